@@ -1,0 +1,200 @@
+// The view of 2048: the player's board, which slides ahead of the server, and everyone else's.
+
+import { animate, fill, h, refill, setVariables, useStyle } from "../lib/dom.js";
+import { number, t } from "../lib/i18n.js";
+import { sound } from "../lib/sound.js";
+import { nameTag, say } from "../lib/ui.js";
+import { playerAt } from "../session/room.js";
+import { Board, inWords } from "./2048/board.js";
+import { slide } from "./2048/slide.js";
+
+await useStyle("games/2048/view.css");
+
+/** @typedef {import("./2048/slide.js").Cells} Cells */
+/** @typedef {import("./2048/slide.js").Slide} Slide */
+/** @typedef {{size: number, boards: {seat: number, cells: Cells, score: number}[]}} State */
+/**
+ * @typedef {{seat: number, dir: Dir, slides: Slide[], spawn: number[], score: number, won?: true,
+ *   finished?: true}} Diff
+ */
+/**
+ * A seat's board as the server has it. `backlog` holds the moves that have arrived and are not yet drawn.
+ * @typedef {{seat: number, cells: Cells, score: number, board: Board, el: HTMLElement, caption: HTMLElement,
+ *   backlog: {cells: Cells, slides: Slide[]}[], nextAt: number}} Seat
+ */
+
+/** Moves that arrive in a bunch are spread out: this far apart at most, and over no longer than the bunch took. */
+const PACE_MS = { apart: 150, bunch: 450 };
+/** With more moves waiting than this, as in a tab that was hidden, the board skips to the last. */
+const MOST_BACKLOG = 12;
+const RIVALS_SHOWN = 6;
+/** More boards than this are too small for their motion to be worth its cost. */
+const MOST_ANIMATED = 12;
+const RANK_MS = 500;
+
+/** @type {(cells: Cells, diff: Diff) => Cells} */
+function patched(cells, { slides, spawn: [spawnX, spawnY, value] }) {
+  const after = cells.map((row) => [...row]);
+  for (const [x, y] of slides) after[y][x] = 0;
+  for (const [x, y, toX, toY] of slides) after[toY][toX] += cells[y][x];
+  after[spawnY][spawnX] = value;
+  return after;
+}
+
+/** @type {(el: HTMLElement, host: ViewHost) => View<State, Diff>} */
+export function createView(el, host) {
+  const { room } = host;
+  const wall = h("div", "wall");
+  /** @type {Map<number, Seat>} */
+  let seats = new Map();
+  /** @type {Seat | undefined} */
+  let own;
+  /** Moves that are sent and not yet answered. @type {Dir[]} */
+  let pending = [];
+  let frame = 0;
+  const ranking = setInterval(rank, RANK_MS);
+  const resizing = new ResizeObserver(fitWall);
+  resizing.observe(wall);
+
+  /**
+   * The board with the pending moves played on it, short of the new tiles that only the server knows.
+   * @param {Seat} seat
+   */
+  function expected(seat) {
+    let { cells, score } = seat;
+    for (const dir of seat === own ? pending : []) {
+      const next = slide(cells, dir);
+      cells = next.cells;
+      score += next.gain;
+    }
+    return { cells, score };
+  }
+
+  /** @param {number} now */
+  function playBacklog(now) {
+    frame = 0;
+    for (const seat of seats.values()) {
+      const next = !seat.el.hidden && now >= seat.nextAt && seat.backlog.shift();
+      if (next) {
+        seat.board.draw(next.cells, wall.matches(".still") ? [] : next.slides);
+        seat.nextAt = seat.backlog.length
+          ? now + Math.min(PACE_MS.apart, PACE_MS.bunch / (seat.backlog.length + 1))
+          : 0;
+      }
+      if (seat.backlog.length && !seat.el.hidden) frame ||= requestAnimationFrame(playBacklog);
+    }
+  }
+
+  /** Captions the other boards, and shows a player only the leading ones. */
+  function rank() {
+    const others = [...seats.values()].filter((seat) => seat !== own).sort((a, b) => b.score - a.score);
+    for (const [index, seat] of others.entries()) {
+      const player = playerAt(room, seat.seat);
+      seat.el.hidden = !!own && index >= RIVALS_SHOWN;
+      if (own) seat.el.style.order = String(index);
+      seat.el.classList.toggle("leader", index === 0 && seat.score > (own?.score ?? 0));
+      refill(seat.caption, [player, seat.score], () => [player && nameTag(player, room.players), number(seat.score)]);
+    }
+    frame ||= requestAnimationFrame(playBacklog);
+  }
+
+  /** Picks the number of columns that makes the boards largest. */
+  function fitWall() {
+    const count = own ? Math.min(seats.size - 1, RIVALS_SHOWN) : seats.size;
+    const caption = seats.size > 1 ? 1.2 : 1;
+    const sides = Array.from({ length: count }, (_, index) =>
+      Math.min(wall.clientWidth / (index + 1), wall.clientHeight / Math.ceil(count / (index + 1)) / caption),
+    );
+    setVariables(wall, { side: `${Math.floor(Math.max(0, ...sides))}px` });
+  }
+
+  /** @type {(seat: Seat, diff: Diff, gain: number) => void} */
+  function announce(seat, { dir, spawn: [x, y, value], score, won, finished }, gain) {
+    const merged = gain ? t("2048.gain", { gain, score }) : "";
+    say(t("2048.moved", { dir: t(dir), merged, value, row: y + 1, column: x + 1 }));
+    if (won) {
+      host.notice(t("2048.won"));
+      sound("win");
+      animate(seat.board.el, { scale: [1, 1.05, 1, 1.03, 1], filter: ["brightness(1.8)", "none"] }, 900);
+    } else if (finished) {
+      sound("lose");
+      if (!room.party?.solo) host.notice(t("2048.finished"));
+    }
+  }
+
+  return {
+    show({ size, boards }) {
+      const before = seats;
+      seats = new Map();
+      for (const { seat, cells, score } of boards) {
+        const kept = before.get(seat)?.board;
+        const board = kept?.size === size ? kept : new Board(size);
+        const caption = h("div", "caption");
+        board.draw(cells);
+        seats.set(seat, {
+          seat,
+          cells,
+          score,
+          board,
+          caption,
+          el: h("div", "seat", board.el, caption),
+          backlog: [],
+          nextAt: 0,
+        });
+      }
+      own = seats.get(room.seat ?? -1);
+      pending = [];
+      fill(
+        wall,
+        [...seats.values()].map((seat) => seat !== own && seat.el),
+      );
+      wall.classList.toggle("still", !own && seats.size > MOST_ANIMATED);
+      const layout = `g2048 ${seats.size > 1 ? "several" : ""} ${own ? "seated" : ""}`;
+      fill(el, h("div", layout, own && h("div", "own", own.board.el), wall));
+      fitWall();
+    },
+
+    apply(diff, instant) {
+      const seat = seats.get(diff.seat);
+      if (!seat) return;
+      const gain = diff.score - seat.score;
+      seat.cells = patched(seat.cells, diff);
+      seat.score = diff.score;
+      if (seat === own) {
+        const alreadySlid = pending.shift();
+        seat.board.draw(expected(seat).cells, alreadySlid ? [] : diff.slides);
+        return announce(seat, diff, gain);
+      }
+      if (instant || seat.backlog.length >= MOST_BACKLOG) seat.backlog = [{ cells: seat.cells, slides: [] }];
+      else seat.backlog.push({ cells: seat.cells, slides: diff.slides });
+      frame ||= requestAnimationFrame(playBacklog);
+    },
+
+    move(dir) {
+      if (!own) return;
+      const { cells, slides, gain } = slide(expected(own).cells, dir);
+      // Sent even if it looks blocked: a tile that is still on its way may make room.
+      host.send({ type: "move", dir });
+      pending.push(dir);
+      if (!slides.length) return own.board.nudge(dir);
+      own.board.draw(cells, slides);
+      sound(gain ? "score" : "slide", gain && Math.floor(Math.log2(gain)) - 4);
+    },
+
+    refused(blocked) {
+      if (blocked) say(t("2048.blocked"));
+      pending = blocked ? pending.slice(1) : [];
+      own?.board.draw(expected(own).cells);
+    },
+
+    update: rank,
+    scores: () => [...seats.values()].map((seat) => ({ seat: seat.seat, score: expected(seat).score })),
+    describe: () => inWords((own ?? [...seats.values()][0])?.cells ?? []),
+
+    destroy() {
+      clearInterval(ranking);
+      cancelAnimationFrame(frame);
+      resizing.disconnect();
+    },
+  };
+}

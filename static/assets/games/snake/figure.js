@@ -1,0 +1,107 @@
+// Draws one snake, in units of cells.
+
+import { seatColor } from "../../lib/ui.js";
+import { VECTORS } from "./world.js";
+
+/** @typedef {import("./world.js").Cell} Cell */
+/**
+ * A snake between two ticks. It covers `length` cells of `path`, from `offset` cells behind the first.
+ * @typedef {{seat: number, path: Cell[], offset: number, length: number, facing: Dir, own: boolean,
+ *   fade: number}} Figure
+ */
+
+const INK = "#1b1426";
+/** Markings, so that colour is not the only difference: none, spots, dashes, a stripe, bands. */
+const MARKINGS = [
+  undefined,
+  { width: 0.34, dash: [0.01, 0.99] },
+  { width: 0.2, dash: [0.45, 0.55] },
+  { width: 0.16, dash: [] },
+  { width: 0.76, dash: [0.3, 0.7] },
+];
+
+/**
+ * The way from one cell of a path to the next along one axis; a long way is a step across the edge.
+ * @param {number} gap
+ */
+const unit = (gap) => (Math.abs(gap) > 1 ? -Math.sign(gap) : gap);
+
+/** @param {Figure} figure @returns {Cell} */
+export function headOf({ path: [first, second = first], offset }) {
+  return [first[0] + unit(second[0] - first[0]) * offset, first[1] + unit(second[1] - first[1]) * offset];
+}
+
+/** @type {(pen: CanvasRenderingContext2D, cell: Cell, radius: number) => void} */
+export function disc(pen, [x, y], radius) {
+  pen.moveTo(x + radius, y);
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+}
+
+/** @type {(pen: CanvasRenderingContext2D, figure: Figure) => void} */
+function trace(pen, figure) {
+  const { path, offset, length } = figure;
+  const end = Math.min(offset + length - 1, path.length - 1);
+  pen.beginPath();
+  pen.moveTo(...headOf(figure));
+  for (let index = 0; index < end; index++) {
+    const [[x, y], [toX, toY]] = [path[index], path[index + 1]];
+    const [dx, dy] = [unit(toX - x), unit(toY - y)];
+    const reach = Math.min(1, end - index);
+    const after = reach === 1 && index + 1 < end && path[index + 2];
+    const crosses = x + dx !== toX || y + dy !== toY;
+    // A straight run needs only its ends.
+    if (!crosses && after && after[0] - toX === dx && after[1] - toY === dy) continue;
+    pen.lineTo(x + dx * reach, y + dy * reach);
+    if (!crosses) continue;
+    const start = Math.max(0, offset - index);
+    pen.moveTo(toX - dx * (1 - start), toY - dy * (1 - start));
+    pen.lineTo(toX - dx * (1 - reach), toY - dy * (1 - reach));
+  }
+}
+
+/** `ringed` outlines it in white. @type {(pen: CanvasRenderingContext2D, figure: Figure, ringed: boolean) => void} */
+export function drawBody(pen, figure, ringed) {
+  /** @type {(color: string, width: number) => void} */
+  const stroke = (color, width) => {
+    pen.strokeStyle = color;
+    pen.lineWidth = width;
+    pen.stroke();
+  };
+  const marking = MARKINGS[figure.seat % MARKINGS.length];
+  pen.globalAlpha = 1 - figure.fade;
+  pen.lineCap = "round";
+  trace(pen, figure);
+  if (ringed) stroke("#fff", 1.04);
+  stroke(seatColor(figure.seat), 0.78);
+  if (marking) {
+    pen.lineCap = marking.width > 0.5 ? "butt" : "round";
+    pen.setLineDash(marking.dash);
+    stroke("#1b142650", marking.width);
+    pen.setLineDash([]);
+  }
+  pen.fillStyle = seatColor(figure.seat);
+  pen.beginPath();
+  disc(pen, headOf(figure), 0.47);
+  pen.fill();
+  pen.globalAlpha = 1;
+}
+
+/**
+ * The eyes of the living look where they are going.
+ * @type {(pen: CanvasRenderingContext2D, figures: Figure[]) => void}
+ */
+export function drawEyes(pen, figures) {
+  for (const { color, radius, forward } of [
+    { color: "#fff", radius: 0.2, forward: 0.12 },
+    { color: INK, radius: 0.11, forward: 0.19 },
+  ]) {
+    pen.fillStyle = color;
+    for (const figure of figures) {
+      if (figure.fade) continue;
+      const [[x, y], [dx, dy]] = [headOf(figure), VECTORS[figure.facing]];
+      pen.beginPath();
+      for (const side of [-0.23, 0.23]) disc(pen, [x + dx * forward + dy * side, y + dy * forward + dx * side], radius);
+      pen.fill();
+    }
+  }
+}

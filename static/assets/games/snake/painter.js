@@ -1,0 +1,194 @@
+// Paints a Snake board on a canvas: all of it, or the part around the player with an overview.
+
+import { h, reducedMotion } from "../../lib/dom.js";
+import { seatColor } from "../../lib/ui.js";
+import { disc, drawBody, drawEyes, headOf } from "./figure.js";
+
+/** @typedef {import("./world.js").Cell} Cell */
+/** @typedef {import("./world.js").World} World */
+/** @typedef {import("./figure.js").Figure} Figure */
+/**
+ * `focus` is the cell to keep in sight, `beacon` runs from 1 to 0 while the player's snake is pointed out, and
+ * `warning` is true while the wall is about to close.
+ * @typedef {{world: World, food: Cell[], figures: Figure[], names: Map<number, string>, focus?: Cell, beacon: number,
+ *   warning: boolean}} Scene
+ */
+
+/** In CSS pixels: cells below the first size are too small to steer by, and are shown at the second. */
+const CELL = { least: 11, following: 17 };
+const CAMERA_MS = 180;
+const DANGER = "#ff6b57";
+
+export class Painter {
+  canvas = h("canvas", { role: "img" });
+  #pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+  /** The cell at the middle of the canvas, and a cell's size in device pixels. */
+  #camera = { x: 0, y: 0, cell: 0 };
+  #density = 1;
+  #room = { width: 0, height: 0 };
+  /** Text is slow to draw, so each name is drawn once. @type {Map<string, HTMLCanvasElement>} */
+  #labels = new Map();
+
+  /** The space that the canvas may take, in CSS pixels. @type {(width: number, height: number) => void} */
+  resize(width, height) {
+    this.#room = { width, height };
+    this.#density = devicePixelRatio;
+    this.#camera.cell = 0;
+    this.#labels.clear();
+  }
+
+  /** @type {(scene: Scene, elapsed: number) => void} */
+  paint(scene, elapsed) {
+    const { world, figures } = scene;
+    if (!this.#room.width || !this.#room.height) return;
+    const following = this.#aim(scene, elapsed);
+    const [pen, { width, height }, { x, y, cell }] = [this.#pen, this.canvas, this.#camera];
+    const origin = [width / 2 - x * cell, height / 2 - y * cell];
+    /** @param {Cell} point @returns {Cell} */
+    const project = (point) => [origin[0] + point[0] * cell, origin[1] + point[1] * cell];
+    pen.resetTransform();
+    pen.clearRect(0, 0, width, height);
+    this.#drawGrid(world, project([-0.5, -0.5]));
+    pen.setTransform(cell, 0, 0, cell, origin[0], origin[1]);
+    pen.lineJoin = "round";
+    this.#drawWall(scene);
+    this.#drawFood(scene.food);
+    for (const figure of figures) drawBody(pen, figure, figure.own && scene.names.size > 1);
+    drawEyes(pen, figures);
+    const own = figures.find((figure) => figure.own && !figure.fade);
+    if (own && scene.beacon > 0) this.#drawBeacon(headOf(own), scene.beacon);
+    pen.resetTransform();
+    for (const figure of figures) {
+      const name = !figure.fade && scene.names.size > 1 && scene.names.get(figure.seat);
+      if (name) this.#drawLabel(name, figure.own, project(headOf(figure)));
+    }
+    if (following) this.#drawOverview(scene);
+  }
+
+  /**
+   * Sizes the canvas and moves the camera. Returns whether it shows only a part.
+   * @type {(scene: Scene, elapsed: number) => boolean}
+   */
+  #aim({ world, focus }, elapsed) {
+    const [room, camera, density] = [this.#room, this.#camera, this.#density];
+    const whole = Math.min(room.width / world.width, room.height / world.height);
+    const following = !!focus && whole < CELL.least;
+    const cell = following ? Math.max(CELL.following, Math.min(room.width, room.height) / 36) : whole;
+    const width = Math.round(Math.min(room.width, world.width * cell) * density);
+    const height = Math.round(Math.min(room.height, world.height * cell) * density);
+    const resized = width !== this.canvas.width || height !== this.canvas.height || camera.cell !== cell * density;
+    if (resized) {
+      Object.assign(this.canvas, { width, height });
+      Object.assign(this.canvas.style, { width: `${width / density}px`, height: `${height / density}px` });
+      camera.cell = cell * density;
+    }
+    const ease = resized || reducedMotion.matches ? 1 : 1 - Math.exp(-elapsed / CAMERA_MS);
+    /** @type {(wanted: number, pixels: number, cells: number) => number} */
+    const within = (wanted, pixels, cells) => {
+      const half = pixels / camera.cell / 2;
+      return Math.max(half, Math.min(wanted + 0.5, cells - half)) - 0.5;
+    };
+    camera.x += (within(focus?.[0] ?? 0, width, world.width) - camera.x) * ease;
+    camera.y += (within(focus?.[1] ?? 0, height, world.height) - camera.y) * ease;
+    return following;
+  }
+
+  /** @type {(world: World, corner: Cell) => void} */
+  #drawGrid(world, [left, top]) {
+    const [pen, { width, height }, { cell }] = [this.#pen, this.canvas, this.#camera];
+    const line = Math.round(this.#density);
+    pen.fillStyle = "#ffffff0d";
+    for (let x = 1; x < world.width; x++) pen.fillRect(Math.round(left + x * cell), 0, line, height);
+    for (let y = 1; y < world.height; y++) pen.fillRect(0, Math.round(top + y * cell), width, line);
+  }
+
+  /** @param {Scene} scene */
+  #drawWall({ world: { width, height, margin = 0, wrap }, warning }) {
+    const pen = this.#pen;
+    /** Fills the rings between two depths. @type {(from: number, to: number, color: string) => void} */
+    const rings = (from, to, color) => {
+      const [start, across, down, depth] = [from - 0.5, width - 2 * from, height - 2 * from, to - from];
+      pen.fillStyle = color;
+      for (const y of [start, start + down - depth]) pen.fillRect(start, y, across, depth);
+      for (const x of [start, start + across - depth]) pen.fillRect(x, start + depth, depth, down - 2 * depth);
+    };
+    rings(0, margin, "#5c2233");
+    if (warning) rings(margin, margin + 1, `${DANGER}55`);
+    if (margin || !wrap) rings(margin, margin + 0.12, margin ? DANGER : "#7a6a9c");
+  }
+
+  /** @param {Cell[]} food */
+  #drawFood(food) {
+    const pen = this.#pen;
+    for (const [x, y] of food) {
+      pen.fillStyle = DANGER;
+      pen.beginPath();
+      disc(pen, [x, y + 0.04], 0.35);
+      pen.fill();
+      pen.fillStyle = "#8be36b";
+      pen.fillRect(x, y - 0.45, 0.22, 0.18);
+    }
+  }
+
+  /** @type {(head: Cell, strength: number) => void} */
+  #drawBeacon(head, strength) {
+    const pen = this.#pen;
+    pen.strokeStyle = `rgb(255 255 255 / ${Math.min(0.9, 2 * strength)})`;
+    pen.lineWidth = 0.14;
+    pen.beginPath();
+    for (const radius of [1.2, 1.9]) disc(pen, head, radius + (reducedMotion.matches ? 0 : strength));
+    pen.stroke();
+  }
+
+  /** @type {(name: string, own: boolean, head: Cell) => void} */
+  #drawLabel(name, own, [x, y]) {
+    const [{ width, height }, { cell }] = [this.canvas, this.#camera];
+    if (x < -cell || y < -cell || x > width + cell || y > height + cell) return;
+    const size = Math.round(Math.max(11 * this.#density, Math.min(cell * 0.6, height / 45), height / 70));
+    const key = `${own} ${size} ${name}`;
+    const label = this.#labels.get(key) ?? renderLabel(name, own, size);
+    this.#labels.set(key, label);
+    const above = y - 0.65 * cell - label.height;
+    const left = Math.max(0, Math.min(x - label.width / 2, width - label.width));
+    this.#pen.drawImage(label, Math.round(left), Math.round(above < 0 ? y + 0.65 * cell : above));
+  }
+
+  /** @param {Scene} scene */
+  #drawOverview({ world, figures }) {
+    const [pen, { width, height }, { x, y, cell }] = [this.#pen, this.canvas, this.#camera];
+    const scale = (0.24 * Math.min(width, height)) / Math.max(world.width, world.height);
+    const [inset, margin] = [8 * this.#density, world.margin ?? 0];
+    // It keeps to the side that the player is not on.
+    const left = x > world.width * 0.7 && y < world.height * 0.3 ? inset : width - inset - world.width * scale;
+    pen.setTransform(scale, 0, 0, scale, left, inset);
+    pen.fillStyle = "#0c0912c0";
+    pen.fillRect(0, 0, world.width, world.height);
+    pen.lineWidth = this.#density / scale;
+    pen.strokeStyle = margin ? DANGER : "#7a6a9c";
+    pen.strokeRect(margin, margin, world.width - 2 * margin, world.height - 2 * margin);
+    pen.strokeStyle = "#ffffff80";
+    pen.strokeRect(x + 0.5 - width / cell / 2, y + 0.5 - height / cell / 2, width / cell, height / cell);
+    for (const { path, own, seat, fade } of figures) {
+      const size = ((own ? 6 : 3) * this.#density) / scale;
+      pen.fillStyle = own ? "#fff" : seatColor(seat);
+      if (!fade) pen.fillRect(path[0][0] + 0.5 - size / 2, path[0][1] + 0.5 - size / 2, size, size);
+    }
+  }
+}
+
+/** @type {(name: string, own: boolean, size: number) => HTMLCanvasElement} */
+function renderLabel(name, own, size) {
+  const label = h("canvas");
+  const pen = /** @type {CanvasRenderingContext2D} */ (label.getContext("2d"));
+  const font = `700 ${size}px ${getComputedStyle(document.body).fontFamily}`;
+  pen.font = font;
+  label.width = Math.min(pen.measureText(name).width, 10 * size) + 0.8 * size;
+  label.height = 1.45 * size;
+  pen.fillStyle = own ? "#fff" : "#0c091280";
+  pen.roundRect(0, 0, label.width, label.height, size / 3);
+  pen.fill();
+  pen.font = font;
+  pen.fillStyle = own ? "#1b1426" : "#f5efe4";
+  pen.fillText(name, 0.4 * size, 1.07 * size, 10 * size);
+  return label;
+}

@@ -1,0 +1,59 @@
+// A Snake board as the server describes it, and how a diff turns one into the next.
+
+/** @typedef {[x: number, y: number]} Cell */
+/** @typedef {{seat: number, cause: string, by?: number}} Death */
+/**
+ * The last two fields are the page's own: the cell that the tail has just left, and the body as it fell.
+ * @typedef {{seat: number, body: Cell[], dir: Dir, score: number, behind?: Cell,
+ *   remains?: {body: Cell[], tick: number}}} Snake
+ */
+/**
+ * @typedef {{width: number, height: number, tick: number, tick_ms: number, food: Cell[], snakes: Snake[],
+ *   wrap?: boolean, margin?: number, closes_at?: number}} World
+ */
+/**
+ * @typedef {{tick: number, steps: string, grew?: number[], eaten?: Cell[], food?: Cell[], died?: Death[],
+ *   spawned?: Snake[], tick_ms?: number}} Diff
+ */
+
+/** @type {Record<Dir, Cell>} */
+export const VECTORS = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0] };
+/** @type {Record<string, Dir | undefined>} */
+export const STEPS = { U: "up", D: "down", L: "left", R: "right" };
+
+/** @type {(a: Cell, b: Cell) => boolean} */
+export const same = (a, b) => a[0] === b[0] && a[1] === b[1];
+
+/** @type {(world: World, seat: number | null) => Snake | undefined} */
+export const snakeAt = (world, seat) => world.snakes.find((snake) => snake.seat === seat);
+
+/** The next cell; off the board it re-enters opposite. @type {(world: World, cell: Cell, dir: Dir) => Cell} */
+export const neighbor = ({ width, height }, [x, y], dir) => [
+  (x + VECTORS[dir][0] + width) % width,
+  (y + VECTORS[dir][1] + height) % height,
+];
+
+/** Leaves `world` as it was, since earlier ticks may still be on screen. @type {(world: World, diff: Diff) => World} */
+export function advance(world, diff) {
+  const { tick, steps, grew = [], eaten = [], food = [], died = [], spawned = [], tick_ms = world.tick_ms } = diff;
+  /** @type {(snake: Snake) => Snake} */
+  const moved = (snake) => {
+    const { seat, body } = snake;
+    const dir = STEPS[steps[seat]];
+    const growth = grew.includes(seat) ? 1 : 0;
+    const score = snake.score + growth;
+    if (died.some((death) => death.seat === seat)) {
+      return { seat, score, dir: dir ?? snake.dir, body: [], remains: { body, tick } };
+    }
+    if (!dir) return snake;
+    const longer = [neighbor(world, body[0], dir), ...body];
+    return { seat, score, dir, behind: growth ? snake.behind : longer.pop(), body: longer };
+  };
+  return {
+    ...world,
+    tick,
+    tick_ms,
+    food: [...world.food.filter((cell) => !eaten.some((gone) => same(cell, gone))), ...food],
+    snakes: [...world.snakes.filter(({ seat }) => !spawned.some((born) => born.seat === seat)).map(moved), ...spawned],
+  };
+}

@@ -1,0 +1,38 @@
+// The server's games, and their names in the visitor's language or else in the server's English.
+
+import { get } from "../net/http.js";
+import { duration, number, tOr } from "./i18n.js";
+
+/** @type {GameInfo[]} */
+export let games = [];
+
+export async function loadCatalog() {
+  if (!games.length) games = /** @type {{games: GameInfo[]}} */ (await get("games")).games;
+}
+
+/** @param {string} game */
+export const gameInfo = (game) => games.find((info) => info.game === game);
+
+/** @type {(game: string, mode: string) => ModeInfo | undefined} */
+export const modeInfo = (game, mode) => gameInfo(game)?.modes.find((info) => info.mode === mode);
+
+/** @param {ModeInfo} mode */
+export const isSolo = (mode) => mode.max_seats === 1;
+
+/** The name of a mode, option or detail. @param {string} word */
+export const term = (word) => tOr(`server.${word}`, word[0].toUpperCase() + word.slice(1).replaceAll("_", " "));
+
+/** @param {string} game */
+export const gameTitle = (game) => tOr(`server.${game}`, gameInfo(game)?.title ?? game);
+
+/** @param {{game: string, mode: string}} round */
+export const roundTitle = ({ game, mode }) => `${gameTitle(game)} · ${term(mode)}`;
+
+/** @param {{game: string, mode: string}} round */
+export const modeAbout = ({ game, mode }) => tOr(`server.${game}.${mode}`, modeInfo(game, mode)?.about ?? "");
+
+/** @type {(name: string, value: number) => string} */
+export const detailValue = (name, value) => (name === "seconds" ? duration(value) : number(value));
+
+/** @param {string} game @returns {Promise<GameModule>} */
+export const loadGame = (game) => import(`../games/${encodeURIComponent(game)}.js`);

@@ -1,0 +1,75 @@
+// Form controls, and copying to the clipboard.
+
+import { h } from "./dom.js";
+import { t } from "./i18n.js";
+import { button, toast } from "./ui.js";
+
+/**
+ * One text box and its button.
+ * @param {string} label
+ * @param {Record<string, unknown>} attributes of the box
+ * @param {string} action the button's label
+ * @param {(text: string) => unknown} submit
+ */
+export function lineForm(label, attributes, action, submit) {
+  const input = h("input", { required: true, autocomplete: "off", spellcheck: "false", ...attributes });
+  const form = h("form", "line", h("label", "field", label, input), h("button", "button", action));
+  // The Enter that confirms an IME candidate is not a submit. Safari marks it only by its key code.
+  input.onkeydown = (event) => {
+    if (event.key === "Enter" && (event.isComposing || event.keyCode === 229)) event.preventDefault();
+  };
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    submit(input.value);
+  };
+  return form;
+}
+
+/** @type {(name: string | undefined, rename: (name: string) => unknown) => HTMLElement} */
+export const nameForm = (value, rename) => lineForm(t("name"), { value, dir: "auto" }, t("name.save"), rename);
+
+/** @type {(id: string, label: string, checked: boolean, change: (checked: boolean) => void) => HTMLElement} */
+export function toggle(id, label, checked, change) {
+  const input = h("input", { id, type: "checkbox", checked, onchange: () => change(input.checked) });
+  return h("label", "toggle", input, label);
+}
+
+/**
+ * Radio buttons drawn as a row of keys.
+ * @param {string} name
+ * @param {string} label
+ * @param {[value: string, text: Child][]} options
+ * @param {string} chosen
+ * @param {(value: string) => void} choose
+ */
+export function choice(name, label, options, chosen, choose) {
+  const keys = options.map(([value, text]) => {
+    const attributes = { type: "radio", name, id: `${name}-${value}`, checked: value === chosen };
+    return h("label", "", h("input", { ...attributes, onchange: () => choose(value) }), text);
+  });
+  return h("div", { class: "choice", role: "radiogroup", "aria-label": label }, keys);
+}
+
+/** @type {(label: string, text: () => string) => HTMLElement} */
+export function copyButton(label, text) {
+  const el = button(label, async () => {
+    const written = await navigator.clipboard?.writeText(text()).then(
+      () => true,
+      () => false,
+    );
+    toast(written || copyBySelection(el, text()) ? t("copied") : text());
+  });
+  return el;
+}
+
+/** A plain-HTTP address has no clipboard API. @type {(from: HTMLElement, text: string) => boolean} */
+function copyBySelection(from, text) {
+  const box = h("textarea", { class: "unseen", readonly: true }, text);
+  // Beside the button, since nothing outside an open dialog can be selected.
+  from.after(box);
+  box.select();
+  const copied = document.execCommand("copy");
+  box.remove();
+  from.focus();
+  return copied;
+}

@@ -1,0 +1,51 @@
+// Picks the language, and puts words, numbers and times into it.
+
+import { recall, remember } from "./storage.js";
+
+/** The server lists the files of lang/ here. */
+export const languages = (document.documentElement.dataset.languages ?? "").split(" ");
+export let language = "en";
+
+/** @type {Record<string, string>} */
+let words = {};
+let numbers = new Intl.NumberFormat(language);
+
+/** @param {string} [choice] the visitor's, which is remembered; without it, the earlier choice or the browser's */
+export async function setLanguage(choice) {
+  if (choice) remember("language", choice);
+  const wanted = [recall("language") ?? "", ...navigator.languages].flatMap((tag) => [tag, tag.split("-")[0]]);
+  const code = wanted.find((tag) => languages.includes(tag)) ?? "en";
+  words = (await import(`../lang/${code}.js`)).default;
+  language = code;
+  numbers = new Intl.NumberFormat(code);
+  document.documentElement.lang = code;
+}
+
+/** @param {string} code */
+export const languageName = (code) => new Intl.DisplayNames(code, { type: "language" }).of(code);
+
+/**
+ * The text for `key`, with its `{blanks}` filled in. Text of the form "one|other" is chosen by `values.n`.
+ * @param {string} key
+ * @param {Record<string, string | number>} [values]
+ */
+export function t(key, values = {}) {
+  const [one, other = one] = (words[key] ?? key).split("|");
+  return (values.n === 1 ? one : other).replace(/{(\w+)}/g, (_, blank) => {
+    const value = values[blank];
+    return typeof value === "number" ? number(value) : value;
+  });
+}
+
+/** The text for `key` if the language has any. @type {(key: string, fallback: string) => string} */
+export const tOr = (key, fallback) => words[key] ?? fallback;
+
+/** @param {number} value */
+export const number = (value) => numbers.format(value);
+
+/** Minutes and seconds. @param {number} seconds */
+export const duration = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+
+/** @param {string} at an ISO time */
+export const when = (at) =>
+  new Date(at).toLocaleString(language, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });

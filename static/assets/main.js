@@ -1,0 +1,85 @@
+// Starts the page: draws the top bar and opens the page that the address names.
+
+import { loadCatalog } from "./lib/catalog.js";
+import { fill, h, need } from "./lib/dom.js";
+import { language, languageName, languages, setLanguage, t } from "./lib/i18n.js";
+import { icon, wordmark } from "./lib/pixels.js";
+import { isMuted, setMuted } from "./lib/sound.js";
+import { me } from "./lib/storage.js";
+import { button, errorText, iconButton, link, message } from "./lib/ui.js";
+import { reloadIfUpgraded } from "./net/http.js";
+
+/** The first word of a link, and the file in pages/ that serves it. */
+const PAGES = new Map([
+  ["", "home"],
+  ["play", "play"],
+  ["host", "play"],
+  ["join", "play"],
+  ["watch", "play"],
+  ["tv", "tv"],
+  ["replay", "replay"],
+  ["scores", "scores"],
+  ["player", "player"],
+  ["identity", "identity"],
+]);
+
+const main = need("main");
+let visit = new AbortController();
+let spoken = setLanguage();
+
+async function route() {
+  visit.abort();
+  visit = new AbortController();
+  const { signal } = visit;
+  const path = location.hash.replace(/^#\/?/, "").split("?")[0].split("/");
+  const name = PAGES.get(path[0]);
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  document.documentElement.dataset.page = name;
+  main.replaceChildren();
+  main.setAttribute("aria-busy", "true");
+  try {
+    const [page] = await Promise.all([name && import(`./pages/${name}.js`), loadCatalog(), spoken.then(drawBar)]);
+    if (signal.aborted) return;
+    main.focus({ preventScroll: true });
+    if (page) await page.open(main, path, signal);
+    else fill(main, message(t("error.not_found"), "", link("#/", t("home"), "primary")));
+  } catch (error) {
+    if (signal.aborted || (await reloadIfUpgraded())) return;
+    const retry = button(t("retry"), () => location.reload(), "primary");
+    fill(main, message(errorText(error), "", retry, link("#/", t("home"))));
+  }
+  if (!signal.aborted) main.removeAttribute("aria-busy");
+}
+
+function drawBar() {
+  const options = languages.map((code) =>
+    h("option", { value: code, selected: code === language }, languageName(code)),
+  );
+  const picker = h("select", { id: "language", "aria-label": t("language") }, options);
+  picker.onchange = async () => {
+    spoken = setLanguage(picker.value).then(() => void dispatchEvent(new Event("language")));
+    // A session redraws itself in place, since opening it again would give up the seat.
+    if (document.documentElement.dataset.page !== "play") await route();
+  };
+  const sound = iconButton(isMuted() ? "muted" : "sound", t("sound"), () => {
+    setMuted(!isMuted());
+    drawBar();
+  });
+  sound.id = "sound";
+  sound.setAttribute("aria-pressed", String(!isMuted()));
+  /** @type {(href: string, picture: string, label: string) => HTMLElement} */
+  const tab = (href, picture, label) => h("a", { href, class: "tab" }, icon(picture), h("bdi", "", label));
+  fill(
+    need(".bar"),
+    h("a", { href: "#/", class: "brand", "aria-label": `gridcade: ${t("home")}` }, wordmark()),
+    h("nav", "", tab("#/scores", "cup", t("scores")), tab("#/player", "person", me()?.name ?? t("you"))),
+    h("span", "tab language", icon("globe"), picker),
+    sound,
+  );
+}
+
+addEventListener("hashchange", route);
+for (const change of ["identity", "language"]) addEventListener(change, drawBar);
+// An import that fails usually means that the server was upgraded, and no longer has this build's files.
+addEventListener("unhandledrejection", reloadIfUpgraded);
+route();

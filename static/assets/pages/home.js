@@ -1,0 +1,122 @@
+// The home page: rounds to continue, the games, a way into a party, and what is live now.
+
+import { games, gameTitle, isSolo, modeAbout, roundTitle, term } from "../lib/catalog.js";
+import { every, fill, h, refill, useStyle } from "../lib/dom.js";
+import { lineForm } from "../lib/forms.js";
+import { t, tOr, when } from "../lib/i18n.js";
+import { icon } from "../lib/pixels.js";
+import { recall } from "../lib/storage.js";
+import { link, setTitle } from "../lib/ui.js";
+import { get, getSessions } from "../net/http.js";
+
+await Promise.all([useStyle("css/home.css"), useStyle("css/forms.css")]);
+
+const POLL_MS = 3000;
+const LIVE_SHOWN = 8;
+const UNFINISHED_SHOWN = 4;
+
+/** @typedef {{session: string, game: string, mode: string, at: string}} Unfinished */
+
+/** @type {Page} */
+export async function open(main, _path, signal) {
+  const unfinished = h("ul", "unfinished");
+  const live = h("div", "live");
+  async function poll() {
+    const token = recall("token");
+    const mine = token
+      ? /** @type {Promise<{unfinished: Unfinished[]}>} */ (get("me", {}, token)).catch(() => {})
+      : undefined;
+    const [sessions, own] = await Promise.all([getSessions(LIVE_SHOWN).catch(() => null), mine]);
+    const rounds = own?.unfinished.slice(0, UNFINISHED_SHOWN) ?? [];
+    refill(unfinished, rounds, () => rounds.map(continueLink));
+    refill(live, sessions, () =>
+      sessions?.length
+        ? h("ul", "", sessions.map(liveRow))
+        : h("p", "empty", t(sessions ? "live.none" : "error.offline")),
+    );
+  }
+  const polled = poll();
+  // Rounds to continue go above the games, which must not jump when they arrive.
+  if (recall("token")) await polled;
+  if (signal.aborted) return;
+  every(POLL_MS, signal, poll);
+  setTitle(t("home.title"));
+  const liveHeading = h("div", "heading", h("h2", "", t("live")), link("#/tv", [icon("screen"), t("tv")]));
+  fill(
+    main,
+    h("div", "page home", [
+      h("div", "hero", h("h1", "", t("home.title")), h("p", "muted", t("home.about"))),
+      unfinished,
+      h("div", "games", games.map(gameCard)),
+      h("div", "games", partyCard(), h("section", "card", liveHeading, live)),
+    ]),
+  );
+}
+
+/** @param {GameInfo} info */
+function gameCard({ game, about, modes }) {
+  // A poster is optional.
+  const poster = h("img", {
+    src: new URL(`../games/${game}.svg`, import.meta.url),
+    alt: "",
+    onerror: () => poster.remove(),
+  });
+  const rows = modes.map((info, index) => {
+    const { mode } = info;
+    const action = isSolo(info) ? [icon("play"), t("play")] : [icon("person"), t("match")];
+    const words = h("span", "", h("b", "", term(mode)), h("small", "muted", modeAbout({ game, mode })));
+    return h(
+      "li",
+      "",
+      h("a", { href: `#/play/${game}/${mode}` }, words, h("span", `button ${index ? "" : "primary"}`, action)),
+    );
+  });
+  return h(
+    "section",
+    "card game",
+    h(
+      "a",
+      { class: "poster", href: `#/play/${game}/${modes[0].mode}`, "aria-label": `${t("play")} ${gameTitle(game)}` },
+      poster,
+    ),
+    h("div", "", h("h2", "", gameTitle(game)), h("p", "muted", tOr(`server.${game}.about`, about))),
+    h("ul", "modes", rows),
+  );
+}
+
+function partyCard() {
+  const hosts = games
+    .filter(({ modes }) => !modes.every(isSolo))
+    .map(({ game }) => link(`#/host/${game}`, t("party.host", { game: gameTitle(game) })));
+  const box = { class: "code-box", autocapitalize: "characters", placeholder: "K7QM2X" };
+  const join = lineForm(t("party.code"), box, t("join"), (code) => {
+    location.hash = `#/join/${encodeURIComponent(code.replace(/\s/g, "").toUpperCase())}`;
+  });
+  return h(
+    "section",
+    "card party",
+    h("h2", "", t("party")),
+    h("p", "", t("party.about")),
+    h("div", "row", hosts),
+    join,
+  );
+}
+
+/** @param {Unfinished} round */
+function continueLink(round) {
+  const words = h("span", "", `${t("continue")} ${roundTitle(round)}`, h("small", "", when(round.at)));
+  return h("li", "", link(`#/join/${round.session}`, [icon("play"), words]));
+}
+
+/** @param {Listing} listing */
+function liveRow(listing) {
+  const { session, status, players, spectators } = listing;
+  const facts = [t(`status.${status}`), t("players", { n: players }), spectators && t("watching", { n: spectators })];
+  return h(
+    "li",
+    status,
+    h("span", "", h("b", "", roundTitle(listing)), h("small", "muted", facts.filter(Boolean).join(" · "))),
+    listing.open && link(`#/join/${session}`, t("join")),
+    link(`#/watch/${session}`, t("watch")),
+  );
+}

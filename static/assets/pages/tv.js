@@ -1,0 +1,93 @@
+// The projector view: one session, or whichever public game is the most interesting. It has no controls.
+
+import { every, fill, h, refill, useStyle } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { wordmark } from "../lib/pixels.js";
+import { errorText, message } from "../lib/ui.js";
+import { getSessions } from "../net/http.js";
+import { Link } from "../net/link.js";
+import { invite } from "../party/invite.js";
+import { showPanels } from "../session/panels.js";
+import { Stage } from "../session/stage.js";
+
+await Promise.all([useStyle("css/party.css"), useStyle("css/tv.css")]);
+
+const POLL_MS = 2000;
+/** How long a game may be still, as its results are read or its player thinks, before another is looked for. */
+const PATIENCE_MS = { ended: 5000, running: 20_000 };
+const CANDIDATES = 5;
+
+/** @type {Page} */
+export async function open(main, [, code], signal) {
+  /** @type {ReturnType<typeof project> | undefined} */
+  let showing;
+  signal.addEventListener("abort", () => showing?.stop());
+  if (code) {
+    showing = project(main, code, (code, cause) => fill(main, message(errorText({ code, message: cause }), "")));
+    return;
+  }
+
+  function idle() {
+    showing?.stop();
+    showing = undefined;
+    if (!main.querySelector(".message"))
+      fill(main, message(t("tv.none"), t("tv.waiting"), invite({ projector: true })));
+  }
+
+  async function choose() {
+    if (showing?.lively()) return;
+    const sessions = await getSessions(CANDIDATES).catch(() => null);
+    if (!sessions || signal.aborted) return;
+    const current = sessions.find(({ session }) => session === showing?.session);
+    const next =
+      sessions.find((listing) => listing !== current && listing.status === "running") ?? current ?? sessions[0];
+    if (!next) return idle();
+    if (next === current) return;
+    showing?.stop();
+    showing = project(main, next.session, idle);
+  }
+  every(POLL_MS, signal, choose);
+  await choose();
+}
+
+/**
+ * Shows a session in `main` until it ends or is stopped.
+ * @param {HTMLElement} main
+ * @param {string} session
+ * @param {(reason: string, cause?: string) => void} ended
+ */
+function project(main, session, ended) {
+  const showing = new AbortController();
+  const stage = new Stage(showing.signal);
+  const table = { room: stage.room, send() {}, projector: true };
+  const drawPanel = showPanels(stage, table);
+  let stirredAt = performance.now();
+  const link = new Link(
+    { type: "watch", session },
+    (message) => {
+      if (message.type === "diff" || message.type === "over") stirredAt = performance.now();
+      stage.receive(message);
+    },
+    (reason, cause) => {
+      stop();
+      ended(reason, cause);
+    },
+  );
+  function stop() {
+    link.close();
+    showing.abort();
+  }
+  stage.onchange = () => {
+    if (!stage.el.isConnected) fill(main, stage.el);
+    refill(stage.controls, stage.room.party?.solo, () => [invite(table), h("div", "brand", wordmark())]);
+    drawPanel();
+  };
+  every(500, showing.signal, () => refill(stage.health, link.entered, () => !link.entered && t("health.reconnecting")));
+  const lively = () => {
+    const { status, party } = stage.room;
+    const patience = status === "running" || status === "countdown" ? PATIENCE_MS.running : PATIENCE_MS.ended;
+    // A game that has just been made private is not for this screen.
+    return !party?.private && performance.now() - stirredAt < patience;
+  };
+  return { session, stop, lively };
+}

@@ -1,0 +1,70 @@
+// Who is in a party, and the host's controls over who may be.
+
+import { h, refill } from "../lib/dom.js";
+import { toggle } from "../lib/forms.js";
+import { t } from "../lib/i18n.js";
+import { icon } from "../lib/pixels.js";
+import { me } from "../lib/storage.js";
+import { badge, button, confirmThen, iconButton, nameTag, nameText, swatch } from "../lib/ui.js";
+import { benched, isHost } from "../session/room.js";
+
+/** @param {Table} table @returns {Required<Part>} */
+export function roster(table) {
+  const { room, send } = table;
+  const heading = h("h2");
+  const list = h("ul", "people");
+  /** @param {string} level */
+  const adder = (level) =>
+    button([icon("bot"), t(`opponent.add.${level}`)], () => send({ type: "add_opponent", level }));
+
+  /** @type {(person: Person & Partial<Player>, crowd: Person[]) => HTMLElement} */
+  function chip(person, crowd) {
+    const mine = !table.projector && person.id === me()?.id;
+    const label = t("remove.name", { name: nameText(person, crowd) });
+    const remove = () => send({ type: "remove", player: person.id });
+    const ask = () => confirmThen(t("remove.ask", { name: nameText(person, crowd) }), t("remove"), remove);
+    const remover = isHost(table) && !mine && iconButton("close", label, person.opponent ? remove : ask);
+    if (remover) remover.id = `remove-${person.id}`;
+    return h(
+      "li",
+      `${mine ? "mine" : ""} ${person.connected === false ? "out" : ""}`,
+      person.seat === undefined ? badge("eye", t("bench")) : swatch(person.seat),
+      nameTag(person, crowd),
+      person.id === room.party?.host && badge("crown", t("host")),
+      person.connected === false && badge("signal", t("dropped")),
+      remover,
+    );
+  }
+
+  return {
+    el: h("div", "roster stack", heading, list, isHost(table) && h("div", "row", adder("easy"), adder("strong"))),
+    update() {
+      const players = room.players.filter((player) => !player.left);
+      const crowd = [...players, ...(room.party?.bench ?? [])];
+      refill(heading, players.length, () => t("players", { n: players.length }));
+      refill(list, [crowd, room.party?.host], () => crowd.map((person) => chip(person, crowd)));
+    },
+  };
+}
+
+/**
+ * The switches that the visitor may use: their own seat, and for the host the door.
+ * @param {Table} table
+ * @returns {Required<Part>}
+ */
+export function switches(table) {
+  const { room, send } = table;
+  const el = h("div", "switches");
+  const update = () => {
+    const { solo, matched, locked = false, private: unlisted } = room.party ?? {};
+    const playing = room.seat !== null || !!benched(room)?.play;
+    const member = !solo && !matched && (room.seat !== null || !!benched(room));
+    const host = isHost(table);
+    refill(el, [member, playing, host, locked, unlisted], () => [
+      member && toggle("sit", t("sit"), playing, (play) => send({ type: "sit", play })),
+      host && toggle("listed", t("door.listed"), !unlisted, (listed) => send({ type: "door", private: !listed })),
+      host && !solo && toggle("locked", t("door.locked"), locked, (shut) => send({ type: "door", locked: shut })),
+    ]);
+  };
+  return { el, update };
+}

@@ -1,0 +1,24 @@
+// Pauses a solo round that moves by itself while its player cannot see it, and brings it back with a countdown.
+
+import { recall, remember } from "../lib/storage.js";
+
+/**
+ * Returns a function to call after each change of the room. The reason for the pause is kept in storage, so that a
+ * reload or a duplicated tab carries on too, and a pause that the player asked for stays.
+ * @type {(table: Table, applies: () => boolean, signal: AbortSignal) => () => void}
+ */
+export function pauseWhileAway({ room, send }, applies, signal) {
+  function check() {
+    if (!applies()) return;
+    const moving = room.status === "running" || room.status === "countdown";
+    if (document.hidden && moving) {
+      remember("away", room.session ?? null);
+      send({ type: "pause" });
+    } else if (!document.hidden && room.status === "paused" && recall("away") === room.session) {
+      remember("away", null);
+      send({ type: "resume", countdown: true });
+    }
+  }
+  document.addEventListener("visibilitychange", check, { signal });
+  return check;
+}

@@ -1,0 +1,98 @@
+// Chooses what covers the board at each moment of a round, and keeps it current.
+
+import { modeAbout } from "../lib/catalog.js";
+import { every, fill, h, refill } from "../lib/dom.js";
+import { language, t } from "../lib/i18n.js";
+import { icon } from "../lib/pixels.js";
+import { sound } from "../lib/sound.js";
+import { button, say } from "../lib/ui.js";
+import { benched, isHost, secondsLeft } from "./room.js";
+
+/** @typedef {import("./stage.js").Stage} Stage */
+
+/**
+ * The larger panels load when first needed.
+ * @satisfies {Record<string, (table: Table, stage: Stage) => Part | Promise<Part>>}
+ */
+const PANELS = {
+  none: () => ({ el: h("div") }),
+  ready: (table) => prompt(table, "start", t(matchMedia("(pointer: coarse)").matches ? "ready.swipe" : "ready.keys")),
+  paused: (table) => prompt(table, "resume", t("paused")),
+  benched: () => ({ el: h("p", "prompt", t("benched")) }),
+  matching,
+  countdown,
+  finish: async (table, stage) => (await import("./finish.js")).finish(table, stage.best),
+  lobby: async (table) => (await import("../party/lobby.js")).lobby(table),
+  results: async (table) => (await import("../party/results.js")).results(table),
+  podium: async (table) => (await import("../party/results.js")).podium(table),
+};
+
+/** @param {Room} room @returns {keyof typeof PANELS} */
+function panelFor(room) {
+  const { status, party } = room;
+  if (status === "countdown" || status === "paused") return status;
+  if (status === "running") return benched(room)?.play ? "benched" : "none";
+  if (party?.podium) return "podium";
+  if (status === "over") return party?.solo ? "finish" : "results";
+  if (party?.solo) return "ready";
+  return party?.matched ? "matching" : "lobby";
+}
+
+/**
+ * Returns a function to call after each change of the room.
+ * @type {(stage: Stage, table: Table) => () => Promise<void>}
+ */
+export function showPanels(stage, table) {
+  const { room } = table;
+  let shown = "";
+  /** @type {Part | undefined} */
+  let panel;
+  every(100, stage.signal, () => panel?.el.matches(".timed") && panel.update?.());
+  return async () => {
+    const name = panelFor(room);
+    const key = [name, room.session, room.replay, isHost(table), language].join();
+    if (key !== shown) {
+      shown = key;
+      const next = await PANELS[name](table, stage);
+      if (key !== shown) return;
+      const hadFocus = stage.overlay.contains(document.activeElement);
+      panel = next;
+      fill(stage.overlay, panel.el);
+      stage.el.classList.toggle("covered", panel.el.matches(".sheet"));
+      if (hadFocus) stage.board.focus();
+    }
+    panel?.update?.();
+  };
+}
+
+/** A slim bar, which leaves the board in sight. @type {(table: Table, type: string, text: string) => Part} */
+function prompt(table, type, text) {
+  if (!isHost(table)) return { el: h("p", "prompt", t(`await.${type}`)) };
+  const go = button([icon("play"), t(type)], () => table.send({ type }), "primary");
+  return { el: h("div", "prompt", h("span", "", text), go) };
+}
+
+/** @param {Table} table @returns {Part} */
+function matching({ room }) {
+  const heading = h("h2");
+  const el = h("div", "card timed", heading, h("p", "muted", modeAbout(room)));
+  const update = () => {
+    const n = secondsLeft(room, "next_ms");
+    refill(heading, n, () => (n === undefined ? t("await.start") : t("next.in", { n })));
+  };
+  return { el, update };
+}
+
+/** @param {Table} table @returns {Part} */
+function countdown({ room }) {
+  const digit = h("div", "digit");
+  const update = () => {
+    const n = Math.min(3, secondsLeft(room, "countdown_ms") || 1);
+    refill(digit, n, () => {
+      if (room.seat !== null) sound("count");
+      say(String(n));
+      return icon(n);
+    });
+  };
+  return { el: h("div", "countdown timed", digit, h("p", "prompt", modeAbout(room))), update };
+}

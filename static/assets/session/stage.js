@@ -1,0 +1,165 @@
+// A round on screen: the game's view with its title, score, clock and standings. Play, projector and replay share it.
+
+import { loadGame, modeAbout, modeInfo, roundTitle } from "../lib/catalog.js";
+import { every, h, refill } from "../lib/dom.js";
+import { duration, number, t } from "../lib/i18n.js";
+import { icon } from "../lib/pixels.js";
+import { nameTag, setTitle, swatch } from "../lib/ui.js";
+import { emptyRoom, fold, playerAt, secondsLeft } from "./room.js";
+
+const REDRAW_MS = 200;
+const NOTICE_MS = 3000;
+const LEADERS = 12;
+const HURRY_SECONDS = 10;
+
+export class Stage {
+  room = emptyRoom();
+  /** @type {View | undefined} */
+  view;
+  realtime = false;
+  /** The visitor's best score in this mode, once known. @type {number | undefined} */
+  best;
+  /** Called after the room changes. */
+  onchange = () => {};
+
+  // Slots for the page that owns the stage.
+  actions = h("div", "actions");
+  controls = h("div", "controls");
+  overlay = h("div", "overlay");
+  health = h("p", { class: "health", role: "status" });
+  board = h("div", "view");
+
+  #title = h("div", "title");
+  #stats = h("dl", "stats");
+  #gain = h("div", { class: "gain", "aria-hidden": "true" });
+  #standings = h("ol", "standings");
+  #notice = h("div", { class: "notice", role: "status" });
+  #score = 0;
+  #viewOf = "";
+  /** Messages that wait for a game's view to load. @type {[Incoming, boolean][] | undefined} */
+  #held;
+
+  el = h(
+    "div",
+    "stage",
+    h("div", "hud", this.#title, h("div", "figures", this.#stats, this.#gain), this.actions),
+    h("div", "field-of-play", this.board, this.#notice, this.overlay, this.health),
+    h("div", "side", this.#standings, this.controls),
+  );
+
+  /** @param {AbortSignal} signal @param {Partial<ViewHost>} [host] what the page can offer the view */
+  constructor(signal, host) {
+    this.signal = signal;
+    /** @type {ViewHost} */
+    this.host = { room: this.room, send() {}, rtt: () => 0, speed: () => 1, notice: this.notice, ...host };
+    every(REDRAW_MS, signal, () => this.draw());
+    signal.addEventListener("abort", () => this.view?.destroy?.());
+  }
+
+  /** @param {string} text */
+  notice = (text) => {
+    const line = h("p", "", text);
+    this.#notice.replaceChildren(line);
+    setTimeout(() => line.remove(), NOTICE_MS);
+  };
+
+  /** @param {Incoming} message @param {boolean} [instant] see `View.apply` */
+  receive(message, instant = false) {
+    if (message.type === "snapshot" && message.game !== this.#viewOf && !this.#held) this.#load(message.game);
+    if (this.#held) return void this.#held.push([message, instant]);
+    if (!this.view) return;
+    if (message.type === "diff") {
+      this.view.apply(message, instant);
+    } else if (message.type === "blocked" || message.type === "error") {
+      this.view.refused?.(message.type === "blocked");
+    } else {
+      fold(this.room, message);
+      if (message.type === "snapshot") this.view.show(message.state);
+      this.view.update?.();
+      this.draw();
+      this.onchange();
+    }
+  }
+
+  /** @param {string} game */
+  async #load(game) {
+    /** @type {[Incoming, boolean][]} */
+    const held = [];
+    this.#held = held;
+    const module = await loadGame(game);
+    if (this.signal.aborted) return;
+    this.view?.destroy?.();
+    this.board.replaceChildren();
+    this.view = module.createView(this.board, this.host);
+    this.realtime = module.realtime ?? false;
+    this.#viewOf = game;
+    this.#held = undefined;
+    for (const [message, instant] of held) this.receive(message, instant);
+  }
+
+  draw() {
+    if (!this.view) return;
+    const { room } = this;
+    const crowd = (modeInfo(room.game, room.mode)?.max_seats ?? 1) > 1;
+    const tallies = this.view.scores().sort((a, b) => Number(!!a.out) - Number(!!b.out) || b.score - a.score);
+    const ranks = tallies.map((tally) => ({
+      ...tally,
+      place: 1 + tallies.findIndex((other) => other.score === tally.score && other.out === tally.out),
+    }));
+    this.el.classList.toggle("crowd", crowd);
+    this.el.dataset.status = room.status;
+    this.#drawTitle(crowd);
+    this.#drawStats(crowd ? ranks.find(({ seat }) => seat === room.seat) : ranks[0], crowd ? ranks.length : 0);
+    this.#drawStandings(crowd ? ranks.filter(({ seat }, index) => index < LEADERS || seat === room.seat) : []);
+  }
+
+  /** @param {boolean} crowd */
+  #drawTitle(crowd) {
+    const { room } = this;
+    const star = !crowd && room.seat === null && room.players[0];
+    const watching = t("watching", { n: room.spectators ?? 0 });
+    refill(this.#title, [room.game, room.mode, room.ranked, watching, star], () => {
+      setTitle(roundTitle(room));
+      const chips = [
+        star && nameTag(star),
+        !room.ranked && h("span", "", t("unranked")),
+        room.spectators > 0 && h("span", "audience", icon("eye"), watching),
+      ];
+      return [h("h1", "", roundTitle(room)), h("p", "about muted", modeAbout(room)), h("p", "chips", chips)];
+    });
+  }
+
+  /** @param {(Tally & {place: number}) | undefined} own @param {number} rivals */
+  #drawStats(own, rivals) {
+    const seconds = secondsLeft(this.room, "remaining_ms");
+    const score = own?.score ?? 0;
+    const stats = Object.entries({
+      score: own && number(score),
+      best: !rivals && this.best !== undefined && number(Math.max(this.best, score)),
+      place: own && rivals > 1 && `${own.place}/${rivals}`,
+      time: seconds !== undefined && duration(seconds),
+    });
+    this.#stats.classList.toggle("hurry", (seconds ?? Number.POSITIVE_INFINITY) <= HURRY_SECONDS);
+    refill(this.#stats, stats, () =>
+      stats.map(([name, value]) => value && h("div", name, h("dt", "", t(name)), h("dd", "", value))),
+    );
+    if (score > this.#score && this.room.status === "running" && this.room.seat !== null) {
+      this.#gain.replaceChildren(h("b", "", `+${score - this.#score}`));
+    }
+    this.#score = score;
+  }
+
+  /** @param {(Tally & {place: number})[]} ranks */
+  #drawStandings(ranks) {
+    const { room } = this;
+    refill(this.#standings, [ranks, room.players, room.seat], () =>
+      ranks.map(({ seat, score, place, out }) => {
+        const player = playerAt(room, seat);
+        if (!player) return null;
+        const kind = `${seat === room.seat ? "mine" : ""} ${out || player.left || !player.connected ? "out" : ""}`;
+        const name = nameTag(player, room.players);
+        return h("li", kind, h("span", "place", place), swatch(seat), name, h("b", "", number(score)));
+      }),
+    );
+  }
+}
