@@ -52,6 +52,8 @@ type Incoming = { seq?: number } & (
   | { type: "party"; party: Party }
   | ({ type: "over" } & Outcome & Timers)
   | { type: "blocked" }
+  // From the page's own link, after a drop or a gap: the moves in flight will get no answer.
+  | { type: "lost" }
   | { type: "audience"; spectators: number }
   | { type: "left"; reason: string }
   | { type: "pong"; id: number }
@@ -81,7 +83,7 @@ type Listing = {
   game: string;
   mode: string;
   status: Status;
-  players: number;
+  players: Player[];
   spectators: number;
   open: boolean;
 };
@@ -111,7 +113,7 @@ interface View<State = unknown, Diff = unknown> {
   scores(): Tally[];
   /** Shows and sends the player's move. Without it, the page sends a plain `move`. */
   move?(dir: Dir): void;
-  /** The oldest unanswered move was `blocked`, or else there was an `error`. */
+  /** The oldest unanswered move was `blocked`; or else none of them will be answered. */
   refused?(blocked: boolean): void;
   /** The status, the players or the speed changed. */
   update?(): void;

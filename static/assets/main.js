@@ -7,7 +7,7 @@ import { icon, wordmark } from "./lib/pixels.js";
 import { isMuted, setMuted } from "./lib/sound.js";
 import { me } from "./lib/storage.js";
 import { button, errorText, iconButton, link, message } from "./lib/ui.js";
-import { reloadIfUpgraded } from "./net/http.js";
+import { reloadIfFileMissing } from "./net/reload.js";
 
 /** The first word of a link, and the file in pages/ that serves it. */
 const PAGES = new Map([
@@ -44,7 +44,7 @@ async function route() {
     if (page) await page.open(main, path, signal);
     else fill(main, message(t("error.not_found"), "", link("#/", t("home"), "primary")));
   } catch (error) {
-    if (signal.aborted || (await reloadIfUpgraded())) return;
+    if (signal.aborted || (await reloadIfFileMissing(error))) return;
     const retry = button(t("retry"), () => location.reload(), "primary");
     fill(main, message(errorText(error), "", retry, link("#/", t("home"))));
   }
@@ -80,6 +80,5 @@ function drawBar() {
 
 addEventListener("hashchange", route);
 for (const change of ["identity", "language"]) addEventListener(change, drawBar);
-// An import that fails usually means that the server was upgraded, and no longer has this build's files.
-addEventListener("unhandledrejection", reloadIfUpgraded);
+addEventListener("unhandledrejection", ({ reason }) => reloadIfFileMissing(reason));
 route();

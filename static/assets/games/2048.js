@@ -130,7 +130,6 @@ export function createView(el, host) {
         const kept = before.get(seat)?.board;
         const board = kept?.size === size ? kept : new Board(size);
         const caption = h("div", "caption");
-        board.draw(cells);
         seats.set(seat, {
           seat,
           cells,
@@ -143,7 +142,9 @@ export function createView(el, host) {
         });
       }
       own = seats.get(room.seat ?? -1);
-      pending = [];
+      // A snapshot in mid-race, as when someone joins, comes before the answers to the moves in flight.
+      if (room.status !== "running") pending = [];
+      for (const seat of seats.values()) seat.board.draw(expected(seat).cells);
       fill(
         wall,
         [...seats.values()].map((seat) => seat !== own && seat.el),

@@ -139,8 +139,7 @@ export function createView(el, host) {
   return {
     show(world) {
       // A snapshot in mid-play, as when the wall closes, must not disturb the glide.
-      const carriesOn =
-        room.status === "running" && latest?.width === world.width && [0, 1].includes(world.tick - latest.tick);
+      const carriesOn = room.status === "running" && [0, 1].includes(world.tick - latest?.tick);
       if (carriesOn) {
         if (world.tick > latest.tick) clock.arrived(world.tick, period(), performance.now());
         for (const snake of world.snakes) {

@@ -1,8 +1,4 @@
-// Reads the server's HTTP routes, and notices when it has been upgraded.
-
-/** The folder of this build's files, as index.html names it. */
-export const BUILD_PATH = new URL("..", import.meta.url).pathname.split("/").slice(-3).join("/");
-const RELOAD_GAP_MS = 30_000;
+// Reads the server's HTTP routes.
 
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
 
@@ -29,15 +25,3 @@ export const getBoard = async (query) => /** @type {{boards: ScoreBoard[]}} */ (
 /** @param {number} limit */
 export const getSessions = async (limit) =>
   /** @type {{sessions: Listing[]}} */ (await get("sessions", { limit })).sessions;
-
-/** Reloads if the server now has other files, but never twice in a row. The address keeps the seat. */
-export async function reloadIfUpgraded() {
-  const page = await fetch(location.pathname).then(
-    (response) => (response.ok ? response.text() : ""),
-    () => "",
-  );
-  if (!page || page.includes(BUILD_PATH) || Date.now() - history.state?.reloaded < RELOAD_GAP_MS) return false;
-  history.replaceState({ ...history.state, reloaded: Date.now() }, "");
-  location.reload();
-  return true;
-}

@@ -1,7 +1,7 @@
 // Keeps one socket in one session: says hello, reconnects, measures the round trip and mends gaps.
 
 import { recall, setIdentity } from "../lib/storage.js";
-import { BUILD_PATH, reloadIfUpgraded } from "./http.js";
+import { reloadIfUpgraded } from "./reload.js";
 
 const BACKOFF_MS = { first: 300, most: 5000 };
 /** A socket that has owed an answer for this long is dead, however open it looks. */
@@ -117,7 +117,7 @@ export class Link {
       this.#trips = [...this.#trips.slice(1 - RTT_SAMPLES), Math.max(0, performance.now() - message.id)];
     } else if (message.type === "welcome") {
       setIdentity(message);
-      if (!BUILD_PATH.includes(message.build)) reloadIfUpgraded();
+      reloadIfUpgraded(message.build);
     } else if (message.type === "left") {
       this.close();
       this.end(message.reason);
@@ -145,6 +145,7 @@ export class Link {
   /** After a gap, asks once for a snapshot and passes nothing on until it comes. @param {Incoming} message */
   #inOrder(message) {
     if (message.type === "snapshot") {
+      if (!this.entered || Number.isNaN(this.#seq)) this.receive({ type: "lost" });
       this.entry = { type: this.entry.type === "watch" ? "watch" : "join", session: message.session };
       this.entered = true;
       this.#failures = 0;

@@ -6,7 +6,7 @@ import { lineForm } from "../lib/forms.js";
 import { t, tOr, when } from "../lib/i18n.js";
 import { icon } from "../lib/pixels.js";
 import { recall } from "../lib/storage.js";
-import { link, setTitle } from "../lib/ui.js";
+import { link, nameText, setTitle } from "../lib/ui.js";
 import { get, getSessions } from "../net/http.js";
 
 await Promise.all([useStyle("css/home.css"), useStyle("css/forms.css")]);
@@ -111,7 +111,8 @@ function continueLink(round) {
 /** @param {Listing} listing */
 function liveRow(listing) {
   const { session, status, players, spectators } = listing;
-  const facts = [t(`status.${status}`), t("players", { n: players }), spectators && t("watching", { n: spectators })];
+  const who = players.length === 1 ? nameText(players[0], []) : t("players", { n: players.length });
+  const facts = [t(`status.${status}`), who, spectators && t("watching", { n: spectators })];
   return h(
     "li",
     status,

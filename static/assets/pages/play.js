@@ -60,7 +60,14 @@ class Visit {
 
     const toggle = () => this.#togglePause();
     const read = () => say(this.stage.view?.describe?.() ?? "");
-    onKeys(this.#move, { " ": toggle, p: toggle, escape: () => this.#pause(), r: this.#restart, b: read }, signal);
+    /** @type {(dir: Dir, repeat: boolean) => boolean} */
+    const steer = (dir, repeat) => {
+      const taken = this.#move(dir, repeat);
+      // So that Space then pauses, and does not press whichever button was last used.
+      if (taken) this.stage.focus();
+      return taken;
+    };
+    onKeys(steer, { " ": toggle, p: toggle, escape: () => this.#pause(), r: this.#restart, b: read }, signal);
     onSwipes(
       this.stage.el,
       this.#move,
@@ -125,7 +132,7 @@ class Visit {
     stage.board.setAttribute("aria-label", t(room.seat === null ? "board" : "board.play"));
     if (!stage.el.isConnected) {
       fill(this.main, stage.el);
-      stage.board.focus();
+      stage.focus();
       this.entered();
     }
     if (room.seat !== null && this.#status === "countdown" && room.status === "running") sound("go");

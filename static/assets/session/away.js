@@ -14,9 +14,9 @@ export function pauseWhileAway({ room, send }, applies, signal) {
     if (document.hidden && moving) {
       remember("away", room.session ?? null);
       send({ type: "pause" });
-    } else if (!document.hidden && room.status === "paused" && recall("away") === room.session) {
+    } else if (!document.hidden && recall("away") === room.session) {
       remember("away", null);
-      send({ type: "resume", countdown: true });
+      if (room.status === "paused") send({ type: "resume", countdown: true });
     }
   }
   document.addEventListener("visibilitychange", check, { signal });

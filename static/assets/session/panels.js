@@ -59,7 +59,7 @@ export function showPanels(stage, table) {
       panel = next;
       fill(stage.overlay, panel.el);
       stage.el.classList.toggle("covered", panel.el.matches(".sheet"));
-      if (hadFocus) stage.board.focus();
+      if (hadFocus) stage.focus();
     }
     panel?.update?.();
   };

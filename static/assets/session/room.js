@@ -27,6 +27,7 @@ export function fold(room, message) {
   else if (message.type === "status") Object.assign(room, timed, message);
   else if (message.type === "over") Object.assign(room, timed, message, { status: "over" });
   else if (["players", "party", "audience"].includes(message.type)) Object.assign(room, message);
+  if (room.seat !== null && underway(room) && playerAt(room, room.seat)?.left) room.seat = null;
 }
 
 /** Whole seconds left on one of the room's timers. @type {(room: Room, timer: keyof Timers) => number | undefined} */

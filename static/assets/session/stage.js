@@ -56,6 +56,11 @@ export class Stage {
     signal.addEventListener("abort", () => this.view?.destroy?.());
   }
 
+  /** Hands the keys to the board. Its ring is kept for those who reach it with Tab. */
+  focus() {
+    this.board.focus({ preventScroll: true, focusVisible: false });
+  }
+
   /** @param {string} text */
   notice = (text) => {
     const line = h("p", "", text);
@@ -70,7 +75,7 @@ export class Stage {
     if (!this.view) return;
     if (message.type === "diff") {
       this.view.apply(message, instant);
-    } else if (message.type === "blocked" || message.type === "error") {
+    } else if (["blocked", "error", "lost"].includes(message.type)) {
       this.view.refused?.(message.type === "blocked");
     } else {
       fold(this.room, message);

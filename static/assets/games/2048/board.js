@@ -30,6 +30,8 @@ export class Board {
       Array.from({ length: size * size }, () => h("i")),
     );
     this.el = setVariables(h("div", { class: "board", role: "img" }, this.layer), { size });
+    // Or every tile would make its entrance again when the board is moved or shown.
+    this.layer.onanimationend = ({ target }) => /** @type {Element} */ (target).classList.remove("new", "merged");
   }
 
   /** Slides tiles, then makes the board show `cells`. @type {(cells: Cells, slides?: Slide[]) => void} */
@@ -44,7 +46,7 @@ export class Board {
       this.#tiles[cell] = under ? undefined : tile;
       if (!under) continue;
       merged.add(cell);
-      for (const spent of [tile, under]) spent.classList.add("spent");
+
       setTimeout(() => [tile, under].map((spent) => spent.remove()), SLIDE_MS);
     }
     for (const [cell, value] of cells.flat().entries()) {

@@ -1,0 +1,165 @@
+// Playing together: a party with a host, a phone and a projector; quick matches; and the TV.
+
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { test } from "node:test";
+import { codeOf, drag, inStatus, movesSent, ofType, PHONE, press, see } from "./support/browser.js";
+import { snapshotOf } from "./support/client.js";
+import { startServer } from "./support/server.js";
+import { suite } from "./support/suite.js";
+import { becomes, until } from "./support/wait.js";
+
+const site = suite();
+
+async function endRound(host) {
+  await press(host, "End round");
+  await press(host.locator("dialog"), "End round");
+}
+
+test("a host, a phone and a projector go through two rounds to a podium", async () => {
+  const host = await site.visit("");
+  await host.getByRole("link", { name: "Host Snake" }).click();
+  const session = await codeOf(host);
+  const projector = await site.visit(`#/tv/${session}`);
+  await projector.locator(".qr svg").waitFor();
+  const phone = await site.visit("", PHONE);
+  await phone.getByLabel("Have a code?").fill(` ${session.toLowerCase()} `);
+  await phone.keyboard.press("Enter");
+  await phone.getByLabel("Your name").fill("小明 🐍");
+  await press(phone, "Save");
+  await press(host, "Add easy opponent");
+  for (const page of [host, phone, projector]) await Promise.all([see(page, "3 players"), see(page, "小明 🐍")]);
+  assert.equal(await phone.getByRole("button", { name: "Start" }).count(), 0);
+
+  await press(host, "Start");
+  await inStatus(phone, "running");
+  await until(() => projector.evaluate(() => window.heads.length > 0));
+  assert.equal(await projector.locator(".standings li").count(), 3);
+  await endRound(host);
+  for (const page of [host, phone, projector]) await see(page, "This round");
+
+  await press(host, "Change game");
+  await host.getByRole("radio", { name: /2048 · Race/ }).check();
+  await see(phone, "2048 · Race");
+  await host.getByLabel("I want to play").uncheck();
+  await see(projector, "2 players");
+  await host.reload();
+  await press(host, "Start");
+  await inStatus(phone, "running");
+  await (
+    await drag(
+      phone,
+      [
+        [200, 300],
+        [140, 300],
+        [140, 380],
+      ].map(([x, y]) => ({ x, y })),
+    )
+  )();
+  await becomes(() => movesSent(phone), ["left", "down"]);
+  assert.equal(await projector.locator(".board").count(), 2);
+  await endRound(host);
+  await press(host, "Podium");
+
+  const { party } = await until(async () => {
+    const snapshot = await snapshotOf(site.server, session);
+    return snapshot.party.podium && snapshot;
+  });
+  assert.equal(party.rounds, 2);
+  const names = party.standings.map(({ name }) => name);
+  for (const page of [host, phone, projector]) await becomes(() => page.locator(".steps bdi").allTextContents(), names);
+  assert.equal(await projector.locator("button:visible, a:visible, input:visible").count(), 0);
+  assert.ok(await projector.locator(".qr").isVisible());
+  const [download] = await Promise.all([
+    host.waitForEvent("download"),
+    host.getByRole("link", { name: "Export CSV" }).click(),
+  ]);
+  assert.match(await readFile(await download.path(), "utf8"), /小明 🐍/);
+});
+
+test("the host removes a player and locks the door, and each is told", async () => {
+  const host = await site.host({ game: "snake", mode: "arena" });
+  const guest = await site.visit(`#/join/${host.session}`);
+  await press(host, /^Remove /);
+  await press(host.locator("dialog"), "Remove");
+  await see(guest, "The host removed you");
+  await host.getByLabel("Lock the door").check();
+  await until(() => ofType(host.received, "party").some(({ party }) => party.locked));
+  const late = await site.visit(`#/join/${host.session}`);
+  await see(late, "The door is locked");
+  await late.getByRole("link", { name: "Watch" }).click();
+  await see(late, "1 player");
+});
+
+test("walking away from a party gives up the seat", async () => {
+  const host = await site.host({ game: "snake", mode: "arena" });
+  const guest = await site.visit(`#/join/${host.session}`);
+  await see(host, "2 players");
+  await guest.getByRole("link", { name: "Scores" }).click();
+  await see(host, "1 player");
+});
+
+test("a wrong code says so, and someone else's solo game can be watched", async () => {
+  const page = await site.visit("#/join/ZZZZZZ");
+  await see(page, "No such game");
+  const { session } = await (await site.client({ name: "Solo" })).ask({ type: "create", game: "2048" });
+  await page.goto(page.url().replace("ZZZZZZ", session));
+  await see(page, "No seat is free");
+  await page.getByRole("link", { name: "Watch" }).click();
+  await see(page, "Solo");
+});
+
+test("a latecomer to a battle watches, and is told that they play next", async () => {
+  const host = await site.client();
+  const { session } = await host.ask({
+    type: "create",
+    game: "snake",
+    mode: "battle",
+    options: { wrap: true, tick_ms: 1000 },
+  });
+  host.send({ type: "add_opponent" });
+  host.send({ type: "start" });
+  await until(() => ofType(host.log, "status").some(({ status }) => status === "running"));
+  const page = await site.visit(`#/join/${session}`);
+  await see(page, "You play in the next round");
+  host.send({ type: "again" });
+  await see(page, "3 players");
+});
+
+test("a quick match starts by itself, against opponents that are marked as such", async () => {
+  const page = await site.visit("#/play/2048/race");
+  await inStatus(page, "running");
+  await page
+    .locator(".standings")
+    .getByRole("img", { name: /^Built-in opponent/ })
+    .first()
+    .waitFor();
+});
+
+test("the TV waits, follows a public game, and moves on when it ends", async () => {
+  const server = await startServer();
+  site.defer(server.stop);
+  const page = await site.visit("#/tv", { via: server });
+  await see(page, "Nobody is playing yet");
+  const play = async (name) => {
+    const client = await site.client({ name }, server);
+    await client.ask({ type: "create", game: "2048" });
+    await client.ask({ type: "start" }, "status");
+    return client;
+  };
+  const first = await play("First");
+  await see(page, "First");
+  await play("Second");
+  first.send({ type: "end" });
+  await see(page, "Second");
+});
+
+test("names stay text, stay in their row, and twins can be told apart", async () => {
+  const host = await site.host({ game: "2048", mode: "race" }, PHONE);
+  const names = ["<img src=x onerror=a()>", "W".repeat(24), "مرحبا 123", "Twin", "Twin"];
+  for (const name of names) await (await site.client({ name })).ask({ type: "join", session: host.session });
+  await becomes(async () => (await host.locator(".people bdi").allTextContents()).slice(1), names);
+  assert.equal(await host.locator(".sheet img").count(), 0);
+  assert.equal(new Set(await host.locator(".people .name", { hasText: "Twin" }).allTextContents()).size, 2);
+  assert.ok(await host.locator(".sheet").evaluate((sheet) => sheet.scrollWidth <= sheet.clientWidth));
+});
