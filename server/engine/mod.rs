@@ -1,0 +1,98 @@
+//! What a game is: a pure function of its rules, its seed and its inputs.
+
+mod dice;
+mod grid;
+pub mod log;
+mod round;
+mod setup;
+
+pub use dice::{Dice, Seed};
+pub use grid::{Cell, Dir};
+pub use log::{Event, Header, Millis, Player};
+pub use round::{Phase, Placing, Round, Sitter};
+pub use setup::{GameKind, Mode, OptionKind, OptionSpec, Options, Setup};
+
+use crate::words::words;
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+pub type Seat = u8;
+pub const MAX_SEATS: usize = 64;
+
+/// One round's rules and state. It reads no clock and iterates no hash map, so that its log rebuilds it.
+pub trait Game: Send {
+    /// Someone takes `seat`. If `returning`, they held it earlier in this round and keep their score.
+    fn seat(&mut self, seat: Seat, returning: bool);
+
+    /// The player in `seat` has gone. The seat stays in the state and in the results.
+    fn vacate(&mut self, seat: Seat);
+
+    /// A direction from `seat`. A game that ticks should play it no sooner than `hold` ticks after the next.
+    fn input(&mut self, seat: Seat, dir: Dir, hold: u8) -> Change;
+
+    /// The time until the next tick, or `None` for a game that moves only on input.
+    fn tick_ms(&self) -> Option<Millis> {
+        None
+    }
+
+    fn tick(&mut self) -> Change {
+        Change::Ignored
+    }
+
+    /// Whether `seat` has anything to steer just now.
+    fn in_play(&self, seat: Seat) -> bool;
+
+    fn is_over(&self) -> bool;
+
+    /// Everything that a client needs in order to draw the game and to apply its diffs.
+    fn state(&self) -> Box<RawValue>;
+
+    fn outcome(&self, seat: Seat) -> Outcome;
+
+    /// A built-in opponent's view of the position: a copy, without the dice.
+    fn adviser(&self) -> Option<Box<dyn Adviser>> {
+        None
+    }
+}
+
+/// What an event did to a game.
+#[derive(Debug, PartialEq)]
+pub enum Change {
+    /// Nothing, and nobody is told.
+    Ignored,
+    /// Nothing, and the mover is told.
+    Blocked,
+    /// Something that nobody can see yet.
+    Unseen,
+    /// A JSON object that takes clients to the new state. With `resync` it does not say everything.
+    Diff { json: String, resync: bool },
+}
+
+impl Change {
+    pub fn diff(diff: &impl Serialize, resync: bool) -> Change {
+        Change::Diff { json: serde_json::to_string(diff).expect("a diff is plain data"), resync }
+    }
+}
+
+pub fn raw_json(value: &impl Serialize) -> Box<RawValue> {
+    serde_json::value::to_raw_value(value).expect("a state is plain data")
+}
+
+/// How one seat has done so far.
+pub struct Outcome {
+    pub score: u64,
+    /// Decides the places: the greater wins, and equals share a place.
+    pub merit: [i64; 2],
+    /// The values of the game's `details`.
+    pub details: [u64; 2],
+}
+
+words! {
+    /// How well a built-in opponent plays.
+    Level, "level" { Easy = "easy", Strong = "strong" }
+}
+
+/// Chooses built-in opponents' moves, away from the session's task.
+pub trait Adviser: Send {
+    fn advise(&self, seat: Seat, level: Level, whim: &mut Dice) -> Option<Dir>;
+}

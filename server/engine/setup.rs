@@ -1,0 +1,172 @@
+//! How a game describes itself, and how a mode and its options become a round's header.
+
+use super::{Game, Header, Millis};
+use crate::error::Error;
+use crate::ids::Id;
+use crate::words::{choose, tidy};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+pub type Options = Map<String, Value>;
+
+/// A game's entry in the registry.
+#[derive(Serialize, JsonSchema)]
+pub struct GameKind {
+    #[serde(rename = "game")]
+    pub name: &'static str,
+    pub title: &'static str,
+    pub about: &'static str,
+    /// The names of the two numbers that go with each score.
+    pub details: [&'static str; 2],
+    /// The first is the default.
+    pub modes: &'static [Mode],
+    pub options: &'static [OptionSpec],
+    /// Begins a round with nobody seated. `Header::rules` reads the mode's rules with the options laid over them.
+    #[serde(skip)]
+    pub open: fn(&Header) -> Result<Box<dyn Game>, Error>,
+    /// The schemas of the game's state and of its diff.
+    #[serde(skip)]
+    pub schemas: fn(&mut SchemaGenerator) -> [Schema; 2],
+}
+
+/// A named set of rules with its own leaderboard.
+#[derive(Serialize, JsonSchema)]
+pub struct Mode {
+    #[serde(rename = "mode")]
+    pub name: &'static str,
+    pub about: &'static str,
+    pub min_seats: usize,
+    pub max_seats: usize,
+    /// Whether a player may take a seat in a running round.
+    pub late_entry: bool,
+    /// The round's time limit.
+    pub seconds: Option<u64>,
+    /// A JSON object. Each round's log keeps a copy, so retuning a mode never breaks a replay.
+    #[serde(skip)]
+    pub rules: &'static str,
+}
+
+impl Mode {
+    pub const fn solo(name: &'static str, about: &'static str, rules: &'static str) -> Mode {
+        Mode { name, about, min_seats: 1, max_seats: 1, late_entry: false, seconds: None, rules }
+    }
+
+    pub fn is_solo(&self) -> bool {
+        self.max_seats == 1
+    }
+}
+
+/// A rule that a host may change for one round.
+#[derive(Serialize, JsonSchema)]
+pub struct OptionSpec {
+    pub name: &'static str,
+    pub about: &'static str,
+    #[serde(flatten)]
+    pub kind: OptionKind,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum OptionKind {
+    Integer {
+        min: u64,
+        max: u64,
+    },
+    Boolean,
+    Text,
+    /// Rows of whole numbers.
+    Grid,
+}
+
+impl OptionSpec {
+    // The engine applies these three, for any game that lists them.
+    pub const SEED: Self = Self::new("seed", "The same seed gives the same random draws", OptionKind::Text);
+    pub const SECONDS: Self = Self::integer("seconds", "Time limit in seconds", 1, 3600);
+    pub const LOCKSTEP: Self =
+        Self::new("lockstep", "For bots: tick as soon as every seat has moved", OptionKind::Boolean);
+
+    pub const fn new(name: &'static str, about: &'static str, kind: OptionKind) -> Self {
+        OptionSpec { name, about, kind }
+    }
+
+    pub const fn integer(name: &'static str, about: &'static str, min: u64, max: u64) -> Self {
+        Self::new(name, about, OptionKind::Integer { min, max })
+    }
+
+    /// The clean form of `value`, which may be quoted, or a number where text is meant.
+    fn check(&self, value: &Value) -> Result<Value, Error> {
+        const MAX_TEXT: usize = 128;
+        let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+        let (clean, allowed) = match self.kind {
+            OptionKind::Integer { min, max } => {
+                let number = tidy(&text).parse::<f64>().ok().filter(|n| n.fract() == 0.0).map(|n| n as i64);
+                let number = number.filter(|n| (min as i64..=max as i64).contains(n));
+                (number.map(Value::from), format!("a whole number from {min} to {max}"))
+            }
+            OptionKind::Boolean => (tidy(&text).parse::<bool>().ok().map(Value::from), "true or false".into()),
+            OptionKind::Text => {
+                let fits = (value.is_string() || value.is_number()) && text.chars().count() <= MAX_TEXT;
+                (fits.then(|| text.trim().into()), format!("a string of at most {MAX_TEXT} characters"))
+            }
+            OptionKind::Grid => {
+                (serde_json::from_str::<Vec<Vec<u64>>>(&text).ok().map(Value::from), "rows of whole numbers".into())
+            }
+        };
+        clean.ok_or_else(|| Error::bad_request(format!("option {} must be {allowed}", self.name)))
+    }
+}
+
+impl GameKind {
+    pub fn mode(&'static self, typed: &str) -> Result<&'static Mode, Error> {
+        choose("mode", typed, self.modes.iter().map(|mode| (mode.name, mode)))
+    }
+
+    /// The first mode for several players, if the game has one.
+    pub fn party_mode(&'static self) -> &'static Mode {
+        self.modes.iter().find(|mode| !mode.is_solo()).unwrap_or(&self.modes[0])
+    }
+}
+
+/// What to play: a game, one of its modes, and checked options.
+#[derive(Clone)]
+pub struct Setup {
+    pub game: &'static GameKind,
+    pub mode: &'static Mode,
+    pub options: Options,
+}
+
+impl Setup {
+    pub fn new(game: &'static GameKind, mode: &'static Mode, typed: &Options) -> Result<Setup, Error> {
+        let mut options = Options::new();
+        for (name, value) in typed.iter().filter(|(_, value)| !value.is_null()) {
+            let spec = choose("option", name, game.options.iter().map(|spec| (spec.name, spec)))?;
+            options.insert(spec.name.into(), spec.check(value)?);
+        }
+        let setup = Setup { game, mode, options };
+        if !setup.options.is_empty() {
+            // Only the game can tell whether its options agree with one another.
+            (game.open)(&setup.header(Id([0; 12])))?;
+        }
+        Ok(setup)
+    }
+
+    /// Resolves everything about a new round. Its seed and its public id both come from `secret`.
+    pub fn header(&self, secret: Id) -> Header {
+        let mut options = self.options.clone();
+        let seed = options.remove("seed").and_then(|seed| seed.as_str().map(String::from));
+        let seconds = options.get("seconds").and_then(Value::as_u64).or(self.mode.seconds);
+        Header {
+            id: Id::derive(&secret.0),
+            game: self.game.name.into(),
+            mode: self.mode.name.into(),
+            solo: self.mode.is_solo(),
+            ranked: self.options.is_empty(),
+            seed: seed.unwrap_or_else(|| secret.to_string()),
+            limit_ms: seconds.map(|seconds| seconds * 1000 as Millis),
+            lockstep: options.get("lockstep") == Some(&Value::Bool(true)),
+            mode_rules: self.mode.rules.into(),
+            options: Value::Object(options).to_string(),
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! Snake: its modes, its state, and its seats. `tick.rs` has what happens in one tick.
+
+mod field;
+mod opponent;
+#[cfg(test)]
+mod tests;
+mod tick;
+
+use crate::engine::*;
+use crate::error::Error;
+use field::Field;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use std::collections::VecDeque;
+
+pub static GAME: GameKind = GameKind {
+    name: "snake",
+    title: "Snake",
+    about: "Eat, grow, and hit nothing.",
+    details: ["length", "seconds"],
+    modes: &[
+        Mode::solo("classic", "One snake at a steady pace.", r#"{"side":25,"pace":200}"#),
+        Mode::solo("speedup", "The longer you grow, the faster you go.", r#"{"side":25}"#),
+        Mode {
+            name: "arena",
+            about: "Eat the most in two minutes. A crash costs only time.",
+            min_seats: 1,
+            max_seats: MAX_SEATS,
+            late_entry: true,
+            seconds: Some(120),
+            rules: r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"respawn_ticks":14}"#,
+        },
+        Mode {
+            name: "battle",
+            about: "One life, and the walls close in. The last snake alive wins.",
+            min_seats: 2,
+            max_seats: MAX_SEATS,
+            late_entry: false,
+            seconds: Some(180),
+            rules: r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"walls_close":[10,75]}"#,
+        },
+    ],
+    options: &[
+        OptionSpec::integer("width", "Cells across", *SIDES.start() as u64, *SIDES.end() as u64),
+        OptionSpec::integer("height", "Cells down", *SIDES.start() as u64, *SIDES.end() as u64),
+        OptionSpec::new("wrap", "Leaving an edge re-enters opposite", OptionKind::Boolean),
+        OptionSpec::integer("tick_ms", "Milliseconds per step", 20, 1000),
+        OptionSpec::SECONDS,
+        OptionSpec::SEED,
+        OptionSpec::LOCKSTEP,
+    ],
+    open: |header| Ok(Box::new(Snakes::open(header)?)),
+    schemas: |schemas| [schemas.subschema_for::<State>(), schemas.subschema_for::<tick::Diff>()],
+};
+
+const SIDES: std::ops::RangeInclusive<u8> = 5..=128;
+const START_LENGTH: usize = 3;
+const MAX_QUEUED_TURNS: usize = 3;
+
+#[derive(Deserialize)]
+struct Rules {
+    /// The smallest board. It grows to give each snake `room` cells, unless `width` and `height` fix it.
+    side: u8,
+    #[serde(default)]
+    room: u16,
+    width: Option<u8>,
+    height: Option<u8>,
+    #[serde(default)]
+    wrap: bool,
+    /// The mode's tick, and the option that overrides it. With neither, length sets the pace.
+    pace: Option<u16>,
+    tick_ms: Option<u16>,
+    /// Pieces of food kept on the board for every ten snakes; there is always one.
+    #[serde(default)]
+    food_per_ten: u8,
+    respawn_ticks: Option<u16>,
+    /// The walls start and finish closing at these percentages of the round's time.
+    walls_close: Option<[u8; 2]>,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+struct Snake {
+    seat: Seat,
+    /// Head first; empty while dead.
+    body: VecDeque<Cell>,
+    dir: Dir,
+    score: u64,
+    #[serde(skip)]
+    life: Life,
+    /// Each with the first tick on which it may be played.
+    #[serde(skip)]
+    turns: VecDeque<(Dir, u64)>,
+    #[serde(skip)]
+    record: Record,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Life {
+    Alive,
+    /// To be removed on the next tick.
+    Leaving,
+    /// Off the board until tick `due`. Where it `fell` orders the queue, since seats must not.
+    Waiting {
+        due: u64,
+        fell: [Cell; 2],
+    },
+    Out,
+}
+
+#[derive(Clone, Default)]
+struct Record {
+    longest: u64,
+    alive_ms: Millis,
+    scored_on: u64,
+    died_on: u64,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "StateSnake")]
+struct State<'a> {
+    width: u8,
+    height: u8,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    wrap: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    margin: Option<u8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    closes_at: Option<u64>,
+    tick: u64,
+    tick_ms: Millis,
+    food: &'a [Cell],
+    snakes: &'a [Snake],
+}
+
+struct Snakes {
+    rules: Rules,
+    solo: bool,
+    limit_ms: Millis,
+    dice: Dice,
+    field: Field,
+    /// In order of seat.
+    snakes: Vec<Snake>,
+    tick: u64,
+}
+
+impl Snakes {
+    fn open(header: &Header) -> Result<Snakes, Error> {
+        let rules: Rules = header.rules()?;
+        let size = [rules.width, rules.height].map(|side| side.unwrap_or(rules.side));
+        if !size.iter().all(|side| SIDES.contains(side)) || rules.tick_ms.or(rules.pace) == Some(0) {
+            return Err(Error::bad_request("the board's size or pace is out of range"));
+        }
+        let (field, dice) = (Field::new(size, rules.wrap), Dice::new(&header.seed));
+        let limit_ms = header.limit_ms.map_or(0, |limit| limit.min(u32::MAX.into()));
+        Ok(Snakes { rules, solo: header.solo, limit_ms, dice, field, snakes: Vec::new(), tick: 0 })
+    }
+
+    fn index(&self, seat: Seat) -> Result<usize, usize> {
+        self.snakes.binary_search_by_key(&seat, |snake| snake.seat)
+    }
+
+    fn pace(&self) -> Millis {
+        let length = START_LENGTH as u64 + self.snakes.first().map_or(0, |snake| snake.score);
+        self.rules.tick_ms.or(self.rules.pace).map_or(30u64.saturating_sub(length).max(1) * 20, Millis::from)
+    }
+
+    /// The tick after which the walls next close by one ring.
+    fn closes_at(&self) -> Option<u64> {
+        let [from, until] =
+            self.rules.walls_close?.map(|percent| self.limit_ms * u64::from(percent) / 100 / self.pace());
+        let (rings, margin) = (u64::from(self.field.rings()), u64::from(self.field.margin));
+        (margin < rings).then(|| from + until.saturating_sub(from) * margin / rings)
+    }
+
+    /// Grows the board to suit the number of snakes. Before the first tick, it also lays everything out afresh.
+    fn make_room(&mut self) {
+        let side = (self.snakes.len() * usize::from(self.rules.room)).isqrt().min(usize::from(*SIDES.end())) as u8;
+        let size = [self.rules.width, self.rules.height].map(|fixed| fixed.unwrap_or(side.max(self.rules.side)));
+        if self.tick > 0 {
+            return self.field.grow(size);
+        }
+        self.field = Field::new(size, self.rules.wrap);
+        for index in 0..self.snakes.len() {
+            let snake = &mut self.snakes[index];
+            snake.body.clear();
+            snake.turns.clear();
+            if matches!(snake.life, Life::Leaving | Life::Out) {
+                snake.life = Life::Out;
+            } else {
+                snake.life = Life::Waiting { due: 0, fell: Default::default() };
+                self.spawn(index);
+            }
+        }
+        self.restock(&mut Vec::new());
+    }
+}
+
+impl Game for Snakes {
+    fn seat(&mut self, seat: Seat, returning: bool) {
+        let waiting = Life::Waiting { due: 0, fell: Default::default() };
+        let (body, turns, record) = Default::default();
+        let new = Snake { seat, body, dir: Dir::Right, score: 0, life: waiting, turns, record };
+        match self.index(seat) {
+            Ok(index) => {
+                let snake = &mut self.snakes[index];
+                snake.body.drain(..).for_each(|cell| self.field.release(cell));
+                snake.turns.clear();
+                if returning { snake.life = waiting } else { *snake = new }
+            }
+            Err(index) => {
+                self.snakes.reserve_exact(1);
+                self.snakes.insert(index, new);
+            }
+        }
+        self.make_room();
+    }
+
+    fn vacate(&mut self, seat: Seat) {
+        if let Ok(index) = self.index(seat) {
+            let snake = &mut self.snakes[index];
+            snake.life = if snake.body.is_empty() { Life::Out } else { Life::Leaving };
+        }
+    }
+
+    fn input(&mut self, seat: Seat, dir: Dir, hold: u8) -> Change {
+        let Ok(index) = self.index(seat) else { return Change::Ignored };
+        let snake = &mut self.snakes[index];
+        let last = snake.turns.back().map_or(snake.dir, |&(dir, _)| dir);
+        if snake.life != Life::Alive || snake.turns.len() == MAX_QUEUED_TURNS || [last, last.opposite()].contains(&dir)
+        {
+            return Change::Ignored;
+        }
+        snake.turns.push_back((dir, self.tick + 1 + u64::from(hold)));
+        Change::Unseen
+    }
+
+    fn tick_ms(&self) -> Option<Millis> {
+        Some(self.pace())
+    }
+
+    fn tick(&mut self) -> Change {
+        let margin = self.field.margin;
+        let diff = self.advance();
+        Change::diff(&diff, self.field.margin != margin)
+    }
+
+    fn in_play(&self, seat: Seat) -> bool {
+        self.index(seat).is_ok_and(|index| self.snakes[index].life == Life::Alive)
+    }
+
+    fn is_over(&self) -> bool {
+        let contenders = self.snakes.iter().filter(|snake| snake.life != Life::Out).count();
+        let last_one_wins = !self.solo && self.rules.respawn_ticks.is_none();
+        contenders <= usize::from(last_one_wins) || self.field.is_full()
+    }
+
+    fn state(&self) -> Box<RawValue> {
+        let Field { size: [width, height], wrap, margin, ref food, .. } = self.field;
+        let (margin, closes_at) = (self.rules.walls_close.map(|_| margin), self.closes_at());
+        let (tick, tick_ms, snakes) = (self.tick, self.pace(), &self.snakes[..]);
+        raw_json(&State { width, height, wrap, margin, closes_at, tick, tick_ms, food, snakes })
+    }
+
+    fn outcome(&self, seat: Seat) -> Outcome {
+        let Snake { score, life, record, .. } = &self.snakes[self.index(seat).expect("a seat in use")];
+        let merit = match (self.rules.respawn_ticks, life) {
+            (Some(_), _) => [*score as i64, -(record.scored_on as i64)],
+            (None, Life::Alive) => [i64::MAX, *score as i64],
+            (None, Life::Leaving) => [self.tick as i64 + 1, *score as i64],
+            (None, _) => [record.died_on as i64, *score as i64],
+        };
+        Outcome { score: *score, merit, details: [record.longest, record.alive_ms / 1000] }
+    }
+
+    fn adviser(&self) -> Option<Box<dyn Adviser>> {
+        let ticks_to_close = self.closes_at().map(|at| at.saturating_sub(self.tick));
+        Some(Box::new(opponent::Opponent::new(self.field.clone(), &self.snakes, ticks_to_close)))
+    }
+}

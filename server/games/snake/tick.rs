@@ -1,0 +1,246 @@
+//! One tick, in stages. Each stage finishes for every snake before the next begins, so seat order decides nothing.
+
+use super::{Life, START_LENGTH, Snake, Snakes};
+use crate::engine::{Cell, Dir, Millis, Seat};
+use crate::words::words;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// A new snake keeps out of this many cells ahead of every other head.
+const HEAD_ROOM: usize = 3;
+/// The free cells that a new snake wants ahead of it, if the board is long enough.
+const RUNWAY: usize = 6;
+/// Places tried for one snake in one tick; on a crowded board it waits and tries again.
+const SPAWN_TRIES: usize = 64;
+/// A dead snake leaves food on one cell in this many.
+const REMAINS_EVERY: usize = 3;
+/// Remains stop when the board holds this many times its usual food.
+const MAX_FOOD_SURPLUS: usize = 5;
+
+words! {
+    Cause, "cause" { Wall = "wall", Itself = "self", Body = "body", Head = "head", Left = "left" }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Death {
+    pub seat: Seat,
+    pub cause: Cause,
+    /// The snake that was hit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<Seat>,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+#[schemars(rename = "DiffSnake")]
+pub struct Diff {
+    tick: u64,
+    /// One letter per seat: `U`, `D`, `L`, `R`, or `.` where nothing moved.
+    steps: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    grew: Vec<Seat>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    eaten: Vec<Cell>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    food: Vec<Cell>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub died: Vec<Death>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    spawned: Vec<Snake>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tick_ms: Option<Millis>,
+}
+
+impl Snakes {
+    pub(super) fn advance(&mut self) -> Diff {
+        let pace = self.pace();
+        self.tick += 1;
+        let mut diff = Diff { tick: self.tick, ..Diff::default() };
+        self.move_snakes(pace, &mut diff);
+        self.judge(&mut diff);
+        let remains = self.bury(&diff);
+        self.close_walls(&mut diff);
+        self.scatter(remains, &mut diff);
+        self.respawn(&mut diff);
+        self.restock(&mut diff.food);
+        diff.tick_ms = Some(self.pace()).filter(|&now| now != pace);
+        diff
+    }
+
+    /// Heads move and eat, and tails follow. A snake that hits a wall has a body but no head on the board.
+    fn move_snakes(&mut self, pace: Millis, diff: &mut Diff) {
+        for snake in &mut self.snakes {
+            while diff.steps.len() < usize::from(snake.seat) {
+                diff.steps.push('.');
+            }
+            let mut die = |cause| diff.died.push(Death { seat: snake.seat, cause, by: None });
+            if snake.life != Life::Alive {
+                if snake.life == Life::Leaving {
+                    die(Cause::Left);
+                }
+                diff.steps.push('.');
+                continue;
+            }
+            if let Some((dir, _)) = snake.turns.pop_front_if(|&mut (_, due)| due <= self.tick) {
+                snake.dir = dir;
+            }
+            diff.steps.push(['U', 'D', 'L', 'R'][snake.dir as usize]);
+            snake.record.alive_ms += pace;
+            let head = self.field.ahead(snake.body[0], snake.dir);
+            match head {
+                Some(head) => snake.body.push_front(head),
+                None => die(Cause::Wall),
+            }
+            if let Some(food) = head.filter(|head| self.field.food.contains(head)) {
+                snake.score += 1;
+                snake.record.scored_on = self.tick;
+                snake.record.longest = snake.record.longest.max(snake.body.len() as u64);
+                diff.grew.push(snake.seat);
+                if !diff.eaten.contains(&food) {
+                    diff.eaten.push(food);
+                }
+            } else if let Some(tail) = snake.body.pop_back() {
+                self.field.release(tail);
+            }
+        }
+        self.field.food.retain(|food| !diff.eaten.contains(food));
+    }
+
+    /// Finds every collision. The field does not hold the new heads yet, so a covered cell is a body.
+    fn judge(&self, diff: &mut Diff) {
+        let gone = diff.died.len();
+        let mut died = std::mem::take(&mut diff.died);
+        for snake in &self.snakes {
+            let moved = |snake: &Snake| snake.life == Life::Alive && died[..gone].iter().all(|d| d.seat != snake.seat);
+            if !moved(snake) {
+                continue;
+            }
+            let head = snake.body[0];
+            let others = || self.snakes.iter().filter(|other| other.seat != snake.seat);
+            let hit = if self.field.is_covered(head) {
+                let owner =
+                    others().find(|other| other.body.iter().skip(moved(other).into()).any(|&cell| cell == head));
+                Some(match owner {
+                    None => (Cause::Itself, None),
+                    Some(other) if moved(other) && other.body[1] == head && other.body[0] == snake.body[1] => {
+                        (Cause::Head, Some(other.seat))
+                    }
+                    Some(other) => (Cause::Body, Some(other.seat)),
+                })
+            } else {
+                let rivals = others().filter(|other| other.body.front() == Some(&head));
+                let longest = rivals.max_by_key(|other| (other.body.len(), other.body[1]));
+                longest
+                    .filter(|other| other.body.len() >= snake.body.len())
+                    .map(|other| (Cause::Head, Some(other.seat)))
+            };
+            died.extend(hit.map(|(cause, by)| Death { seat: snake.seat, cause, by }));
+        }
+        diff.died = died;
+    }
+
+    /// Takes the dead off the field and puts the living heads on it. Returns the cells where the dead leave food.
+    fn bury(&mut self, diff: &Diff) -> Vec<Cell> {
+        let mut remains = Vec::new();
+        for death in &diff.died {
+            let index = self.index(death.seat).expect("a seat in use");
+            let snake = &mut self.snakes[index];
+            let fell = [snake.body[0], snake.body[1]];
+            // A head that crashed never covered its cell, which may be another snake's.
+            let crashed = !matches!(death.cause, Cause::Wall | Cause::Left);
+            for (along, cell) in snake.body.drain(..).skip(crashed.into()).enumerate() {
+                self.field.release(cell);
+                if !self.solo && along % REMAINS_EVERY == REMAINS_EVERY - 1 {
+                    remains.push(cell);
+                }
+            }
+            snake.turns.clear();
+            snake.record.died_on = self.tick;
+            snake.life = match self.rules.respawn_ticks {
+                Some(wait) if death.cause != Cause::Left => Life::Waiting { due: self.tick + u64::from(wait), fell },
+                _ => Life::Out,
+            };
+        }
+        for head in self.snakes.iter().filter_map(|snake| snake.body.front()) {
+            self.field.cover(*head);
+        }
+        remains
+    }
+
+    fn close_walls(&mut self, diff: &mut Diff) {
+        if self.closes_at().is_some_and(|at| at <= self.tick) {
+            self.field.margin += 1;
+            let (buried, kept): (Vec<Cell>, _) =
+                self.field.food.iter().partition(|&&food| self.field.ring(food) < self.field.margin);
+            self.field.food = kept;
+            diff.eaten.extend(buried);
+        }
+    }
+
+    fn scatter(&mut self, mut remains: Vec<Cell>, diff: &mut Diff) {
+        remains.sort_unstable();
+        for cell in remains {
+            if self.field.food.len() < MAX_FOOD_SURPLUS * self.usual_food() && self.field.is_free(cell) {
+                self.field.food.push(cell);
+                diff.food.push(cell);
+            }
+        }
+    }
+
+    fn respawn(&mut self, diff: &mut Diff) {
+        let ready = self.snakes.iter().enumerate().filter_map(|(index, snake)| match snake.life {
+            Life::Waiting { due, fell } if due <= self.tick => Some((due, fell, index)),
+            _ => None,
+        });
+        let mut ready: Vec<_> = ready.collect();
+        ready.sort_unstable();
+        for (_, _, index) in ready {
+            if !self.spawn(index) {
+                break;
+            }
+            diff.spawned.push(self.snakes[index].clone());
+        }
+    }
+
+    /// Puts a snake on the board, if there is a safe place for it.
+    pub(super) fn spawn(&mut self, index: usize) -> bool {
+        let place = if self.solo { Some((vec![[2, 0], [1, 0], [0, 0]], Dir::Right)) } else { self.find_place() };
+        let Some((body, dir)) = place else { return false };
+        body.iter().for_each(|&cell| self.field.cover(cell));
+        let snake = &mut self.snakes[index];
+        (snake.body, snake.dir, snake.life) = (body.into(), dir, Life::Alive);
+        snake.record.longest = snake.record.longest.max(START_LENGTH as u64);
+        true
+    }
+
+    fn find_place(&mut self) -> Option<(Vec<Cell>, Dir)> {
+        let field = &self.field;
+        let heads = self.snakes.iter().filter_map(|snake| Some((*snake.body.front()?, snake.dir)));
+        let paths: Vec<Cell> = heads.flat_map(|(head, dir)| field.ray(head, dir).take(HEAD_ROOM)).collect();
+        let runway = RUNWAY.min(usize::from(field.size[0].max(field.size[1])) - START_LENGTH);
+        (0..SPAWN_TRIES).find_map(|_| {
+            let (behind, dir) = (field.cell(self.dice.below(field.area())), Dir::ALL[self.dice.below(4)]);
+            let line = std::iter::once(behind).chain(field.ray(behind, dir));
+            let mut cells: Vec<Cell> = line.take(START_LENGTH + runway).collect();
+            let clear = cells.len() == START_LENGTH + runway
+                && !cells[1..].contains(&behind)
+                && cells.iter().all(|&cell| !field.is_covered(cell) && !paths.contains(&cell));
+            cells.truncate(START_LENGTH);
+            cells.reverse();
+            (clear && cells.iter().all(|&cell| field.is_free(cell))).then_some((cells, dir))
+        })
+    }
+
+    fn usual_food(&self) -> usize {
+        let playing = self.snakes.iter().filter(|snake| snake.life != Life::Out).count();
+        (playing * usize::from(self.rules.food_per_ten) / 10).clamp(1, self.field.area() / 20)
+    }
+
+    pub(super) fn restock(&mut self, added: &mut Vec<Cell>) {
+        while self.field.food.len() < self.usual_food()
+            && let Some(cell) = self.field.pick_free(&mut self.dice)
+        {
+            self.field.food.push(cell);
+            added.push(cell);
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! 2048: its modes, and a round of one board per seat.
+
+pub mod board;
+mod opponent;
+
+use crate::engine::*;
+use crate::error::Error;
+use board::{Board, Slide};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use std::collections::BTreeMap;
+
+const CLASSIC: &str = r#"{"fours_in_ten":3}"#;
+
+pub static GAME: GameKind = GameKind {
+    name: "2048",
+    title: "2048",
+    about: "Slide the tiles, merge equal ones, and reach 2048.",
+    details: ["tile", "moves"],
+    modes: &[
+        Mode::solo("classic", "Three in ten new tiles are 4s.", CLASSIC),
+        Mode::solo("original", "One in ten new tiles is a 4.", r#"{"fours_in_ten":1}"#),
+        Mode {
+            name: "race",
+            about: "Everyone gets the same tiles. The highest score in three minutes wins.",
+            min_seats: 1,
+            max_seats: MAX_SEATS,
+            late_entry: true,
+            seconds: Some(180),
+            rules: CLASSIC,
+        },
+    ],
+    options: &[
+        OptionSpec::integer("size", "Cells along each side", *board::SIZES.start() as u64, *board::SIZES.end() as u64),
+        OptionSpec::new("board", "Rows of a starting position; sets the size", OptionKind::Grid),
+        OptionSpec::SECONDS,
+        OptionSpec::SEED,
+    ],
+    open,
+    schemas: |schemas| [schemas.subschema_for::<State>(), schemas.subschema_for::<Diff>()],
+};
+
+const GOAL: u64 = 2048;
+
+#[derive(Deserialize)]
+struct Rules {
+    fours_in_ten: usize,
+    size: Option<usize>,
+    board: Option<Vec<Vec<u64>>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "State2048")]
+struct State<'a> {
+    size: usize,
+    boards: Vec<BoardState<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct BoardState<'a> {
+    seat: Seat,
+    /// Rows, top first.
+    cells: Vec<&'a [u64]>,
+    score: u64,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Diff2048")]
+struct Diff<'a> {
+    seat: Seat,
+    dir: Dir,
+    slides: &'a [Slide],
+    /// `[x, y, value]`
+    spawn: [u64; 3],
+    score: u64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    won: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    finished: bool,
+}
+
+/// One seat's game. Each has its own copy of the dice, so that all racers get the same draws.
+#[derive(Clone)]
+struct Lane {
+    board: Board,
+    dice: Dice,
+    score: u64,
+    moves: u64,
+    /// The move on which the score was reached: on equal scores, fewer wins.
+    scored_on: u64,
+    finished: bool,
+    left: bool,
+}
+
+struct Twenty48 {
+    fours_in_ten: usize,
+    start: Lane,
+    lanes: BTreeMap<Seat, Box<Lane>>,
+}
+
+fn open(header: &Header) -> Result<Box<dyn Game>, Error> {
+    let rules: Rules = header.rules()?;
+    let mut dice = Dice::new(&header.seed);
+    let size = rules.size.unwrap_or(4);
+    let board = match &rules.board {
+        Some(rows) if rules.size.is_some() && size != rows.len() => {
+            return Err(Error::bad_request(format!("option size is {size}, but board has {} rows", rows.len())));
+        }
+        Some(rows) if rows.iter().flatten().all(|&tile| tile == 0) => {
+            return Err(Error::bad_request("option board needs at least one tile"));
+        }
+        Some(rows) => Board::from_rows(rows)?,
+        None => {
+            let mut board = Board::empty(size)?;
+            board.spawn(&mut dice, rules.fours_in_ten);
+            board.spawn(&mut dice, rules.fours_in_ten);
+            board
+        }
+    };
+    let start = Lane { finished: board.is_stuck(), board, dice, score: 0, moves: 0, scored_on: 0, left: false };
+    Ok(Box::new(Twenty48 { fours_in_ten: rules.fours_in_ten, start, lanes: BTreeMap::new() }))
+}
+
+impl Game for Twenty48 {
+    fn seat(&mut self, seat: Seat, returning: bool) {
+        match self.lanes.get_mut(&seat) {
+            Some(lane) if returning => lane.left = false,
+            _ => _ = self.lanes.insert(seat, Box::new(self.start.clone())),
+        }
+    }
+
+    fn vacate(&mut self, seat: Seat) {
+        self.lanes.entry(seat).and_modify(|lane| lane.left = true);
+    }
+
+    fn input(&mut self, seat: Seat, dir: Dir, _hold: u8) -> Change {
+        let Some(lane) = self.lanes.get_mut(&seat) else { return Change::Ignored };
+        let best_before = lane.board.highest();
+        let (slides, gained) = lane.board.slide(dir);
+        if slides.is_empty() {
+            return Change::Blocked;
+        }
+        let spawn = lane.board.spawn(&mut lane.dice, self.fours_in_ten);
+        lane.moves += 1;
+        if gained > 0 {
+            (lane.score, lane.scored_on) = (lane.score + gained, lane.moves);
+        }
+        lane.finished = lane.board.is_stuck();
+        let won = best_before < GOAL && lane.board.highest() >= GOAL;
+        Change::diff(
+            &Diff { seat, dir, slides: &slides, spawn, score: lane.score, won, finished: lane.finished },
+            false,
+        )
+    }
+
+    fn in_play(&self, seat: Seat) -> bool {
+        self.lanes.get(&seat).is_some_and(|lane| !lane.finished && !lane.left)
+    }
+
+    fn is_over(&self) -> bool {
+        self.lanes.values().all(|lane| lane.finished || lane.left)
+    }
+
+    fn state(&self) -> Box<RawValue> {
+        let boards =
+            self.lanes.iter().map(|(&seat, lane)| BoardState { seat, cells: lane.board.rows(), score: lane.score });
+        raw_json(&State { size: self.start.board.size(), boards: boards.collect() })
+    }
+
+    fn outcome(&self, seat: Seat) -> Outcome {
+        let lane = &self.lanes[&seat];
+        let merit = [lane.score as i64, -(lane.scored_on as i64)];
+        Outcome { score: lane.score, merit, details: [lane.board.highest(), lane.moves] }
+    }
+
+    fn adviser(&self) -> Option<Box<dyn Adviser>> {
+        let boards = self.lanes.iter().map(|(&seat, lane)| (seat, lane.board.clone())).collect();
+        Some(Box::new(opponent::Opponent { boards, four_odds: self.fours_in_ten as f32 / 10.0 }))
+    }
+}

@@ -1,0 +1,136 @@
+//! Tokens, the public ids derived from them, round ids and session codes.
+
+use crate::error::{Error, ErrorCode};
+use crate::words::{parsed, quote, tidy};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use sha2::{Digest, Sha256};
+use std::{borrow::Cow, fmt, str::FromStr};
+
+/// 96 bits: hex in JSON, raw in binary formats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id(pub [u8; 12]);
+
+pub type PlayerId = Id;
+/// Also names the round's replay.
+pub type RoundId = Id;
+
+impl Id {
+    pub fn random() -> Id {
+        Id(rand::random())
+    }
+
+    /// An id that gives nothing away about what it was made from.
+    pub fn derive(secret: &[u8]) -> Id {
+        let digest = Sha256::digest(secret);
+        Id(std::array::from_fn(|i| digest[i]))
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut digits = [0; 24];
+        hex::encode_to_slice(self.0, &mut digits).map_err(|_| fmt::Error)?;
+        f.write_str(str::from_utf8(&digits).map_err(|_| fmt::Error)?)
+    }
+}
+
+impl FromStr for Id {
+    type Err = Error;
+    fn from_str(typed: &str) -> Result<Id, Error> {
+        let bytes = hex::FromHex::from_hex(typed).or_else(|_| hex::FromHex::from_hex(tidy(typed)));
+        bytes.map(Id).map_err(|_| Error::bad_request(format!("{} is not an id of 24 hex digits", quote(typed))))
+    }
+}
+
+impl Serialize for Id {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        if to.is_human_readable() { to.collect_str(self) } else { self.0.serialize(to) }
+    }
+}
+
+impl<'de> Deserialize<'de> for Id {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Id, D::Error> {
+        if from.is_human_readable() {
+            parsed(from, "an id", str::parse)
+        } else {
+            Deserialize::deserialize(from).map(Id)
+        }
+    }
+}
+
+impl JsonSchema for Id {
+    fn schema_name() -> Cow<'static, str> {
+        "Id".into()
+    }
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "string", "pattern": "^[0-9a-f]{24}$"})
+    }
+}
+
+/// A player's secret. It has no `Debug` or `Display`, so that it cannot slip into a log.
+#[derive(Clone, Copy)]
+pub struct Token([u8; 16]);
+
+impl Token {
+    pub fn random() -> Token {
+        Token(rand::random())
+    }
+
+    pub fn player(&self) -> PlayerId {
+        Id::derive(&self.0)
+    }
+
+    pub fn reveal(&self) -> String {
+        hex::encode(self.0)
+    }
+}
+
+impl FromStr for Token {
+    type Err = Error;
+    fn from_str(typed: &str) -> Result<Token, Error> {
+        let refusal = |_| ErrorCode::BadToken.because("token must be the 32 hex digits that welcome gave");
+        hex::FromHex::from_hex(tidy(typed)).map(Token).map_err(refusal)
+    }
+}
+
+/// A session's name. It is the only key to a private session, so it is never logged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, JsonSchema)]
+pub struct Code(#[schemars(with = "String")] [u8; 6]);
+
+impl Code {
+    /// Nothing that looks like something else (0 O, 1 I L), and no vowels to spell words with.
+    const ALPHABET: &[u8] = b"23456789BCDFGHJKMNPQRSTVWXYZ";
+
+    pub fn random() -> Code {
+        Code(std::array::from_fn(|_| Code::ALPHABET[rand::random_range(..Code::ALPHABET.len())]))
+    }
+
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(&self.0).expect("the alphabet is ASCII")
+    }
+}
+
+impl FromStr for Code {
+    type Err = Error;
+    fn from_str(typed: &str) -> Result<Code, Error> {
+        let letters = tidy(typed).replace('-', "").to_ascii_uppercase().into_bytes();
+        let code = letters.try_into().ok().map(Code).filter(|code| code.0.iter().all(|c| Code::ALPHABET.contains(c)));
+        code.ok_or_else(|| {
+            let hint = "a code has 6 letters and digits, with no vowel, L, 0 or 1";
+            ErrorCode::NoSuchSession.because(format!("no session is called {}; {hint}", quote(typed)))
+        })
+    }
+}
+
+impl Serialize for Code {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(self.as_str())
+    }
+}
+
+impl<'de> Deserialize<'de> for Code {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Code, D::Error> {
+        parsed(from, "a session code", str::parse)
+    }
+}

@@ -1,0 +1,135 @@
+//! The process: flags, tracing, signals.
+
+mod cli;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use cli::{Cli, Command, LogFormat};
+use gridcade::config::MAX_REFUSALS;
+use gridcade::{Server, store, web};
+use indicatif::{ProgressBar, ProgressStyle};
+use qrcode::render::unicode::Dense1x2;
+use std::io::{IsTerminal, Read, Write};
+use std::net::{Ipv4Addr, SocketAddr, TcpStream};
+use std::process::ExitCode;
+use std::time::Duration;
+use tracing_subscriber::{filter::Targets, prelude::*};
+
+/// For the store, the listener and the runtime.
+const OWN_FILES: usize = 64;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    start_tracing(&cli.serve);
+    let mut builder = match std::thread::available_parallelism() {
+        // On one core, there is nobody to share work with.
+        Ok(cores) if cores.get() == 1 => tokio::runtime::Builder::new_current_thread(),
+        _ => tokio::runtime::Builder::new_multi_thread(),
+    };
+    let outcome = builder.enable_all().build().map_err(Into::into).and_then(|runtime| {
+        let outcome = runtime.block_on(run(cli));
+        // A disk that hangs must not keep the process alive.
+        runtime.shutdown_timeout(Duration::from_millis(300));
+        outcome
+    });
+    outcome.map_or_else(
+        |error| {
+            eprintln!("gridcade: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+async fn run(cli: Cli) -> Result<()> {
+    match &cli.command {
+        None => serve(&cli).await,
+        Some(Command::Copy { from, to }) => copy(from, to).await,
+        Some(Command::Backup { to }) => store::backup(cli.store()?.as_ref(), to),
+        Some(Command::Health) => check_health(cli.listen).with_context(|| format!("{} is not healthy", cli.listen)),
+    }
+}
+
+/// Only our own events: libraries' debug output would show tokens and private codes.
+fn start_tracing(flags: &cli::Serve) {
+    let layer =
+        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    let layer = match flags.log_format {
+        LogFormat::Text => layer.with_ansi(std::io::stderr().is_terminal()).boxed(),
+        LogFormat::Json => layer.json().flatten_event(true).boxed(),
+    };
+    tracing_subscriber::registry().with(layer).with(Targets::new().with_target("gridcade", flags.log)).init();
+}
+
+async fn serve(cli: &Cli) -> Result<()> {
+    let shutdown = shutdown_signal()?;
+    let files = rlimit::increase_nofile_limit(1 << 20)? as usize;
+    let config = cli.serve.config(files.saturating_sub(OWN_FILES + MAX_REFUSALS).max(files / 2))?;
+    let address = if cli.serve.lan { (Ipv4Addr::UNSPECIFIED, cli.listen.port()).into() } else { cli.listen };
+    let listener = web::listen(address).with_context(|| format!("cannot listen on {address}"))?;
+    let listening = listener.local_addr()?;
+    let (store, place) = store::open(&cli.store()?).await?;
+    let shared = config.public_url.as_ref().map(|url| url.to_string());
+    let server =
+        Server::new(listener, store, config, cli.serve.advertise.clone()).await.with_context(|| place.clone())?;
+
+    let mut banner = format!("gridcade is at http://{}\nStore: {place}\n", on_this_machine(listening));
+    match shared.or(web::lan_address(listening).map(|address| format!("http://{address}"))) {
+        Some(url) if cli.serve.lan => {
+            // Drawn in the light colour, for a dark terminal.
+            let qr =
+                qrcode::QrCode::new(&url)?.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
+            banner += &format!("Others can join at {url}\n{qr}\n");
+        }
+        Some(url) => banner += &format!("Others can join at {url}\n"),
+        None if cli.serve.lan => banner += "This machine is on no network, so nobody else can join yet.\n",
+        None => banner += "Only this machine can connect; add --lan to let others in.\n",
+    }
+    _ = std::io::stdout().write_all(banner.as_bytes());
+    server.run(shutdown).await
+}
+
+fn on_this_machine(listening: SocketAddr) -> SocketAddr {
+    if listening.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, listening.port()).into() } else { listening }
+}
+
+/// Listens from now on, not from the first poll.
+#[cfg(unix)]
+fn shutdown_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn shutdown_signal() -> Result<impl Future<Output = ()>> {
+    Ok(async { _ = tokio::signal::ctrl_c().await })
+}
+
+async fn copy(from: &str, to: &str) -> Result<()> {
+    ensure!(from.contains("://") || std::fs::exists(from.trim())?, "there is no store at {from}");
+    let ((from, source), (to, destination)) = (store::open(from).await?, store::open(to).await?);
+    let bar =
+        ProgressBar::new(from.size().await?).with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}")?);
+    store::copy(&*from, &*to, |items| bar.inc(items)).await?;
+    bar.finish();
+    println!("Copied {} items from {source} to {destination}", bar.position());
+    Ok(())
+}
+
+/// For a container that holds nothing but this binary.
+fn check_health(listening: SocketAddr) -> Result<()> {
+    const PATIENCE: Duration = Duration::from_secs(3);
+    let mut stream = TcpStream::connect_timeout(&on_this_machine(listening), PATIENCE)?;
+    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.write_all(b"GET /healthz HTTP/1.0\r\n\r\n")?;
+    let mut answer = String::new();
+    stream.read_to_string(&mut answer)?;
+    ensure!(answer.split(' ').nth(1) == Some("200"), "{}", answer.lines().last().unwrap_or_default());
+    Ok(())
+}

@@ -1,0 +1,19 @@
+//! Where sessions meet the clock, the sockets and the store: one tokio task each, found through the hub.
+
+mod audience;
+mod command;
+mod crowd;
+mod directory;
+mod hub;
+mod journal;
+mod metrics;
+mod peer;
+mod record;
+mod task;
+mod thinkers;
+mod upkeep;
+
+pub use command::{Command, Entry, Exit, Inbox, Role};
+pub use hub::{Found, Hub, unavailable};
+pub use peer::{Farewell, Peer, Wire};
+pub use upkeep::Upkeep;

@@ -1,0 +1,178 @@
+//! The sending half of a socket. Anyone may write to it without waiting: what the kernel will not take is kept, up
+//! to a bound, and the connection's own task sends it later.
+
+use crate::config::{BACKLOG_LIMIT_BYTES, BACKLOG_PAUSE_BYTES};
+use crate::protocol::ServerMessage;
+use parking_lot::Mutex;
+use std::io::{self, ErrorKind};
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::TcpStream;
+use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
+use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
+use tokio_tungstenite::tungstenite::protocol::frame::coding::{CloseCode, Data, OpCode};
+
+/// A buffer that grew past this for one snapshot is given back.
+const KEPT_BYTES: usize = 256;
+
+/// A close code, and the reason to send with it.
+pub type Farewell = (CloseCode, &'static str);
+
+/// Adds a text frame to `out`. A server's frames are not masked, so one copy serves every receiver.
+pub fn frame(text: &str, out: &mut Vec<u8>) {
+    let header = FrameHeader { opcode: OpCode::Data(Data::Text), ..FrameHeader::default() };
+    out.reserve(text.len() + 10);
+    header.format(text.len() as u64, out).expect("writing to memory cannot fail");
+    out.extend_from_slice(text.as_bytes());
+}
+
+pub struct Peer {
+    socket: OwnedWriteHalf,
+    outbox: Mutex<Outbox>,
+}
+
+#[derive(Default)]
+struct Outbox {
+    bytes: Vec<u8>,
+    /// The kernel's buffer was full.
+    stuck: bool,
+    closing: Option<Farewell>,
+    task: Option<Waker>,
+}
+
+impl Outbox {
+    fn close(&mut self, farewell: Farewell) {
+        self.closing.get_or_insert(farewell);
+        self.task.iter().for_each(Waker::wake_by_ref);
+    }
+
+    fn accepts(&mut self) -> bool {
+        if self.stuck && self.bytes.len() > BACKLOG_LIMIT_BYTES {
+            self.close((CloseCode::Policy, "too far behind in reading"));
+        }
+        self.closing.is_none()
+    }
+}
+
+impl Peer {
+    /// Tells peers apart while they live.
+    pub fn key(self: &Arc<Peer>) -> usize {
+        Arc::as_ptr(self).addr()
+    }
+
+    /// Keeps a message for the next flush, so that several share one write.
+    pub fn queue(&self, text: &str) {
+        let mut outbox = self.outbox.lock();
+        if outbox.accepts() {
+            frame(text, &mut outbox.bytes);
+        }
+    }
+
+    pub fn send(&self, message: &ServerMessage) {
+        self.queue(&message.encode());
+        self.flush(&[]);
+    }
+
+    /// Writes what is queued, and then `frames`.
+    pub fn flush(&self, frames: &[u8]) {
+        let mut outbox = self.outbox.lock();
+        let frames = if outbox.accepts() { frames } else { &[] };
+        self.write(&mut outbox, frames);
+    }
+
+    fn write(&self, outbox: &mut Outbox, frames: &[u8]) {
+        if outbox.bytes.is_empty() {
+            let written = self.try_write(outbox, frames);
+            outbox.bytes.extend_from_slice(&frames[written..]);
+        } else {
+            let mut bytes = std::mem::take(&mut outbox.bytes);
+            bytes.extend_from_slice(frames);
+            bytes.drain(..self.try_write(outbox, &bytes));
+            if !bytes.is_empty() || bytes.capacity() <= KEPT_BYTES {
+                outbox.bytes = bytes;
+            }
+        }
+        let stuck = !outbox.bytes.is_empty();
+        if std::mem::replace(&mut outbox.stuck, stuck) != stuck {
+            outbox.task.iter().for_each(Waker::wake_by_ref);
+        }
+    }
+
+    /// Returns how many of the bytes are done with.
+    fn try_write(&self, outbox: &mut Outbox, bytes: &[u8]) -> usize {
+        match if bytes.is_empty() { Ok(0) } else { self.socket.try_write(bytes) } {
+            Ok(written) => written,
+            Err(error) if error.kind() == ErrorKind::WouldBlock => 0,
+            Err(_) => {
+                outbox.close((CloseCode::Away, "the socket failed"));
+                bytes.len()
+            }
+        }
+    }
+
+    /// Asks the connection's task to close the socket. No message is accepted from here on.
+    pub fn close(&self, farewell: Farewell) {
+        self.outbox.lock().close(farewell);
+    }
+
+    /// Ends the stream after what has been written.
+    pub fn shut_down(&self) {
+        _ = socket2::SockRef::from(self.socket.as_ref()).shutdown(std::net::Shutdown::Write);
+    }
+
+    /// For the connection's task: sends the backlog as room appears, and reports on what is left.
+    pub fn poll_backlog(&self, context: &mut Context) -> Backlog {
+        let mut outbox = self.outbox.lock();
+        if !outbox.task.as_ref().is_some_and(|task| task.will_wake(context.waker())) {
+            outbox.task = Some(context.waker().clone());
+        }
+        while outbox.stuck && self.socket.as_ref().poll_write_ready(context).is_ready() {
+            self.write(&mut outbox, &[]);
+        }
+        let congested = outbox.stuck && outbox.bytes.len() > BACKLOG_PAUSE_BYTES;
+        Backlog { closing: outbox.closing, congested, empty: !outbox.stuck }
+    }
+}
+
+pub struct Backlog {
+    pub closing: Option<Farewell>,
+    pub congested: bool,
+    pub empty: bool,
+}
+
+/// The socket as tungstenite sees it. Its pongs and close frames go through the same outbox as everything else.
+pub struct Wire {
+    reader: OwnedReadHalf,
+    pub peer: Arc<Peer>,
+}
+
+impl Wire {
+    pub fn new(stream: TcpStream) -> Wire {
+        let (reader, socket) = stream.into_split();
+        Wire { reader, peer: Arc::new(Peer { socket, outbox: Mutex::default() }) }
+    }
+}
+
+impl AsyncRead for Wire {
+    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, into: &mut ReadBuf) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.reader).poll_read(context, into)
+    }
+}
+
+impl AsyncWrite for Wire {
+    /// Takes every byte, so that another writer's frame never lands inside one of tungstenite's.
+    fn poll_write(self: Pin<&mut Self>, _: &mut Context, frames: &[u8]) -> Poll<io::Result<usize>> {
+        self.peer.write(&mut self.peer.outbox.lock(), frames);
+        Poll::Ready(Ok(frames.len()))
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+}

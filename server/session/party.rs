@@ -1,0 +1,144 @@
+//! The people in a session and their standings: everything that outlasts a round. It is stored as JSON.
+
+use crate::config::MAX_STANDINGS;
+use crate::engine::{Millis, Options, Placing, Player, Seat};
+use crate::ids::PlayerId;
+use crate::protocol::Standing;
+use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Party {
+    pub private: bool,
+    /// Opened by `match`: it has no host, and runs by itself.
+    pub matched: bool,
+    /// Everyone has left for good.
+    pub(super) closed: bool,
+    pub(super) locked: bool,
+    pub(super) podium: bool,
+    /// Whoever opened the session, and hosts it whenever they are here.
+    pub(super) founder: Option<PlayerId>,
+    pub(super) host: Option<PlayerId>,
+    /// In order of arrival, built-in opponents included.
+    pub(super) members: Vec<Member>,
+    pub(super) removed: Vec<PlayerId>,
+    pub rounds: u32,
+    pub standings: Vec<Standing>,
+    /// The options that the next round inherits, the seed among them.
+    pub(super) options: Options,
+    /// The round was paused because nobody was here, and goes on when someone is.
+    pub(super) interrupted: bool,
+    /// The round is over, and its points have been given.
+    pub(super) finished: bool,
+    /// The store was failing when the round ended.
+    pub(super) unstored: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Member {
+    pub player: Player,
+    /// Wants a seat.
+    pub play: bool,
+    /// The seat that they last held, and get again if it is free.
+    pub seat: Option<Seat>,
+    /// Gone for longer than the grace period. They hold no seat, but the door knows them.
+    pub away: bool,
+    #[serde(skip)]
+    pub presence: Presence,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Presence {
+    Here,
+    DroppedAt(Millis),
+    /// Dropped while nobody else was here, so no grace period is running.
+    #[default]
+    Dropped,
+}
+
+impl Member {
+    pub fn new(player: Player, play: bool) -> Member {
+        Member { player, play, seat: None, away: false, presence: Presence::Here }
+    }
+
+    pub fn is_person(&self) -> bool {
+        self.player.opponent.is_none()
+    }
+
+    pub fn is_connected(&self) -> bool {
+        self.presence == Presence::Here || !self.is_person()
+    }
+
+    pub fn wants_seat(&self) -> bool {
+        self.play && !self.away
+    }
+}
+
+impl Party {
+    pub fn hosted_by(founder: PlayerId, private: bool) -> Party {
+        Party { founder: Some(founder), private, ..Party::default() }
+    }
+
+    pub fn matched() -> Party {
+        Party { matched: true, ..Party::default() }
+    }
+
+    pub(super) fn member(&self, id: PlayerId) -> Option<&Member> {
+        self.members.iter().find(|member| member.player.id == id)
+    }
+
+    pub(super) fn member_mut(&mut self, id: PlayerId) -> Option<&mut Member> {
+        self.members.iter_mut().find(|member| member.player.id == id)
+    }
+
+    /// The members who are not built-in opponents.
+    pub(super) fn people(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(|member| member.is_person())
+    }
+
+    pub(super) fn people_playing(&self) -> usize {
+        self.people().filter(|member| member.wants_seat()).count()
+    }
+
+    pub fn anyone_here(&self) -> bool {
+        self.people().any(|member| member.presence == Presence::Here)
+    }
+
+    pub(super) fn award(&mut self, placings: &[Placing]) {
+        self.rounds += 1;
+        for placing in placings {
+            let Player { id, name, bot, opponent } = placing.sitter.player.clone();
+            let index = self.standings.iter().position(|standing| standing.id == id).unwrap_or_else(|| {
+                self.standings.push(Standing { id, name, place: 0, points: 0, wins: 0, bot, opponent });
+                self.standings.len() - 1
+            });
+            self.standings[index].points += points(placing.place, placings.len());
+            self.standings[index].wins += usize::from(placing.place == 1);
+        }
+        self.rank();
+    }
+
+    /// Orders the standings by points, then by wins. A party remembers those who left; a matched session does not.
+    pub(super) fn rank(&mut self) {
+        let mut standings = std::mem::take(&mut self.standings);
+        let merit = |standing: &Standing| Reverse((standing.points, standing.wins));
+        standings.sort_by_key(merit);
+        for mut standing in standings {
+            match self.member(standing.id) {
+                Some(member) => standing.name = member.player.name.clone(),
+                None if self.matched || self.removed.contains(&standing.id) => continue,
+                None if self.standings.len() >= MAX_STANDINGS => continue,
+                None => {}
+            }
+            let tied = self.standings.last().filter(|above| merit(above) == merit(&standing));
+            standing.place = tied.map_or(self.standings.len() + 1, |above| above.place);
+            self.standings.push(standing);
+        }
+    }
+}
+
+/// One point for playing, and one for each player who did no better.
+pub(super) fn points(place: usize, players: usize) -> usize {
+    players + 1 - place
+}

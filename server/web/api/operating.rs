@@ -1,0 +1,38 @@
+//! `GET /healthz` and `GET /metrics`.
+
+use crate::error::{Error, ErrorCode};
+use crate::web::Shared;
+use axum::Json;
+use axum::extract::State;
+use axum::http::header;
+use axum::response::IntoResponse;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Health {
+    status: &'static str,
+}
+
+pub async fn health(State(app): Shared) -> Result<Json<Health>, Error> {
+    if app.hub.journal.is_failing() {
+        return Err(ErrorCode::Unavailable.because("the store is failing; play goes on, and results wait in memory"));
+    }
+    Ok(Json(Health { status: "ok" }))
+}
+
+pub async fn metrics(State(app): Shared) -> impl IntoResponse {
+    let hub = &app.hub;
+    let text = hub.metrics.render(&[
+        ("connections", "Open connections, HTTP and WebSocket", app.clients.total()),
+        ("sockets", "Open WebSockets", app.sockets.count()),
+        ("sessions", "Sessions in memory", hub.session_count()),
+        (
+            "store_backlog",
+            "Writes that wait for the store",
+            hub.journal.backlog() + hub.metrics.committing.get() as usize,
+        ),
+        ("store_failing", "1 while the store is failing", hub.journal.is_failing().into()),
+    ]);
+    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text)
+}

@@ -1,0 +1,101 @@
+//! HTTP and WebSocket: the routes, and what guards them.
+
+mod api;
+mod assets;
+mod clients;
+mod listener;
+mod reply;
+mod socket;
+mod trust;
+
+pub use api::lan_address;
+pub use listener::{listen, serve};
+
+use crate::config::Config;
+use crate::error::{Error, ErrorCode};
+use crate::runtime::Hub;
+use assets::Assets;
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use clients::Clients;
+use listener::Arrival;
+use socket::Sockets;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use tower_http::cors::{AllowOrigin, CorsLayer};
+
+pub struct App {
+    hub: Arc<Hub>,
+    config: Config,
+    listening: SocketAddr,
+    assets: Assets,
+    clients: Clients,
+    sockets: Sockets,
+}
+
+type Shared = State<Arc<App>>;
+
+impl App {
+    pub(crate) fn new(hub: Arc<Hub>, config: Config, listening: SocketAddr) -> Arc<App> {
+        let clients = Clients::new(&config.limits);
+        Arc::new(App { hub, config, listening, assets: Assets::load(), clients, sockets: Sockets::default() })
+    }
+
+    pub(crate) async fn close_sockets(&self) {
+        self.sockets.close_all().await;
+    }
+
+    fn router(self: &Arc<App>) -> Router {
+        let mut reads = api::reads();
+        if !self.config.allow_origins.is_empty() {
+            let app = self.clone();
+            let origins =
+                AllowOrigin::predicate(move |origin, _| origin.to_str().is_ok_and(|origin| app.lists_origin(origin)));
+            let cors = CorsLayer::new().allow_origin(origins).allow_methods([Method::GET]);
+            reads = reads.layer(
+                cors.allow_headers([header::AUTHORIZATION, header::IF_NONE_MATCH]).expose_headers([header::ETAG]),
+            );
+        }
+        Router::new()
+            .route("/", get(assets::page))
+            .route("/assets/{build}/{*path}", get(assets::file))
+            .route("/ws", get(socket::upgrade))
+            .merge(reads)
+            .merge(self.config.admin_token.as_ref().map(|_| api::admin(self)).unwrap_or_default())
+            .fallback(async || ErrorCode::NotFound.because("there is no such route; /openapi.json lists them"))
+            .method_not_allowed_fallback(async || {
+                (StatusCode::METHOD_NOT_ALLOWED, Error::bad_request("this route does not take that method; see Allow"))
+            })
+            .layer(from_fn_with_state(self.clone(), guard))
+            .with_state(self.clone())
+    }
+}
+
+/// Works out who is asking and whether they may, for every request.
+async fn guard(State(app): Shared, mut request: Request, next: Next) -> Response {
+    let arrival = request.extensions().get::<Arc<Arrival>>().expect("the listener adds it");
+    let turned_away = arrival.pass.is_err();
+    let admitted = arrival.pass.as_ref().map_err(Error::clone).and_then(|_| {
+        let client = app.client_of(arrival, request.headers());
+        client.request(1).map(|()| client)
+    });
+    let mut response = match admitted {
+        Ok(client) => {
+            request.extensions_mut().insert(client);
+            next.run(request).await
+        }
+        Err(error) => error.into_response(),
+    };
+    if let Some(code) = response.extensions().get::<ErrorCode>() {
+        app.hub.metrics.refuse(code.word());
+    }
+    if turned_away {
+        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
+    response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}

@@ -1,0 +1,91 @@
+//! `GET /ws`: the handshake, and the set of open sockets.
+
+mod connection;
+mod upstream;
+mod visitor;
+
+pub use upstream::Upstream;
+pub use visitor::look_up;
+
+use super::clients::Client;
+use super::listener::Arrival;
+use super::{Shared, trust};
+use crate::config::{MAX_MESSAGE_BYTES, READ_BUFFER_BYTES};
+use crate::error::Error;
+use crate::runtime::{Peer, Wire};
+use axum::Extension;
+use axum::extract::{Request, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use connection::Connection;
+use hyper_util::rt::TokioIo;
+use parking_lot::Mutex;
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::net::TcpStream;
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
+use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
+use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+
+/// How long a closing socket gets to take its last bytes.
+const LINGER: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct Sockets(Mutex<foldhash::HashMap<usize, Arc<Peer>>>);
+
+impl Sockets {
+    pub fn count(&self) -> usize {
+        self.0.lock().len()
+    }
+
+    pub async fn close_all(&self) {
+        let closed = async {
+            while self.count() > 0 {
+                self.0.lock().values().for_each(|peer| peer.close((CloseCode::Restart, "the server is restarting")));
+                tokio::time::sleep(Duration::from_millis(20)).await;
+            }
+        };
+        _ = tokio::time::timeout(LINGER, closed).await;
+    }
+}
+
+/// Not axum's `WebSocketUpgrade`, which hides the TCP stream that sessions write to directly.
+pub async fn upgrade(
+    State(app): Shared,
+    Extension(arrival): Extension<Arc<Arrival>>,
+    Extension(client): Extension<Client>,
+    mut request: Request,
+) -> Result<Response, Error> {
+    let headers = request.headers();
+    let says = |name, value: &str| trust::text(headers, name).is_some_and(|text| text.eq_ignore_ascii_case(value));
+    let key = headers
+        .get(header::SEC_WEBSOCKET_KEY)
+        .filter(|_| says("upgrade", "websocket") && says("sec-websocket-version", "13"));
+    let key = key.ok_or_else(|| {
+        Error::bad_request("this route needs a WebSocket upgrade, version 13; a proxy must pass it on")
+    })?;
+    let accept = derive_accept_key(key.as_bytes());
+    app.check_origin(&arrival, headers)?;
+    let forwarded = app.is_node(headers);
+    // Only now is it known whose connection this is, if it came through a proxy or from a node.
+    if let Ok(pass) = &arrival.pass
+        && (forwarded || app.is_proxy(arrival.from))
+    {
+        *pass.connected.lock() = client.clone().connect()?;
+    }
+    let upgraded = hyper::upgrade::on(&mut request);
+    tokio::spawn(async move {
+        let Ok(Ok(parts)) = upgraded.await.map(|upgraded| upgraded.downcast::<TokioIo<TcpStream>>()) else { return };
+        let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES).write_buffer_size(0);
+        let config = config.max_message_size(Some(MAX_MESSAGE_BYTES)).max_frame_size(Some(MAX_MESSAGE_BYTES));
+        let wire = Wire::new(parts.io.into_inner());
+        let socket =
+            WebSocketStream::from_partially_read(wire, parts.read_buf.to_vec(), Role::Server, Some(config)).await;
+        // A task of its own, so that the handshake's state is not kept for the connection's life.
+        tokio::spawn(Connection::new(app, socket, arrival, client, forwarded).run());
+    });
+    let headers =
+        [(header::CONNECTION, "upgrade"), (header::UPGRADE, "websocket"), (header::SEC_WEBSOCKET_ACCEPT, &accept)];
+    Ok((StatusCode::SWITCHING_PROTOCOLS, headers).into_response())
+}

@@ -1,0 +1,74 @@
+//! Words as people type them: any letter case, stray spaces, full-width forms.
+
+use crate::error::Error;
+use serde::de::{self, Deserializer, Visitor};
+use std::fmt;
+use unicode_normalization::UnicodeNormalization;
+
+/// The clean form of a word, code or id.
+pub fn tidy(typed: &str) -> String {
+    typed.nfkc().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
+}
+
+/// The choice that `typed` names, or an error that lists the choices.
+pub fn choose<T>(
+    what: &str,
+    typed: &str,
+    choices: impl Iterator<Item = (&'static str, T)> + Clone,
+) -> Result<T, Error> {
+    let find = |word: &str| choices.clone().find(|(name, _)| *name == word).map(|(_, choice)| choice);
+    find(typed).or_else(|| find(&tidy(typed))).ok_or_else(|| {
+        let names: Vec<_> = choices.clone().map(|(name, _)| name).collect();
+        Error::bad_request(format!("unknown {what} {}; allowed: {}", quote(typed), names.join(", ")))
+    })
+}
+
+/// A user's text, escaped and cut short, to show in an error.
+pub fn quote(typed: &str) -> String {
+    format!("{:?}", typed.chars().take(40).collect::<String>())
+}
+
+/// Deserializes a string through `parse`, without copying it.
+pub fn parsed<'de, D: Deserializer<'de>, T>(
+    from: D,
+    expecting: &str,
+    parse: fn(&str) -> Result<T, Error>,
+) -> Result<T, D::Error> {
+    struct Parser<'a, T>(&'a str, fn(&str) -> Result<T, Error>);
+    impl<T> Visitor<'_> for Parser<'_, T> {
+        type Value = T;
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str(self.0)
+        }
+        fn visit_str<E: de::Error>(self, typed: &str) -> Result<T, E> {
+            (self.1)(typed).map_err(|error| E::custom(error.message))
+        }
+    }
+    from.deserialize_str(Parser(expecting, parse))
+}
+
+/// An enum of words that is written exactly and read forgivingly.
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident, $what:literal { $($variant:ident = $word:literal),+ $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+        pub enum $name { $(#[serde(rename = $word)] $variant),+ }
+
+        impl $name {
+            pub const ALL: [Self; [$($word),+].len()] = [$(Self::$variant),+];
+
+            pub fn word(self) -> &'static str {
+                match self { $(Self::$variant => $word),+ }
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                $crate::words::parsed(from, concat!("one of:", $(" ", $word),+), |typed| {
+                    $crate::words::choose($what, typed, Self::ALL.into_iter().map(|choice| (choice.word(), choice)))
+                })
+            }
+        }
+    };
+}
+pub(crate) use words;
