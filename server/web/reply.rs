@@ -38,11 +38,14 @@ pub struct Query<T>(pub T);
 impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     type Rejection = Error;
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Error> {
+        let mut values = serde_json::Map::new();
         let pairs = form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
-        let pairs =
-            pairs.filter(|(_, value)| !value.trim().is_empty()).map(|(name, value)| (tidy(&name), value.into_owned()));
-        let map = serde::de::value::MapDeserializer::<_, serde::de::value::Error>::new(pairs);
-        serde_path_to_error::deserialize(map).map(Query).map_err(|error| Error::bad_request(error.to_string()))
+        for (name, value) in pairs.filter(|(_, value)| !value.trim().is_empty()) {
+            if values.insert(tidy(&name), value.into()).is_some() {
+                return Err(Error::bad_request(format!("{} is given twice", quote(&name))));
+            }
+        }
+        serde_path_to_error::deserialize(values).map(Query).map_err(|error| Error::bad_request(error.to_string()))
     }
 }
 
