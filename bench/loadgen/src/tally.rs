@@ -1,0 +1,70 @@
+//! What one measurement saw.
+
+use crate::link::clock;
+use serde_json::json;
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+/// How one tick reached the spectators.
+struct Wave {
+    first: Duration,
+    last: Duration,
+    receivers: usize,
+}
+
+#[derive(Default)]
+pub struct Tally {
+    began: Duration,
+    /// Answered moves or requests, or delivered ticks.
+    units: u64,
+    bytes: u64,
+    /// Round trips, or deviations from the tick period, in microseconds.
+    samples: Vec<u32>,
+    waves: HashMap<u64, Wave>,
+    pub rounds: u64,
+    pub replay: Option<String>,
+    pub errors: BTreeMap<String, u64>,
+    /// The generator's own working time: near the whole window, it is the ceiling.
+    pub busy: Duration,
+}
+
+impl Tally {
+    pub fn begin() -> Tally {
+        println!();
+        Tally { began: clock(), ..Tally::default() }
+    }
+
+    pub fn count(&mut self, bytes: usize, sample: Option<Duration>) {
+        self.units += 1;
+        self.bytes += bytes as u64;
+        self.samples.extend(sample.map(|sample| sample.as_micros() as u32));
+    }
+
+    pub fn spectate(&mut self, diff: u64, at: Duration) {
+        let wave = self.waves.entry(diff).or_insert(Wave { first: at, last: at, receivers: 0 });
+        *wave = Wave { first: wave.first.min(at), last: wave.last.max(at), receivers: wave.receivers + 1 };
+    }
+
+    pub fn end(&mut self, spectators: usize) {
+        let seconds = (clock() - self.began).as_secs_f64();
+        // Selection, not sorting: the server's CPU clock is running until this is printed.
+        let mut percentile_ms = |share: f64| {
+            let rank = (self.samples.len() as f64 * share) as usize;
+            (rank < self.samples.len()).then(|| f64::from(*self.samples.select_nth_unstable(rank).1) / 1e3)
+        };
+        let whole = self.waves.values().filter(|wave| wave.receivers == spectators);
+        let figures = json!({
+            "p50_ms": percentile_ms(0.5),
+            "p99_ms": percentile_ms(0.99),
+            "spread_ms": whole.map(|wave| (wave.last - wave.first).as_millis() as u64).max(),
+            "seconds": seconds,
+            "units": self.units,
+            "bytes": self.bytes,
+            "rounds": self.rounds,
+            "replay": self.replay,
+            "errors": self.errors,
+            "generator_busy": self.busy.as_secs_f64() / seconds,
+        });
+        println!("{figures}");
+    }
+}

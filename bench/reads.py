@@ -1,0 +1,115 @@
+"""Scenarios of reading over HTTP."""
+
+import json
+import random
+import re
+import sqlite3
+import subprocess
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from play import LARGE_BOARD
+from rig import BENCH, BOARDS, SNAKES, Figures, Rig, Server, Settings, show
+
+COSTS = ["cpu_us", "per_s", "p99_ms", "bytes"]
+BOARD = "/scores?game=2048&mode=classic"
+# Enough different pages that they do not stay in the processor's cache.
+PAGES = 50_000
+
+
+def ask(rig: Rig, server: Server, requests: Iterable[str], connections: int = 50) -> Figures:
+    load = rig.load("ask", server, in_flight=connections, warmup=0.2)
+    load.tell(requests)
+    return load.measure(server)[0]
+
+
+def varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def fill(store: Path, bests: dict[bytes, int]) -> None:
+    """Writes `News` of server/scores/mod.rs in postcard. Every score is of today, so it is on all three boards."""
+    today = varint(time.time_ns() // 1000 * 2)
+
+    def news() -> Iterator[tuple[bytes]]:
+        for number, (player, score) in enumerate(bests.items()):
+            name = b"Player %d" % number
+            yield (b"\1%b%c%b" % (player, len(name), name),)
+            fields = [b"\0", player[::-1], b"\0", player, b"\x042048\x07classic\0\1", varint(score), today]
+            yield (b"".join([*fields, b"\x80\x08\xf4\x03"]),)  # The details: tile 1024, in 500 moves.
+
+    with closing(sqlite3.connect(store)) as database, database:
+        database.executemany("INSERT INTO news (item) VALUES (?)", news())
+
+
+def scores(settings: Settings) -> None:
+    """Start-up, memory and /scores with one large board, beside a sorted set in redis-server."""
+    for players in [100_000, 1_000_000]:
+        with Rig(settings) as rig:
+            dice = random.Random(players)
+            bests = {dice.randbytes(12): dice.randrange(4, 200_000, 4) for _ in range(players)}
+            empty = rig.gridcade()
+            empty.stop()
+            fill(rig.store, bests)
+            server = rig.gridcade()
+            assert json.loads(server.get(BOARD))["boards"][0]["total"] == players
+            entry_bytes = (server.idle_kib - empty.idle_kib) * 1024 / players
+            show(f"{players} players", {"start_s": server.start_s, "entry_bytes": entry_bytes})
+
+            redis = rig.redis()
+            members = "".join(f"ZADD board {score} {player.hex()}\r\n" for player, score in bests.items())
+            pipe = ["redis-cli", "-p", str(redis.port), "--pipe"]
+            subprocess.run(pipe, input=members.encode(), stdout=subprocess.DEVNULL, check=True)
+            offsets = dice.sample(range(players - 10), PAGES)
+            for label, asked, requests in [
+                ("ZREVRANGE top ten", redis, ["ZREVRANGE board 0 9 WITHSCORES"]),
+                ("ZREVRANGE deep page", redis, (f"ZREVRANGE board {at} {at + 9} WITHSCORES" for at in offsets)),
+                ("top ten", server, [BOARD]),
+                ("deep page", server, (f"{BOARD}&offset={at}" for at in offsets)),
+                ("around a player", server, (f"{BOARD}&around={id.hex()}" for id in dice.sample(list(bests), PAGES))),
+            ]:
+                show(f"{players} players, {label}", ask(rig, asked, requests), *COSTS)
+
+
+def sessions(settings: Settings) -> None:
+    """/sessions with many live ones."""
+    for live in [1000, 10_000]:
+        with Rig(settings) as rig:
+            server = rig.gridcade()
+            rig.background(server, BOARDS | {"sessions": live})
+            figures = ask(rig, server, ["/sessions"]) | json.loads(server.get("/sessions"))
+            show(f"/sessions of {live}", figures, *COSTS, "total")
+
+
+def replay(settings: Settings) -> None:
+    """The longest replay, fetched over and over, and how 100 solo snakes fare meanwhile."""
+    for readers in [1, 10]:
+        with Rig(settings) as rig:
+            server = rig.gridcade()
+            played = rig.play(server, **LARGE_BOARD, sessions=1, in_flight=100, until_over=True, warmup=0, seconds=60)
+            path = f"/replays/{played['replay']}"
+            began = time.monotonic()
+            body = server.get(path)
+            figures = {"seconds": time.monotonic() - began, "mib": len(body) / 2**20, "messages": body.count(b'"ms"')}
+            snakes = rig.load("play", server, **SNAKES, sessions=100, spin=False)
+            # The readers are cut off when the snakes have been measured.
+            fetch = ["curl", "--silent", "--noproxy", "*", *[f"http://127.0.0.1:{server.port}{path}"] * 200]
+            for _ in range(readers):
+                rig.spawn("1", fetch, stdout=subprocess.DEVNULL)
+            figures = snakes.measure(server)[0] | figures
+            show(
+                f"longest replay, {readers} reading", figures, "messages", "mib", "seconds", "busy", "p50_ms", "p99_ms"
+            )
+
+
+def assets(settings: Settings) -> None:
+    """Every file of the page in turn, gzipped."""
+    for connections in [6, 60]:
+        with Rig(settings) as rig:
+            server = rig.gridcade()
+            base = re.findall(r"assets/\w+/", server.get("/").decode())[0]
+            folder = BENCH.parent / "static/assets"
+            paths = [f"/{base}{file.relative_to(folder)}" for file in folder.rglob("*") if file.is_file()]
+            show(f"assets, {connections} connections", ask(rig, server, ["/", *paths], connections), *COSTS)
