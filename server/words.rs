@@ -64,6 +64,11 @@ macro_rules! words {
 
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                // A binary format holds a word's position, so new words go at the end.
+                if !from.is_human_readable() {
+                    let word = Self::ALL.get(u32::deserialize(from)? as usize);
+                    return word.copied().ok_or_else(|| serde::de::Error::custom(concat!("unknown ", $what)));
+                }
                 $crate::words::parsed(from, concat!("one of:", $(" ", $word),+), |typed| {
                     $crate::words::choose($what, typed, Self::ALL.into_iter().map(|choice| (choice.word(), choice)))
                 })

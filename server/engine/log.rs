@@ -61,7 +61,6 @@ pub struct Player {
 pub enum Event {
     Move {
         seat: Seat,
-        #[serde(with = "dir_index")]
         dir: Dir,
         hold: u8,
     },
@@ -76,19 +75,6 @@ pub enum Event {
     Play,
     Pause,
     End,
-}
-
-mod dir_index {
-    use super::Dir;
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub fn serialize<S: Serializer>(dir: &Dir, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_u8(*dir as u8)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Dir, D::Error> {
-        u8::deserialize(from).map(|index| Dir::ALL[usize::from(index % 4)])
-    }
 }
 
 fn put(log: &mut Vec<u8>, value: &impl Serialize) {
