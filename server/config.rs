@@ -19,7 +19,7 @@ pub struct Config {
 /// A steady rate, with room for a burst.
 #[derive(Clone, Copy)]
 pub struct Rate {
-    pub per_second: u32,
+    pub per_second: f64,
     pub burst: u32,
 }
 
@@ -68,11 +68,11 @@ impl Default for ClientLimits {
     fn default() -> ClientLimits {
         ClientLimits {
             connections: 2000,
-            requests: Rate { per_second: 500, burst: 20_000 },
-            creations: Rate { per_second: 10, burst: 2000 },
-            wrong_codes: Rate { per_second: 1, burst: 300 },
-            messages_per_address: Rate { per_second: 4000, burst: 40_000 },
-            messages_per_connection: Rate { per_second: 200, burst: 1000 },
+            requests: Rate { per_second: 500.0, burst: 20_000 },
+            creations: Rate { per_second: 10.0, burst: 2000 },
+            wrong_codes: Rate { per_second: 1.0, burst: 300 },
+            messages_per_address: Rate { per_second: 4000.0, burst: 40_000 },
+            messages_per_connection: Rate { per_second: 200.0, burst: 1000 },
         }
     }
 }

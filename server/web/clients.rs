@@ -29,7 +29,7 @@ impl Bucket {
     }
 
     fn time_for(&self, tokens: u32) -> Duration {
-        Duration::from_secs(tokens.into()) / self.rate.per_second
+        Duration::from_secs_f64(f64::from(tokens) / self.rate.per_second)
     }
 
     /// How long until it holds `cost`.
