@@ -12,7 +12,7 @@ function sample(ms) {
   const frames = [];
   return new Promise((done) => {
     requestAnimationFrame(function frame(time) {
-      frames.push({ time, x: window.heads[0]?.x });
+      frames.push({ time, x: window.heads?.[0]?.x });
       if (time - frames[0].time < ms) requestAnimationFrame(frame);
       else done(frames);
     });
@@ -26,7 +26,7 @@ async function steps(page) {
 }
 
 const crowd = (device, watch) => () =>
-  withRound({ round: { game: "snake", mode: "arena" }, opponents: 63, device, watch }, async (page) => {
+  withRound({ round: { game: "snake", mode: "arena" }, opponents: 63, device, watch, spy: false }, async (page) => {
     await (await page.context().newCDPSession(page)).send("Emulation.setCPUThrottlingRate", { rate: 4 });
     const gaps = (await steps(page)).map(({ ms }) => ms);
     return { fps: Math.round((10_000 * gaps.length) / SAMPLE_MS) / 10, p99FrameMs: Math.round(percentile(gaps, 0.99)) };

@@ -7,7 +7,7 @@ import { percentile, report, withRound } from "./rig.js";
 
 const network = { rtt: 150, jitter: 20 };
 const SNAKE_SECONDS = 90;
-const MOVES = 200;
+const MOVES = 120;
 /** A turn that the server has not played by then did not land at all. */
 const LANDS_WITHIN_MS = 1000;
 

@@ -9,7 +9,7 @@ import { startServer } from "../../tests/browser/support/server.js";
  * Opens `round` in a page behind a bad network, starts it, and runs `measure(page, witness)`. The witness watches
  * the same round with no delay. With `watch`, the page is a spectator.
  */
-export async function withRound({ round, opponents = 0, network, device, watch = false }, measure) {
+export async function withRound({ round, opponents = 0, network, device, watch = false, spy = true }, measure) {
   const [server, browser] = await Promise.all([startServer({ flags: ["--no-limits"] }), launch()]);
   const proxy = await badNetwork(server, network);
   try {
@@ -18,7 +18,7 @@ export async function withRound({ round, opponents = 0, network, device, watch =
     for (let added = 0; added < opponents; added++) host.send({ type: "add_opponent", level: "strong" });
     await witness.ask({ type: "watch", session });
     const context = await browser.newContext(device);
-    await context.addInitScript(spyOnHeads);
+    if (spy) await context.addInitScript(spyOnHeads);
     await actAs(context, host);
     const page = await newTab(context);
     await page.goto(address(proxy, `#/${watch ? "watch" : "join"}/${session}`));

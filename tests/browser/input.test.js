@@ -190,9 +190,9 @@ test("a tab hidden for a minute shows the current state in its first frame, on t
   await setHidden(page, false);
   const firstFrame = await page.evaluate(() => {
     window.held.shift()();
-    return window.heads.map(({ x }) => Math.round(x));
+    return window.heads.map(({ cell }) => cell);
   });
-  assert.deepEqual(firstFrame, [(await snapshotOf(site.server, session)).state.snakes[0].body[0][0]]);
+  assert.deepEqual(firstFrame, [(await snapshotOf(site.server, session)).state.snakes[0].body[0]]);
   await until(() => ofType(page.received, "pong").length > 1);
   assert.equal(ofType(page.sent, "hello").length, 1);
 });

@@ -115,8 +115,7 @@ test("Snake is played, paused and watched, and both see the server's head", asyn
   await player.locator("canvas").click();
   await inStatus(watcher, "paused");
   const [x, y] = (await snapshotOf(site.server, player.session)).state.snakes[0].body[0];
-  const drawn = async (page) =>
-    (await heads(page)).map((head) => [Math.round(head.x), Math.round(head.y), head.facing]);
+  const drawn = async (page) => (await heads(page)).map((head) => [...head.cell, head.facing]);
   for (const page of [player, watcher]) await becomes(() => drawn(page), [[x, y, "down"]]);
   await player.keyboard.press("p");
   await inStatus(watcher, "running");
@@ -216,7 +215,7 @@ test("a Snake replay ends where the snake did", async () => {
   const page = await site.visit(`#/replay/${replay}`);
   await see(page, "hit the wall");
   await page.getByRole("slider").fill("4");
-  await becomes(async () => (await heads(page)).map(({ x }) => Math.round(x)), [6]);
+  await becomes(async () => (await heads(page)).map(({ cell }) => cell), [[6, 0]]);
 });
 
 test("options from the form reach the server, and make the round unranked", async () => {

@@ -124,8 +124,9 @@ export function createView(el, host) {
     if (grew.some((seat) => seat === room.seat)) sound("score");
     if (spawned.some(({ seat }) => seat === room.seat)) spawnedAt = performance.now();
     const own = died.find(({ seat }) => seat === room.seat);
-    const playing = snakeAt(latest, room.seat)?.body.length;
-    const other = died.find(({ by }) => by === room.seat) ?? (!playing && (forGood() || room.seat === null) && died[0]);
+    // An arena has too many deaths to tell of them all.
+    const newsworthy = !snakeAt(latest, room.seat)?.body.length && (forGood() || names.size === 1);
+    const other = died.find(({ by }) => by === room.seat) ?? (newsworthy && died[0]);
     if (own) {
       sound("lose");
       host.notice(t(`snake.you.${own.cause}`, { by: name(own.by) }));

@@ -22,7 +22,7 @@ export default {
   export: "Export CSV",
 
   "home.title": "Small grids. Big crowds.",
-  "home.about": "Play alone, take on whoever is here, or put a whole room on one board. No sign-up.",
+  "home.about": "Play alone, with strangers, or with the whole room. No sign-up.",
   play: "Play",
   match: "Match",
   continue: "Continue",
@@ -30,8 +30,7 @@ export default {
   "join.this": "Join this game",
   watch: "Watch",
   party: "Throw a party",
-  "party.about":
-    "Put the QR code on a big screen. Up to 64 friends join from their phones, and the night ends on a podium.",
+  "party.about": "One QR code, up to 64 phones, and a podium at the end.",
   "party.host": "Host {game}",
   "party.code": "Have a code?",
   live: "Live now",

@@ -30,7 +30,7 @@ export default {
   "join.this": "加入这一局",
   watch: "观看",
   party: "开个派对",
-  "party.about": "把二维码投到大屏幕上，最多 64 位朋友用手机加入，最后一起揭晓领奖台。",
+  "party.about": "一个二维码，最多 64 部手机，最后登上领奖台。",
   "party.host": "创建{game}房间",
   "party.code": "有房间码？",
   live: "正在进行",

@@ -76,8 +76,14 @@ export function confirmThen(question, yes, act) {
   cancel.focus();
 }
 
-/** The golden angle keeps any run of seats far apart in hue. @param {number} seat */
-export const seatColor = (seat) => `hsl(${Math.round(150 + seat * 137.508) % 360} 78% ${[63, 70, 76][seat % 3]}%)`;
+/** The golden angle keeps any run of seats far apart in hue. */
+const SEAT_COLORS = Array.from(
+  { length: 64 },
+  (_, seat) => `hsl(${Math.round(150 + seat * 137.508) % 360} 78% ${[63, 70, 76][seat % 3]}%)`,
+);
+
+/** @param {number} seat */
+export const seatColor = (seat) => SEAT_COLORS[seat % SEAT_COLORS.length];
 
 /** @param {number} seat */
 export const swatch = (seat) => setVariables(h("i", "swatch"), { color: seatColor(seat) });
@@ -87,7 +93,7 @@ export const swatch = (seat) => setVariables(h("i", "swatch"), { color: seatColo
  * @type {(who: Person, crowd: Person[]) => string}
  */
 const tagOf = (who, crowd) =>
-  crowd.some((other) => other.name === who.name && other.id !== who.id) ? `#${who.id.slice(-4)}` : "";
+  crowd.some((other) => other.name === who.name && other.id !== who.id) ? ` #${who.id.slice(-4)}` : "";
 
 /** A name for use in a sentence, isolated so that it cannot reorder it. @type {typeof tagOf} */
 export const nameText = (who, crowd) => `\u2068${who.name}\u2069${tagOf(who, crowd)}`;

@@ -45,10 +45,11 @@ export async function open(main, _path, signal) {
   fill(
     main,
     h("div", "page home", [
-      h("div", "hero", h("h1", "", t("home.title")), h("p", "muted", t("home.about"))),
+      h("div", "hero", h("div", "", h("h1", "", t("home.title")), h("p", "muted", t("home.about"))), codeForm()),
       unfinished,
+      partyCard(),
       h("div", "games", games.map(gameCard)),
-      h("div", "games", partyCard(), h("section", "card", liveHeading, live)),
+      h("section", "card", liveHeading, live),
     ]),
   );
 }
@@ -88,18 +89,15 @@ function partyCard() {
   const hosts = games
     .filter(({ modes }) => !modes.every(isSolo))
     .map(({ game }) => link(`#/host/${game}`, t("party.host", { game: gameTitle(game) })));
-  const box = { class: "code-box", autocapitalize: "characters", placeholder: "K7QM2X" };
-  const join = lineForm(t("party.code"), box, t("join"), (code) => {
+  const words = h("div", "", h("h2", "", t("party")), h("p", "", t("party.about")));
+  return h("section", "card party", words, h("div", "row", hosts));
+}
+
+function codeForm() {
+  const box = { class: "code-box", autocapitalize: "characters", size: 9 };
+  return lineForm(t("party.code"), box, t("join"), (code) => {
     location.hash = `#/join/${encodeURIComponent(code.replace(/\s/g, "").toUpperCase())}`;
   });
-  return h(
-    "section",
-    "card party",
-    h("h2", "", t("party")),
-    h("p", "", t("party.about")),
-    h("div", "row", hosts),
-    join,
-  );
 }
 
 /** @param {Unfinished} round */

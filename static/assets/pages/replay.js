@@ -14,13 +14,13 @@ await Promise.all([useStyle("css/replay.css"), useStyle("css/forms.css")]);
 /** @typedef {Incoming & {ms: number}} Recorded */
 
 const SPEEDS = [0.5, 1, 2, 4, 8];
-/** Nobody wants to watch a player think for an hour. */
-const LONGEST_WAIT_MS = 1500;
+/** Nobody wants to watch a player think for an hour, and nobody can follow a bot at full speed. */
+const WAIT_MS = { longest: 1500, shortestTurn: 100 };
 
 /** A round's steps, and a position among them. Position n means that n diffs have been played. */
 class Tape {
   position = 0;
-  /** Time on the round's clock. */
+  /** Time played since the last step. */
   ms = 0;
   #fed = 0;
 
@@ -52,7 +52,9 @@ class Tape {
 /** @type {Page} */
 export async function open(main, [, id], signal) {
   const { messages } = /** @type {{messages: Recorded[]}} */ (await get(`replays/${id}`));
-  if (messages[0].type === "snapshot") await loadGame(messages[0].game);
+  const { game, players } = /** @type {Snapshot} */ (messages[0]);
+  const { realtime } = await loadGame(game);
+  const shortest = realtime || players.length > 1 ? 0 : WAIT_MS.shortestTurn;
   if (signal.aborted) return;
   let [playing, speed, frame, framedAt] = [false, 1, 0, 0];
   const stage = new Stage(signal, { speed: () => speed });
@@ -84,7 +86,7 @@ export async function open(main, [, id], signal) {
   /** @param {number} position */
   function jump(position) {
     tape.seek(position, "paused", position !== tape.position + 1);
-    tape.ms = tape.timeAt(tape.position);
+    tape.ms = 0;
     setPlaying(false);
   }
 
@@ -97,10 +99,15 @@ export async function open(main, [, id], signal) {
     const now = performance.now();
     // A tab that was hidden carries on from where it was.
     tape.ms += Math.min(now - framedAt, 250) * speed;
-    tape.ms = Math.max(tape.ms, tape.timeAt(tape.position + 1) - LONGEST_WAIT_MS);
+
     framedAt = now;
-    while (tape.position < last && tape.timeAt(tape.position + 1) <= tape.ms)
+    while (tape.position < last) {
+      const gap = tape.timeAt(tape.position + 1) - tape.timeAt(tape.position);
+      const wait = Math.max(shortest, Math.min(gap, WAIT_MS.longest));
+      if (tape.ms < wait) break;
+      tape.ms -= wait;
       tape.seek(tape.position + 1, "running", false);
+    }
     if (tape.position === last) return setPlaying(false);
     frame = requestAnimationFrame(advance);
     draw();

@@ -27,7 +27,7 @@ export function lobby(table) {
   const member = !isWatching(table);
   const own = member ? [nameForm(me()?.name, (name) => send({ type: "rename", name })), door.el] : [];
   const cards = [
-    !projector && h("div", "card entry", invite(table), host && [own, screen]),
+    !projector && h("div", "card entry", invite(table), host && [screen, own]),
     h("div", "stack main", [
       member && !host && h("div", "card", own),
       h("div", "card", people.el),

@@ -4,10 +4,12 @@ import { loadGame, modeAbout, modeInfo, roundTitle } from "../lib/catalog.js";
 import { every, h, refill } from "../lib/dom.js";
 import { duration, number, t } from "../lib/i18n.js";
 import { icon } from "../lib/pixels.js";
-import { nameTag, setTitle, swatch } from "../lib/ui.js";
+import { nameTag, nameText, setTitle, swatch } from "../lib/ui.js";
 import { emptyRoom, fold, playerAt, secondsLeft } from "./room.js";
 
 const REDRAW_MS = 200;
+/** Standings that shuffle any faster cannot be read. */
+const STANDINGS_MS = 600;
 const NOTICE_MS = 3000;
 const LEADERS = 12;
 const HURRY_SECONDS = 10;
@@ -35,6 +37,7 @@ export class Stage {
   #standings = h("ol", "standings");
   #notice = h("div", { class: "notice", role: "status" });
   #score = 0;
+  #rankedAt = 0;
   #viewOf = "";
   /** Messages that wait for a game's view to load. @type {[Incoming, boolean][] | undefined} */
   #held;
@@ -112,9 +115,11 @@ export class Stage {
       place: 1 + tallies.findIndex((other) => other.score === tally.score && other.out === tally.out),
     }));
     this.el.classList.toggle("crowd", crowd);
-    this.el.dataset.status = room.status;
+    if (this.el.dataset.status !== room.status) this.el.dataset.status = room.status;
     this.#drawTitle(crowd);
     this.#drawStats(crowd ? ranks.find(({ seat }) => seat === room.seat) : ranks[0], crowd ? ranks.length : 0);
+    if (room.status === "running" && performance.now() - this.#rankedAt < STANDINGS_MS) return;
+    this.#rankedAt = performance.now();
     this.#drawStandings(crowd ? ranks.filter(({ seat }, index) => index < LEADERS || seat === room.seat) : []);
   }
 
@@ -154,17 +159,24 @@ export class Stage {
     this.#score = score;
   }
 
-  /** @param {(Tally & {place: number})[]} ranks */
+  /**
+   * Only the rows that changed are built again, which keeps a crowded round's frames short.
+   * @param {(Tally & {place: number})[]} ranks
+   */
   #drawStandings(ranks) {
-    const { room } = this;
-    refill(this.#standings, [ranks, room.players, room.seat], () =>
-      ranks.map(({ seat, score, place, out }) => {
-        const player = playerAt(room, seat);
-        if (!player) return null;
-        const kind = `${seat === room.seat ? "mine" : ""} ${out || player.left || !player.connected ? "out" : ""}`;
-        const name = nameTag(player, room.players);
-        return h("li", kind, h("span", "place", place), swatch(seat), name, h("b", "", number(score)));
-      }),
-    );
+    const [{ room }, list] = [this, this.#standings];
+    while (list.children.length > ranks.length) list.lastChild?.remove();
+    for (const [index, { seat, score, place, out }] of ranks.entries()) {
+      const row = /** @type {HTMLElement} */ (list.children[index] ?? list.appendChild(h("li")));
+      const player = playerAt(room, seat);
+      row.classList.toggle("mine", seat === room.seat);
+      row.classList.toggle("out", !!(out || player?.left || !player?.connected));
+      refill(row, [seat, score, place, player && nameText(player, room.players)], () => [
+        h("span", "place", place),
+        swatch(seat),
+        player && nameTag(player, room.players),
+        h("b", "", number(score)),
+      ]);
+    }
   }
 }

@@ -105,7 +105,8 @@ export function spyOnHeads() {
     clearRect.apply(this, box);
   };
   pen.arc = function (x, y, radius, ...angles) {
-    if (radius === HEAD && this.globalAlpha === 1) window.heads.push({ x, y });
+    if (radius === HEAD && this.globalAlpha === 1)
+      window.heads.push({ x, y, cell: [Math.round(x) + 0, Math.round(y) + 0] });
     if (radius === PUPIL && pupils.push({ x, y }) % 2 === 0) {
       const [head, other] = [window.heads[pupils.length / 2 - 1], pupils.at(-2)];
       const [dx, dy] = [x + other.x - 2 * head.x, y + other.y - 2 * head.y];

@@ -8,7 +8,7 @@ import { badNetwork } from "./proxy.js";
 import { startServer } from "./server.js";
 
 /** A snake that cannot die by itself, so that no test races it to a wall. */
-export const ENDLESS = { wrap: true, width: 60, height: 60 };
+export const ENDLESS = { wrap: true };
 
 export function suite() {
   let browser;

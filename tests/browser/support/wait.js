@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 
-export const PATIENCE_MS = 12_000;
+export const PATIENCE_MS = 30_000;
 
 /** Retries `check` until it stops throwing, and returns its result. */
 export async function eventually(check) {

@@ -10,7 +10,8 @@ import { VECTORS } from "./world.js";
  *   fade: number}} Figure
  */
 
-const INK = "#1b1426";
+const WHITE = { color: "#fff", radius: 0.2, forward: 0.12 };
+const PUPIL = { color: "#1b1426", radius: 0.11, forward: 0.19 };
 /** Markings, so that colour is not the only difference: none, spots, dashes, a stripe, bands. */
 const MARKINGS = [
   undefined,
@@ -31,10 +32,11 @@ export function headOf({ path: [first, second = first], offset }) {
   return [first[0] + unit(second[0] - first[0]) * offset, first[1] + unit(second[1] - first[1]) * offset];
 }
 
-/** @type {(pen: CanvasRenderingContext2D, cell: Cell, radius: number) => void} */
-export function disc(pen, [x, y], radius) {
-  pen.moveTo(x + radius, y);
+/** @type {(pen: CanvasRenderingContext2D, x: number, y: number, radius: number) => void} */
+export function fillDisc(pen, x, y, radius) {
+  pen.beginPath();
   pen.arc(x, y, radius, 0, 2 * Math.PI);
+  pen.fill();
 }
 
 /** @type {(pen: CanvasRenderingContext2D, figure: Figure) => void} */
@@ -59,15 +61,18 @@ function trace(pen, figure) {
   }
 }
 
-/** `ringed` outlines it in white. @type {(pen: CanvasRenderingContext2D, figure: Figure, ringed: boolean) => void} */
-export function drawBody(pen, figure, ringed) {
+/**
+ * `ringed` outlines it in white.
+ * @type {(pen: CanvasRenderingContext2D, figure: Figure, ringed: boolean, detailed: boolean) => void}
+ */
+export function drawBody(pen, figure, ringed, detailed) {
   /** @type {(color: string, width: number) => void} */
   const stroke = (color, width) => {
     pen.strokeStyle = color;
     pen.lineWidth = width;
     pen.stroke();
   };
-  const marking = MARKINGS[figure.seat % MARKINGS.length];
+  const marking = detailed && MARKINGS[figure.seat % MARKINGS.length];
   pen.globalAlpha = 1 - figure.fade;
   pen.lineCap = "round";
   trace(pen, figure);
@@ -80,28 +85,24 @@ export function drawBody(pen, figure, ringed) {
     pen.setLineDash([]);
   }
   pen.fillStyle = seatColor(figure.seat);
-  pen.beginPath();
-  disc(pen, headOf(figure), 0.47);
-  pen.fill();
+  if (detailed) fillDisc(pen, ...headOf(figure), 0.47);
   pen.globalAlpha = 1;
 }
 
 /**
  * The eyes of the living look where they are going.
- * @type {(pen: CanvasRenderingContext2D, figures: Figure[]) => void}
+ * @type {(pen: CanvasRenderingContext2D, figures: Figure[], detailed: boolean) => void}
  */
-export function drawEyes(pen, figures) {
-  for (const { color, radius, forward } of [
-    { color: "#fff", radius: 0.2, forward: 0.12 },
-    { color: INK, radius: 0.11, forward: 0.19 },
-  ]) {
+export function drawEyes(pen, figures, detailed) {
+  for (const { color, radius, forward } of detailed ? [WHITE, PUPIL] : [PUPIL]) {
     pen.fillStyle = color;
     for (const figure of figures) {
-      if (figure.fade) continue;
       const [[x, y], [dx, dy]] = [headOf(figure), VECTORS[figure.facing]];
-      pen.beginPath();
-      for (const side of [-0.23, 0.23]) disc(pen, [x + dx * forward + dy * side, y + dy * forward + dx * side], radius);
-      pen.fill();
+      for (const side of figure.fade ? [] : [-0.23, 0.23]) {
+        const [eyeX, eyeY] = [x + dx * forward + dy * side, y + dy * forward + dx * side];
+        if (detailed) fillDisc(pen, eyeX, eyeY, radius);
+        else pen.fillRect(eyeX - radius, eyeY - radius, 2 * radius, 2 * radius);
+      }
     }
   }
 }

@@ -2,7 +2,7 @@
 
 import { h, reducedMotion } from "../../lib/dom.js";
 import { seatColor } from "../../lib/ui.js";
-import { disc, drawBody, drawEyes, headOf } from "./figure.js";
+import { drawBody, drawEyes, fillDisc, headOf } from "./figure.js";
 
 /** @typedef {import("./world.js").Cell} Cell */
 /** @typedef {import("./world.js").World} World */
@@ -39,7 +39,7 @@ export class Painter {
 
   /** @type {(scene: Scene, elapsed: number) => void} */
   paint(scene, elapsed) {
-    const { world, figures } = scene;
+    const { world } = scene;
     if (!this.#room.width || !this.#room.height) return;
     const following = this.#aim(scene, elapsed);
     const [pen, { width, height }, { x, y, cell }] = [this.#pen, this.canvas, this.#camera];
@@ -48,19 +48,25 @@ export class Painter {
     const project = (point) => [origin[0] + point[0] * cell, origin[1] + point[1] * cell];
     pen.resetTransform();
     pen.clearRect(0, 0, width, height);
-    this.#drawGrid(world, project([-0.5, -0.5]));
+    // Whatever is out of sight, or too small to make out, would only cost frames.
+    const detailed = cell >= CELL.least * this.#density;
+    /** @param {Cell} point */
+    const inSight = (point) =>
+      Math.abs(point[0] - x) < width / cell / 2 + 2 && Math.abs(point[1] - y) < height / cell / 2 + 2;
+    const figures = scene.figures.filter(({ path }) => path.some(inSight));
+    if (detailed) this.#drawGrid(world, project([-0.5, -0.5]));
     pen.setTransform(cell, 0, 0, cell, origin[0], origin[1]);
     pen.lineJoin = "round";
     this.#drawWall(scene);
-    this.#drawFood(scene.food);
-    for (const figure of figures) drawBody(pen, figure, figure.own && scene.names.size > 1);
-    drawEyes(pen, figures);
+    this.#drawFood(scene.food.filter(inSight), detailed);
+    for (const figure of figures) drawBody(pen, figure, figure.own && scene.names.size > 1, detailed);
+    drawEyes(pen, figures, detailed);
     const own = figures.find((figure) => figure.own && !figure.fade);
     if (own && scene.beacon > 0) this.#drawBeacon(headOf(own), scene.beacon);
     pen.resetTransform();
     for (const figure of figures) {
       const name = !figure.fade && scene.names.size > 1 && scene.names.get(figure.seat);
-      if (name) this.#drawLabel(name, figure.own, project(headOf(figure)));
+      if (name) this.#drawLabel(name, figure, project(headOf(figure)));
     }
     if (following) this.#drawOverview(scene);
   }
@@ -117,17 +123,16 @@ export class Painter {
     if (margin || !wrap) rings(margin, margin + 0.12, margin ? DANGER : "#7a6a9c");
   }
 
-  /** @param {Cell[]} food */
-  #drawFood(food) {
+  /** @type {(food: Cell[], detailed: boolean) => void} */
+  #drawFood(food, detailed) {
     const pen = this.#pen;
+    pen.fillStyle = DANGER;
     for (const [x, y] of food) {
-      pen.fillStyle = DANGER;
-      pen.beginPath();
-      disc(pen, [x, y + 0.04], 0.35);
-      pen.fill();
-      pen.fillStyle = "#8be36b";
-      pen.fillRect(x, y - 0.45, 0.22, 0.18);
+      if (detailed) fillDisc(pen, x, y + 0.04, 0.35);
+      else pen.fillRect(x - 0.3, y - 0.3, 0.6, 0.6);
     }
+    pen.fillStyle = "#8be36b";
+    if (detailed) for (const [x, y] of food) pen.fillRect(x, y - 0.45, 0.22, 0.18);
   }
 
   /** @type {(head: Cell, strength: number) => void} */
@@ -135,13 +140,15 @@ export class Painter {
     const pen = this.#pen;
     pen.strokeStyle = `rgb(255 255 255 / ${Math.min(0.9, 2 * strength)})`;
     pen.lineWidth = 0.14;
-    pen.beginPath();
-    for (const radius of [1.2, 1.9]) disc(pen, head, radius + (reducedMotion.matches ? 0 : strength));
-    pen.stroke();
+    for (const radius of [1.2, 1.9]) {
+      pen.beginPath();
+      pen.arc(...head, radius + (reducedMotion.matches ? 0 : strength), 0, 2 * Math.PI);
+      pen.stroke();
+    }
   }
 
-  /** @type {(name: string, own: boolean, head: Cell) => void} */
-  #drawLabel(name, own, [x, y]) {
+  /** @type {(name: string, figure: Figure, head: Cell) => void} */
+  #drawLabel(name, { own, facing }, [x, y]) {
     const [{ width, height }, { cell }] = [this.canvas, this.#camera];
     if (x < -cell || y < -cell || x > width + cell || y > height + cell) return;
     const size = Math.round(Math.max(11 * this.#density, Math.min(cell * 0.6, height / 45), height / 70));
@@ -150,7 +157,9 @@ export class Painter {
     this.#labels.set(key, label);
     const above = y - 0.65 * cell - label.height;
     const left = Math.max(0, Math.min(x - label.width / 2, width - label.width));
-    this.#pen.drawImage(label, Math.round(left), Math.round(above < 0 ? y + 0.65 * cell : above));
+    // The player's own label never hides the way ahead.
+    const below = above < 0 || (own && facing === "up");
+    this.#pen.drawImage(label, Math.round(left), Math.round(below ? y + 0.65 * cell : above));
   }
 
   /** @param {Scene} scene */
