@@ -97,6 +97,9 @@ fn on_this_machine(listening: SocketAddr) -> SocketAddr {
 #[cfg(unix)]
 fn shutdown_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
+    // Past a file-size limit the write should fail, as on a full disk, and not end the process.
+    #[cfg(target_os = "linux")]
+    drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     Ok(async move {
         tokio::select! {
