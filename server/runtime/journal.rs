@@ -8,7 +8,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use tokio::sync::{Notify, oneshot};
 
-/// Answers `true` once the write is durable and on the leaderboards. Anything else means that it is not, yet.
+/// Answers `true` once the write is durable and on the leaderboards, and `false` if its lease was refused.
+/// No answer means that it is not stored yet.
 pub type Receipt = oneshot::Receiver<bool>;
 
 /// One session's next write. Changes merge in it, so a slow store costs no more memory than the sessions do.

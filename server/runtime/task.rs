@@ -116,7 +116,11 @@ impl Task {
     fn poll(&mut self, context: &mut std::task::Context, timer: Option<Pin<&mut Sleep>>) -> Poll<Wake> {
         if let Some((_, receipt, _)) = &mut self.awaiting {
             if let Poll::Ready(stored) = receipt.poll_unpin(context) {
-                return Poll::Ready(Wake::Stored(stored == Ok(true)));
+                return Poll::Ready(match stored {
+                    // The round goes on at its new owner, so these results are not to be announced at all.
+                    Ok(false) => Wake::Command(Command::Overtaken(self.slot.lease.epoch)),
+                    _ => Wake::Stored(stored.is_ok()),
+                });
             }
         } else if let Some(Poll::Ready(advice)) = self.advice.as_mut().map(|advice| advice.poll_unpin(context)) {
             self.advice = None;
