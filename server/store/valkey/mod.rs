@@ -5,7 +5,8 @@ use crate::config::{KEEP_OTHER, NODE_LEASE};
 use crate::ids::{Id, Token};
 use anyhow::{bail, ensure};
 use redis::aio::{ConnectionManager, ConnectionManagerConfig};
-use redis::{Cmd, FromRedisValue, InfoDict, Script, cmd};
+use redis::io::tcp::TcpSettings;
+use redis::{Cmd, FromRedisValue, InfoDict, IntoConnectionInfo, RedisError, Script, cmd};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
@@ -26,13 +27,23 @@ pub struct Valkey {
     steady_since: parking_lot::Mutex<Option<Instant>>,
 }
 
+/// A `RedisError` gives its cause both in its text and as its source, which would be printed twice.
+fn once(error: RedisError) -> anyhow::Error {
+    anyhow::anyhow!("{error}")
+}
+
 impl Valkey {
     pub async fn open(url: &str) -> Result<Valkey> {
         let url = url.strip_prefix("valkey").map_or(url.into(), |rest| format!("redis{rest}"));
         // The journal and the heartbeat do their own retrying.
         let config = ConnectionManagerConfig::new().set_number_of_retries(0);
         let config = config.set_connection_timeout(Some(TIMEOUT)).set_response_timeout(Some(TIMEOUT));
-        let connection = ConnectionManager::new_with_config(redis::Client::open(url)?, config).await?;
+        let tcp = TcpSettings::default().set_nodelay(true);
+        // A Valkey that comes back at another address never closes the old connection.
+        #[cfg(target_os = "linux")]
+        let tcp = tcp.set_user_timeout(NODE_LEASE);
+        let client = redis::Client::open(url.into_connection_info()?.set_tcp_settings(tcp))?;
+        let connection = ConnectionManager::new_with_config(client, config).await.map_err(once)?;
         let mut store =
             Valkey { connection, node: Id::random().to_string(), secret: String::new(), steady_since: None.into() };
         store.check_settings().await?;
@@ -66,7 +77,7 @@ impl Valkey {
     }
 
     async fn run<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
-        Ok(command.query_async(&mut self.connection.clone()).await?)
+        command.query_async(&mut self.connection.clone()).await.map_err(once)
     }
 
     async fn take(&self, code: Code, new_until: Option<i64>) -> Result<(String, String)> {
