@@ -2,7 +2,10 @@
 #![allow(dead_code, unused_imports, reason = "each test binary uses its own part")]
 
 mod client;
+pub mod load;
 mod mirror;
+pub mod programs;
+pub mod recovery;
 mod server;
 
 pub use client::Client;

@@ -1,0 +1,101 @@
+//! What only Valkey has: settings, passwords, TLS and fencing; and moving to it and back.
+
+use crate::Place;
+use crate::support::{programs::*, *};
+use gridcade::ids::{Code, Id};
+use gridcade::store::{Claim, Record, Write};
+use rustix::process::Signal;
+
+#[tokio::test]
+async fn a_valkey_that_would_evict_or_not_persist_is_refused_by_the_settings_name() {
+    for setting in ["appendonly no", "appendfsync no", "maxmemory-policy allkeys-lru", "maxmemory-policy volatile-ttl"]
+    {
+        let mut valkey = Place::stopped();
+        valkey.start(&format!("--{setting}")).await;
+        refuses(&mut valkey.command(), setting.split(' ').next().unwrap()).await;
+    }
+}
+
+#[tokio::test]
+async fn a_store_from_a_newer_version_is_refused() {
+    let valkey = Place::new().await;
+    valkey.execute(redis::Cmd::set("gridcade:format", 1000));
+    refuses(&mut valkey.command(), "from a newer gridcade").await;
+}
+
+#[tokio::test]
+async fn a_password_is_used_and_never_shown() {
+    let mut valkey = Place::stopped();
+    valkey.start("--requirepass open/sesame").await;
+    let url = |password| format!("redis://:{password}@{}", valkey.address);
+    refuses(&mut valkey.command(), "NOAUTH").await;
+    assert!(!refuses(valkey.command().args(["--store", &url("sesame")]), "WRONGPASS").await.contains("sesame"));
+    let node = Process::spawn(valkey.command().args(["--store", &url("open%2Fsesame"), "--log", "debug"]));
+    assert_eq!(node.player("Ada").await.earn(4).await["stored"], true);
+    assert!(!(node.log() + &node.banner).contains("sesame"));
+}
+
+#[tokio::test]
+async fn tls_needs_a_certificate_that_is_trusted() {
+    let (mut valkey, stranger) = (Place::stopped(), tempfile::tempdir().unwrap());
+    for folder in [&valkey.folder, &stranger] {
+        certify(folder.path(), &format!("IP:{}", valkey.address.ip())).await;
+    }
+    let files = "--tls-cert-file cert.pem --tls-key-file key.pem --tls-auth-clients no";
+    valkey.start(&format!("--port 0 --tls-port {} {files}", valkey.address.port())).await;
+    let mut command = valkey.command();
+    command.args(["--store", &format!("rediss://{}", valkey.address)]);
+    refuses(command.env("SSL_CERT_FILE", stranger.path().join("cert.pem")), "certificate").await;
+    let node = Process::spawn(command.env("SSL_CERT_FILE", valkey.folder.path().join("cert.pem")));
+    assert_eq!(node.player("Ada").await.earn(4).await["stored"], true);
+}
+
+#[tokio::test]
+async fn every_write_under_an_overtaken_lease_is_refused() {
+    let valkey = Place::new().await;
+    let (old, new) = (valkey.open().await, valkey.open().await);
+    old.heartbeat("old:1", Some(Vec::new())).await.unwrap();
+    let lease = old.reserve(Code::random()).await.unwrap().unwrap();
+    let record = |log: &[u8]| Record { party: "{}".into(), log: log.into(), expires: 1, unfinished: None };
+    let save = |log, release| Write::Session { lease, record: record(log), release };
+    old.commit(vec![save(b"kept", true)].into()).await.unwrap();
+    new.heartbeat("new:1", Some(Vec::new())).await.unwrap();
+    assert!(matches!(new.claim(lease.code).await.unwrap(), Claim::Ours(..)));
+    assert_eq!(old.claim(lease.code).await.unwrap(), Claim::Elsewhere("new:1".into()));
+
+    let id = Id::random();
+    let writes = vec![
+        save(b"stale", false),
+        Write::Append { lease, offset: 4, bytes: b"stale".into() },
+        Write::Round { lease: Some(lease), id, log: b"stale".into(), scores: Vec::new(), news: Vec::new() },
+        Write::Delete(lease),
+    ];
+    assert_eq!(old.commit(writes.into()).await.unwrap(), [lease; 4]);
+    assert_eq!(new.replay(id).await.unwrap(), None);
+    assert!(matches!(new.claim(lease.code).await.unwrap(), Claim::Ours(_, found) if found == record(b"kept")));
+}
+
+#[tokio::test]
+async fn copy_moves_scores_replays_and_games_to_valkey_and_back() {
+    let valkey = Place::new().await;
+    let [first, last] = ["first.db", "last.db"].map(|name| valkey.folder.path().join(name).display().to_string());
+    let mut server = Process::start(&["--store", &first]);
+    let mut ada = server.player("Ada").await;
+    let replay = format!("/replays/{}", ada.earn(20).await["replay"].as_str().unwrap());
+    ada.begin("2048", "classic", json!({})).await;
+    let paths = ["/scores", &replay, &format!("/players/{}", ada.id)];
+    let read = async |server: &Process| futures_util::future::join_all(paths.map(|path| server.get(path))).await;
+    let before = read(&server).await;
+
+    for (from, to, score) in [(&first, &valkey.url(), 20), (&valkey.url(), &last, 60)] {
+        ada.slide_until(score).await;
+        assert!(server.exit(Signal::TERM).await.success());
+        assert!(succeeds(Process::command().args(["copy", from, to])).await.starts_with("Copied"));
+        refuses(Process::command().args(["copy", from, to]), "already holds data").await;
+        server = Process::start(&["--store", to]);
+        assert_eq!(read(&server).await, before);
+        let back = server.rejoin(&ada).await;
+        assert_eq!(back.mirror.state(), ada.mirror.state());
+        ada = back;
+    }
+}
