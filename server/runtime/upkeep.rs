@@ -7,6 +7,7 @@ use crate::scores::News;
 use crate::store::{NEWS_PAGE, Write};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
+use std::pin::pin;
 use std::sync::Arc;
 use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
@@ -80,11 +81,22 @@ async fn commit(hub: Arc<Hub>, mut heard: u64) {
                 }
                 if shared || writes.iter().any(has_news) { hear_news(&hub, &mut heard).await } else { Ok(()) }
             };
-            let Err(error) = attempt.await else { break };
-            if hub.journal.set_failing(true) {
-                tracing::error!("the store is failing; play goes on, and results wait in memory: {error:#}");
-            }
-            waiting.clear();
+            let mut fail = |cause: &str| {
+                if hub.journal.set_failing(true) {
+                    tracing::error!("the store is failing; play goes on, and results wait in memory: {cause}");
+                }
+                waiting.clear();
+            };
+            let mut attempt = pin!(attempt);
+            let outcome = match timeout(STORE_PATIENCE, &mut attempt).await {
+                Ok(outcome) => outcome,
+                Err(_) => {
+                    fail("it does not answer");
+                    attempt.await
+                }
+            };
+            let Err(error) = outcome else { break };
+            fail(&format!("{error:#}"));
             sleep(JOURNAL_PERIOD).await;
         }
         if hub.journal.set_failing(false) {
@@ -130,11 +142,16 @@ async fn keep_beating(hub: Arc<Hub>, address: String) {
     loop {
         sleep(NODE_HEARTBEAT).await;
         // The committer reports a failing store.
-        _ = beat(&hub, &address).await;
+        if let Ok(true) = beat(&hub, &address).await {
+            tracing::warn!(
+                "this node's heartbeat lapsed: it or the store stalled, or another node advertises {address}"
+            );
+        }
     }
 }
 
-async fn beat(hub: &Hub, address: &str) -> Result<()> {
+/// Returns whether the last heartbeat had lapsed.
+async fn beat(hub: &Hub, address: &str) -> Result<bool> {
     let peers = hub.store.heartbeat(address, Some(hub.directory.export())).await?;
     hub.directory.import(peers.nodes.iter().map(|(_, listings)| &listings[..]));
     if peers.lapsed {
@@ -144,7 +161,7 @@ async fn beat(hub: &Hub, address: &str) -> Result<()> {
     let mut nodes: Vec<String> = peers.nodes.into_iter().map(|(address, _)| address).collect();
     nodes.sort();
     hub.nodes.send_if_modified(|known| std::mem::replace(known, nodes) != *known);
-    Ok(())
+    Ok(peers.lapsed)
 }
 
 async fn expire(hub: Arc<Hub>) {

@@ -52,6 +52,7 @@ async fn a_node_that_wakes_cannot_write_over_its_successor() {
         assert_eq!(client.close_code().await, 1012);
         assert!(client.received.iter().all(|message| message["stored"] != true));
     }
+    eventually("the operator is told", async || a.log().contains("heartbeat lapsed").then_some(())).await;
     assert!(b.exit(Signal::TERM).await.success());
     assert_has(&a.rejoin(&ada).await.mirror.snapshot, json!({"status": "running", "state": ada.mirror.state()}));
     assert_eq!(a.get(&format!("/players/{}", ada.id)).await["recent"], json!([]));

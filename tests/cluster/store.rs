@@ -3,6 +3,7 @@
 use crate::Place;
 use crate::support::{programs::*, *};
 use gridcade::ids::{Code, Id};
+use gridcade::scores::News;
 use gridcade::store::{Claim, Record, Write};
 use rustix::process::Signal;
 
@@ -48,6 +49,20 @@ async fn tls_needs_a_certificate_that_is_trusted() {
     refuses(command.env("SSL_CERT_FILE", stranger.path().join("cert.pem")), "certificate").await;
     let node = Process::spawn(command.env("SSL_CERT_FILE", valkey.folder.path().join("cert.pem")));
     assert_eq!(node.player("Ada").await.earn(4).await["stored"], true);
+}
+
+#[tokio::test]
+async fn a_slow_commit_is_waited_for_when_reads_give_up() {
+    let valkey = Place::new().await;
+    let (store, server) = (valkey.open().await, valkey.server.as_ref().unwrap());
+    let news = News::PlayerRemoved(Id::random());
+    server.signal(Signal::STOP);
+    let (committed, ()) = tokio::join!(store.commit(vec![Write::News(news.clone())].into()), async {
+        eventually("a read gives up", async || store.news(0).await.err()).await;
+        server.signal(Signal::CONT);
+    });
+    assert_eq!(committed.unwrap(), []);
+    assert_eq!(store.news(0).await.unwrap(), [news]);
 }
 
 #[tokio::test]

@@ -79,6 +79,20 @@ async fn a_running_round_outlasts_a_kill() {
     assert_eq!(place.serve().rejoin(&ada).await.mirror.state(), ada.mirror.state());
 }
 
+#[tokio::test]
+async fn a_snake_that_nobody_steers_outlasts_a_kill() {
+    let place = Place::new().await;
+    let mut server = place.serve();
+    let mut ada = server.player("Ada").await;
+    ada.begin("snake", "classic", json!({"wrap": true})).await;
+    ada.until(|message| message["tick"] == 10).await;
+    server.settle().await;
+    server.exit(Signal::KILL).await;
+    let tick = place.serve().rejoin(&ada).await.mirror.state()["tick"].as_u64().unwrap();
+    // Five ticks are a second of play.
+    assert!(tick >= 5, "{tick}");
+}
+
 /// `KILLS=100 cargo test --test process kills -- --nocapture` runs more, and prints the tally.
 #[tokio::test(flavor = "multi_thread")]
 async fn kills_under_load_lose_no_result_and_double_none() {
@@ -130,14 +144,16 @@ async fn play_goes_on_while_the_disk_is_full_and_results_land_afterwards() {
 }
 
 #[tokio::test]
-async fn a_stop_that_cannot_store_says_so() {
+async fn a_store_that_hangs_is_reported_and_so_is_a_stop_that_loses_writes() {
     let place = Place::new().await;
     let mut server = place.serve();
     let blocker = rusqlite::Connection::open(&place.file).unwrap();
     blocker.execute_batch("BEGIN IMMEDIATE").unwrap();
     let mut ada = server.player("Ada").await;
     ada.begin("2048", "classic", json!({})).await;
+    server.await_health(503).await;
     assert_eq!(server.exit(Signal::TERM).await.code(), Some(1));
     assert_eq!(ada.close_code().await, 1012);
-    assert!(server.log().contains("did not take the last writes"), "{}", server.log());
+    let log = server.log();
+    assert!(log.contains("it does not answer") && log.contains("did not take the last writes"), "{log}");
 }

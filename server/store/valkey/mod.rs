@@ -3,10 +3,10 @@
 use super::*;
 use crate::config::{KEEP_OTHER, NODE_LEASE};
 use crate::ids::{Id, Token};
-use anyhow::{bail, ensure};
+use anyhow::{anyhow, bail, ensure};
 use redis::aio::{ConnectionManager, ConnectionManagerConfig};
 use redis::io::tcp::TcpSettings;
-use redis::{Cmd, FromRedisValue, InfoDict, IntoConnectionInfo, RedisError, Script, cmd};
+use redis::{Cmd, FromRedisValue, InfoDict, IntoConnectionInfo, RedisResult, Script, cmd};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
@@ -27,9 +27,10 @@ pub struct Valkey {
     steady_since: parking_lot::Mutex<Option<Instant>>,
 }
 
-/// A `RedisError` gives its cause both in its text and as its source, which would be printed twice.
-fn once(error: RedisError) -> anyhow::Error {
-    anyhow::anyhow!("{error}")
+/// For every request but a commit.
+async fn promptly<T>(request: impl Future<Output = RedisResult<T>>) -> Result<T> {
+    // The error's text includes its source, which would otherwise be printed twice.
+    tokio::time::timeout(TIMEOUT, request).await.context("it does not answer")?.map_err(|error| anyhow!("{error}"))
 }
 
 impl Valkey {
@@ -37,13 +38,14 @@ impl Valkey {
         let url = url.strip_prefix("valkey").map_or(url.into(), |rest| format!("redis{rest}"));
         // The journal and the heartbeat do their own retrying.
         let config = ConnectionManagerConfig::new().set_number_of_retries(0);
-        let config = config.set_connection_timeout(Some(TIMEOUT)).set_response_timeout(Some(TIMEOUT));
-        let tcp = TcpSettings::default().set_nodelay(true);
-        // A Valkey that comes back at another address never closes the old connection.
+        let config = config.set_connection_timeout(Some(TIMEOUT)).set_response_timeout(None);
+        // A Valkey whose machine has vanished never closes the connection.
+        let probes = socket2::TcpKeepalive::new().with_time(TIMEOUT).with_interval(TIMEOUT);
+        let tcp = TcpSettings::default().set_nodelay(true).set_keepalive(probes);
         #[cfg(target_os = "linux")]
         let tcp = tcp.set_user_timeout(NODE_LEASE);
         let client = redis::Client::open(url.into_connection_info()?.set_tcp_settings(tcp))?;
-        let connection = ConnectionManager::new_with_config(client, config).await.map_err(once)?;
+        let connection = promptly(ConnectionManager::new_with_config(client, config)).await?;
         let mut store =
             Valkey { connection, node: Id::random().to_string(), secret: String::new(), steady_since: None.into() };
         store.check_settings().await?;
@@ -77,14 +79,14 @@ impl Valkey {
     }
 
     async fn run<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
-        command.query_async(&mut self.connection.clone()).await.map_err(once)
+        promptly(command.query_async(&mut self.connection.clone())).await
     }
 
     async fn take(&self, code: Code, new_until: Option<i64>) -> Result<(String, String)> {
         // After an outage every heartbeat has lapsed. Wait for living owners to renew theirs.
         let may_take = self.steady_since.lock().is_some_and(|since| since.elapsed() > NODE_LEASE / 2);
         let mut call = CLAIM.arg(&self.node);
-        Ok(call.arg(code.as_str()).arg(may_take).arg(new_until).invoke_async(&mut self.connection.clone()).await?)
+        promptly(call.arg(code.as_str()).arg(may_take).arg(new_until).invoke_async(&mut self.connection.clone())).await
     }
 
     async fn record(&self, code: Code) -> Result<Option<Record>> {
@@ -93,7 +95,7 @@ impl Valkey {
         reads.atomic().hmget(format!("gridcade:session:{code}"), &["party", "player"]);
         reads.get(format!("gridcade:log:{code}")).zscore("gridcade:expiry", code);
         type Found = ((Option<String>, Option<String>), Vec<u8>, Option<f64>);
-        let found: Found = reads.query_async(&mut self.connection.clone()).await?;
+        let found: Found = promptly(reads.query_async(&mut self.connection.clone())).await?;
         let ((Some(party), Some(player)), log, Some(expires)) = found else { return Ok(None) };
         let json: Option<String> = self.run(&Cmd::hget(format!("gridcade:unfinished:{player}"), code)).await?;
         Ok(Some(Record { party, log, expires: expires as i64, unfinished: player.parse().ok().zip(json) }))
@@ -103,7 +105,7 @@ impl Valkey {
     async fn rounds(&self, ids: &[String], field: &str) -> Result<Vec<Vec<u8>>> {
         let mut reads = redis::pipe();
         ids.iter().for_each(|id| _ = reads.hget(format!("gridcade:round:{id}"), field));
-        Ok(if ids.is_empty() { Vec::new() } else { reads.query_async(&mut self.connection.clone()).await? })
+        Ok(if ids.is_empty() { Vec::new() } else { promptly(reads.query_async(&mut self.connection.clone())).await? })
     }
 
     async fn slice<T: FromRedisValue>(&self, list: &str, skip: i64, count: i64) -> Result<Vec<T>> {
@@ -142,6 +144,7 @@ impl Store for Valkey {
                 Write::News(news) => call.arg(encode(news)),
             };
         }
+        // No timeout: sending a large batch again, to a Valkey that is only slow, would keep it slow for good.
         let refused: Vec<(String, u64)> = call.invoke_async(&mut self.connection.clone()).await?;
         refused.into_iter().map(|(code, epoch)| Ok(Lease { code: code.parse()?, epoch })).collect()
     }
@@ -195,7 +198,7 @@ impl Store for Valkey {
     async fn size(&self) -> Result<u64> {
         let mut reads = redis::pipe();
         reads.zcard("gridcade:expiry").llen("gridcade:rounds").llen("gridcade:news");
-        Ok(reads.query_async::<Vec<u64>>(&mut self.connection.clone()).await?.iter().sum())
+        Ok(promptly(reads.query_async::<Vec<u64>>(&mut self.connection.clone())).await?.iter().sum())
     }
 
     async fn export(&self, to: mpsc::Sender<Write>) -> Result<()> {
@@ -225,7 +228,7 @@ impl Store for Valkey {
         let life = listings.as_ref().map_or(0, |_| NODE_LEASE.as_millis() as u64);
         let mut call = HEARTBEAT.arg(&self.node);
         call.arg(address).arg(listings.unwrap_or_default()).arg(life);
-        let answer = call.invoke_async::<(bool, Vec<(String, Vec<u8>)>)>(&mut self.connection.clone()).await;
+        let answer = promptly(call.invoke_async::<(bool, Vec<(String, Vec<u8>)>)>(&mut self.connection.clone())).await;
         let mut since = self.steady_since.lock();
         *since = answer.as_ref().ok().map(|&(lived, _)| since.filter(|_| lived).unwrap_or_else(Instant::now));
         let (lived, nodes) = answer?;
