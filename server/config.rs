@@ -86,9 +86,10 @@ pub const READ_BUFFER_BYTES: usize = 256;
 /// A message that may send snapshots to a whole session counts as this many moves.
 pub const HEAVY_MESSAGE_COST: u32 = 20;
 /// Past this much unsent output we stop reading from a client, which slows a bot that sends without reading.
-pub const BACKLOG_PAUSE_BYTES: usize = 16 * 1024;
+/// It is more than one player is sent while a session fills to 64 seats.
+pub const BACKLOG_PAUSE_BYTES: usize = 512 * 1024;
 /// Past this much, the reader has stalled and is dropped.
-pub const BACKLOG_LIMIT_BYTES: usize = 512 * 1024;
+pub const BACKLOG_LIMIT_BYTES: usize = 1024 * 1024;
 /// Left alone, the kernel holds about 4 MB for each stalled reader.
 pub const KERNEL_SEND_BYTES: usize = 64 * 1024;
 /// Frees a connection whose peer accepts no data, which covers stalled HTTP responses.

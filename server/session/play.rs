@@ -188,8 +188,7 @@ impl Session {
         (self.party.options, self.party.podium, self.party.interrupted) = (setup.options.clone(), false, false);
         (self.setup, self.party.finished) = (setup, false);
         self.stop_timers();
-        self.arrange(now);
-        self.told = (self.players(), self.party_view());
+        self.begin_afresh(now);
         self.effects.push_back(Effect::Snapshot(self.snapshot(now).into()));
     }
 }

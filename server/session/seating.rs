@@ -39,6 +39,7 @@ impl Session {
         if self.round.header.solo {
             self.interrupt(now);
         }
+        let founding = self.party.members.is_empty();
         match self.party.member_mut(player.id) {
             Some(member) => {
                 // A bot cannot shed its mark by reconnecting.
@@ -53,7 +54,12 @@ impl Session {
                 self.party.members.push(Member::new(player, play));
             }
         }
-        self.settle(now);
+        // The first arrival has nobody to tell, so their snapshot has `seq` 0.
+        if founding {
+            self.begin_afresh(now)
+        } else {
+            self.settle(now)
+        }
         if self.party.interrupted && self.round.phase() == Phase::Paused && self.timers.countdown.is_none() {
             self.count_down(now);
         }
@@ -100,6 +106,12 @@ impl Session {
             let reseated = self.arrange(now);
             self.tell_changes(now, reseated);
         }
+    }
+
+    /// Settles without telling, for when everyone is about to get a snapshot.
+    pub(super) fn begin_afresh(&mut self, now: Millis) {
+        self.arrange(now);
+        self.told = (self.players(), self.party_view());
     }
 
     /// Returns whether the game's state changed.

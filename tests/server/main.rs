@@ -3,4 +3,18 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod admin;
+mod golden;
+mod hosting;
+mod lifecycle;
+mod limits;
+mod logs;
+mod names;
+mod page;
+mod party;
 mod play;
+mod refusals;
+mod resume;
+mod rig;
+mod scores;
+mod twenty48;

@@ -24,3 +24,108 @@ async fn a_game_is_played_watched_listed_and_scored() {
     let row = json!({"rank": 1, "score": score, "player": {"id": ada.id, "name": "Ada"}, "replay": over["replay"]});
     assert_has(&server.get("/scores?game=2048&mode=classic").await, json!({"boards": [{"total": 1, "scores": [row]}]}));
 }
+
+#[tokio::test]
+async fn a_late_spectator_and_a_whole_state_bot_hold_the_players_board() {
+    let server = Server::start().await;
+    let (mut ada, mut late, mut bot) =
+        (server.player("Ada").await, server.player("Late").await, server.hello(json!({"diffs": false})).await);
+    ada.begin("snake", "classic", json!({"wrap": true, "lockstep": true, "width": 8, "height": 8, "seed": "s"})).await;
+    for tick in 1..=260 {
+        ada.ask(json!({"type": "move", "dir": if tick % 200 == 0 { "down" } else { "right" }}), "diff").await;
+        if tick == 200 {
+            late.watch(&format!(" {} ", ada.session.to_lowercase())).await;
+            bot.watch(&ada.session).await;
+            assert_eq!(late.ask(json!({"type": "move", "dir": "up"}), "error").await["code"], "not_seated");
+        } else if tick > 200 {
+            late.expect("diff").await;
+            assert_eq!(late.mirror.state(), ada.mirror.state());
+            assert_has(
+                &bot.next().await,
+                json!({"type": "snapshot", "seq": ada.mirror.snapshot["seq"], "state": ada.mirror.state()}),
+            );
+        }
+    }
+    while !ada.received.contains(&json!({"type": "audience", "spectators": 2})) {
+        ada.next().await;
+    }
+}
+
+#[tokio::test]
+async fn pipelined_moves_each_get_one_answer_in_order() {
+    let server = Server::start().await;
+    let mut bot = server.hello(json!({"bot": true})).await;
+    bot.begin("2048", "classic", json!({"size": 8})).await;
+    let dirs: Vec<_> = ["left", "left", "sideways", "down", "right", "up"].repeat(60);
+    for dir in &dirs {
+        bot.send(json!({"type": "move", "dir": dir})).await;
+    }
+    bot.send(json!({"type": "create", "game": "snake"})).await;
+    for dir in dirs {
+        let answer = bot.next().await;
+        assert!(
+            if dir == "sideways" {
+                answer["type"] == "error"
+            } else {
+                answer["type"] == "blocked" || answer["dir"] == dir
+            },
+            "{dir}: {answer}"
+        );
+    }
+    assert_has(&bot.next().await, json!({"type": "snapshot", "game": "snake"}));
+}
+
+#[tokio::test]
+async fn a_crowd_gets_every_message_in_order() {
+    let server = Server::start().await;
+    let (mut ada, mut crowd) = (server.player("Ada").await, Vec::new());
+    ada.begin("2048", "classic", json!({"size": 8})).await;
+    for index in 0..330 {
+        crowd.push(server.hello(json!({})).await);
+        crowd.last_mut().unwrap().watch(&ada.session).await;
+        ada.slide(["left", "down", "right", "up"][index % 4]).await;
+        if index % 10 == 9 {
+            crowd.swap_remove(index / 2);
+        }
+    }
+    ada.ask(json!({"type": "end"}), "over").await;
+    for watcher in &mut crowd {
+        watcher.expect("over").await;
+        assert_eq!(watcher.mirror.state(), ada.mirror.state());
+    }
+}
+
+#[tokio::test]
+async fn a_private_session_is_reached_by_code_alone_and_its_code_shows_nowhere() {
+    let server = Server::start().await;
+    let (mut ada, mut friend) = (server.player("Ada").await, server.player("Bo").await);
+    ada.ask(json!({"type": "create", "game": "2048", "private": true}), "snapshot").await;
+    ada.say("start").await;
+    ada.slide_until(4).await;
+    friend.watch(&ada.session).await;
+    assert_eq!(server.get("/sessions").await, json!({"total": 0, "sessions": []}));
+    let over = ada.ask(json!({"type": "leave"}), "over").await;
+    assert_eq!(friend.expect("left").await["reason"], "closed");
+    for path in ["/scores", &format!("/players/{}", ada.id), &format!("/replays/{}", over["replay"].as_str().unwrap())]
+    {
+        let text = server.get(path).await.to_string();
+        assert!(text.contains("Ada") && !text.contains(&ada.session) && !text.contains(&ada.token), "{path}");
+    }
+    assert_eq!(friend.ask(json!({"type": "watch", "session": ada.session}), "error").await["code"], "no_such_session");
+}
+
+#[tokio::test]
+async fn a_replay_is_what_the_spectator_received() {
+    let server = Server::start().await;
+    let (mut ada, mut watcher) = (server.player("Ada").await, server.player("Bo").await);
+    ada.create("2048", "classic", json!({})).await;
+    watcher.watch(&ada.session).await;
+    ada.say("start").await;
+    ada.slide_until(u64::MAX).await;
+    let over = watcher.expect("over").await;
+    let replay = server.get(&format!("/replays/{}", over["replay"].as_str().unwrap())).await;
+    let (replayed, received) = (replay["messages"].as_array().unwrap(), &watcher.received[1..]);
+    assert_eq!((replayed.len(), &replayed[0]["state"]), (received.len(), &received[0]["state"]));
+    replayed.iter().zip(received).skip(1).for_each(|(replayed, received)| assert_has(replayed, received.clone()));
+    assert!(replayed.iter().map(|message| message["ms"].as_u64().unwrap()).is_sorted());
+}

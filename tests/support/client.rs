@@ -41,8 +41,9 @@ impl Client {
 
     /// The next message, or the code with which the socket closed: 1006 if it just dropped.
     pub async fn try_next(&mut self) -> Result<Value, u16> {
+        let deadline = tokio::time::Instant::now() + PATIENCE;
         loop {
-            let frame = tokio::time::timeout(PATIENCE, self.socket.next()).await;
+            let frame = tokio::time::timeout_at(deadline, self.socket.next()).await;
             let message: Value = match frame.unwrap_or_else(|_| panic!("nothing came after {:?}", self.received.last()))
             {
                 Some(Ok(Message::Text(text))) => serde_json::from_str(&text).unwrap(),

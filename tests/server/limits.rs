@@ -1,0 +1,187 @@
+//! One bad client harms nobody, and a school is not mistaken for one.
+
+use crate::support::*;
+use futures_util::future::join_all;
+use gridcade::config::{ClientLimits, Config, Limits, Rate};
+use std::time::Duration;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio_tungstenite::tungstenite::Error;
+
+/// It takes hours to refill, so a slow test gains nothing.
+fn only(burst: u32) -> Rate {
+    Rate { per_second: 0.0001, burst }
+}
+
+async fn limited(change: impl FnOnce(&mut Limits)) -> Server {
+    let mut config = Config::default();
+    change(&mut config.limits);
+    Server::with(config).await
+}
+
+fn per_client(limits: &mut Limits) -> &mut ClientLimits {
+    limits.per_client.as_mut().unwrap()
+}
+
+/// The status and message with which a socket is refused, or 101.
+async fn handshake(server: &Server, headers: &[(&str, &str)]) -> (u16, String) {
+    match Client::connect(server.0, headers).await {
+        Ok(_) => (101, String::new()),
+        Err(Error::Http(reply)) => (reply.status().as_u16(), String::from_utf8(reply.into_body().unwrap()).unwrap()),
+        Err(error) => panic!("{error}"),
+    }
+}
+
+#[tokio::test]
+async fn two_hundred_players_behind_one_address_all_get_in_and_play() {
+    let server = Server::start().await;
+    join_all((0..200).map(async |index| server.player(&format!("Pupil {index}")).await.earn(8).await)).await;
+    assert_eq!(server.get("/scores").await["boards"][0]["total"], 200);
+}
+
+#[tokio::test]
+async fn a_fast_bot_is_slowed_and_loses_no_move() {
+    let server =
+        limited(|limits| per_client(limits).messages_per_connection = Rate { per_second: 500.0, burst: 20 }).await;
+    let mut bot = server.hello(json!({"bot": true})).await;
+    bot.begin("snake", "classic", json!({"lockstep": true, "wrap": true})).await;
+    for _ in 0..200 {
+        bot.send(json!({"type": "move", "dir": "right"})).await;
+    }
+    bot.until(|message| message["tick"] == 200).await;
+    assert!(server.metric(r#"refusals_total{cause="slowed"}"#).await > 0.0);
+}
+
+#[tokio::test]
+async fn a_full_server_turns_newcomers_away_and_keeps_its_games() {
+    let server = limited(|limits| (limits.connections, limits.sessions) = (2, 1)).await;
+    let (mut ada, mut bo) = (server.player("Ada").await, server.player("Bo").await);
+    ada.begin("2048", "classic", json!({})).await;
+    let refusal = bo.ask(json!({"type": "create", "game": "snake"}), "error").await;
+    assert_has(&refusal, json!({"code": "server_full", "message": "the server is at its limit of 1 sessions"}));
+    let (status, message) = handshake(&server, &[]).await;
+    assert!(status == 503 && message.contains("limit of 2 connections"), "{message}");
+    ada.slide_until(4).await;
+    drop(bo);
+    eventually("there is room again", async || (handshake(&server, &[]).await.0 == 101).then_some(())).await;
+}
+
+#[tokio::test]
+async fn each_limit_for_an_address_names_itself() {
+    let server = limited(|limits| (per_client(limits).connections, per_client(limits).creations) = (1, only(1))).await;
+    let mut ada = server.hello(json!({})).await;
+    ada.create("snake", "classic", json!({})).await;
+    let refusal = ada.ask(json!({"type": "create", "game": "snake"}), "error").await;
+    assert!(
+        refusal["code"] == "rate_limited" && refusal["message"].as_str().unwrap().contains("new sessions"),
+        "{refusal}"
+    );
+    let (status, message) = handshake(&server, &[]).await;
+    assert!(status == 429 && message.contains("connections from this address"), "{message}");
+}
+
+#[tokio::test]
+async fn a_guesser_learns_nothing_more_but_does_not_lock_out_the_school() {
+    let proxy = vec!["127.0.0.1/32".parse().unwrap()];
+    let mut config = Config { trusted_proxies: proxy, ..Config::default() };
+    per_client(&mut config.limits).wrong_codes = only(2);
+    let server = Server::with(config).await;
+    let from = async |address| {
+        let mut client = Client::connect(server.0, &[("x-forwarded-for", address)]).await.unwrap();
+        client.hello(json!({})).await;
+        client
+    };
+    let (mut teacher, mut pupil, mut stranger) =
+        (from("192.0.2.1").await, from("192.0.2.1").await, from("192.0.2.2").await);
+    for host in [&mut teacher, &mut stranger] {
+        host.ask(json!({"type": "create", "game": "2048", "mode": "race", "private": true}), "snapshot").await;
+    }
+    for (session, code) in [
+        ("BBBBBB", "no_such_session"),
+        ("CCCCCC", "no_such_session"),
+        ("DDDDDD", "rate_limited"),
+        (&stranger.session, "rate_limited"),
+    ] {
+        assert_eq!(pupil.ask(json!({"type": "watch", "session": session}), "error").await["code"], code);
+    }
+    pupil.join(&teacher.session).await;
+}
+
+#[tokio::test]
+async fn forwarded_addresses_count_only_from_a_trusted_proxy() {
+    let hops = ["192.0.2.1", "198.51.100.7, 192.0.2.1", "192.0.2.2", "2001:db8::1", "2001:db8:0:1::2", "2001:db8:1::1"];
+    for (proxies, expected) in [
+        (vec![], [200, 429, 429, 429, 429, 429]),
+        (vec!["127.0.0.0/8".parse().unwrap()], [200, 429, 200, 200, 429, 200]),
+    ] {
+        let mut config = Config { trusted_proxies: proxies, ..Config::default() };
+        per_client(&mut config.limits).requests = only(1);
+        let server = Server::with(config).await;
+        for (hop, status) in hops.into_iter().zip(expected) {
+            assert_eq!(server.request("GET", "/games", &[("x-forwarded-for", hop)]).await.status, status, "{hop}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_socket_must_come_from_our_own_page_or_an_allowed_one() {
+    let server =
+        Server::with(Config { allow_origins: vec!["https://friend.example".into()], ..Config::default() }).await;
+    let own = format!("http://{}", server.0);
+    for (origin, status) in [
+        (&*own, 101),
+        ("https://friend.example", 101),
+        ("http://127.0.0.1:1", 403),
+        ("https://evil.example", 403),
+        ("null", 403),
+    ] {
+        let (answer, message) = handshake(&server, &[("origin", origin), ("x-forwarded-host", "evil.example")]).await;
+        assert!(answer == status && (status == 101 || message.contains("--allow-origin")), "{origin}: {message}");
+        let cors = server
+            .request("GET", "/scores", &[("origin", origin)])
+            .await
+            .headers
+            .contains_key("access-control-allow-origin");
+        assert_eq!(cors, origin.contains("friend"));
+    }
+}
+
+#[tokio::test]
+async fn headers_and_hello_must_come_in_time() {
+    let server = limited(|limits| limits.handshake = Duration::from_secs(1)).await;
+    let mut mute = Client::connect(server.0, &[]).await.unwrap();
+    let mut slow = tokio::net::TcpStream::connect(server.0).await.unwrap();
+    slow.write_all(b"GET / HTTP/1.1\r\n").await.unwrap();
+    assert_eq!(mute.close_code().await, 1008);
+    tokio::time::timeout(PATIENCE, slow.read_to_end(&mut Vec::new())).await.expect("the connection is closed").ok();
+}
+
+#[tokio::test]
+async fn the_heartbeat_frees_a_vanished_client_and_keeps_a_quiet_one() {
+    let server =
+        limited(|limits| (limits.handshake, limits.heartbeat) = (Duration::from_secs(2), Duration::from_secs(2))).await;
+    let (mut vanished, mut quiet) = (server.player("Ada").await, server.player("Bo").await);
+    vanished.create("2048", "race", json!({})).await;
+    quiet.join(&vanished.session).await;
+    quiet.until(|message| message["players"][0]["connected"] == false).await;
+    assert_has(&quiet.sync().await["players"][1], json!({"connected": true}));
+}
+
+#[tokio::test]
+async fn a_spectator_who_stops_reading_is_dropped_and_play_goes_on() {
+    let server = limited(|limits| limits.per_client = None).await;
+    let (mut ada, mut stalled) = (server.player("Ada").await, server.hello(json!({"diffs": false})).await);
+    ada.begin("snake", "classic", json!({"lockstep": true, "wrap": true, "height": 128, "seed": "s"})).await;
+    stalled.watch(&ada.session).await;
+    for _ in 0..300 {
+        for _ in 0..100 {
+            ada.send(json!({"type": "move", "dir": "right"})).await;
+        }
+        let last = ada.mirror.state()["tick"].as_u64().unwrap() + 100;
+        ada.until(|message| message["tick"] == last).await;
+        if server.metric(r#"refusals_total{cause="unresponsive"}"#).await > 0.0 {
+            assert_eq!(ada.sync().await["status"], "running");
+            return;
+        }
+    }
+    panic!("the stalled reader was kept through 30,000 snapshots");
+}

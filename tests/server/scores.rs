@@ -1,0 +1,152 @@
+//! The leaderboards, in memory and over HTTP.
+
+use crate::rig::id;
+use crate::support::*;
+use gridcade::scores::{News, Period, Score, Scores};
+use gridcade::store::{self, Write};
+use jiff::Timestamp;
+use jiff::tz::{TimeZone, offset};
+
+fn score(player: u8, score: u64, at: Timestamp) -> News {
+    let (game, mode, at) = ("2048".into(), "classic".into(), at.as_microsecond());
+    News::Score(Score {
+        round: id(player),
+        seat: 0,
+        player: id(player),
+        game,
+        mode,
+        bot: false,
+        ranked: true,
+        score,
+        at,
+        details: [8, 9],
+    })
+}
+
+async fn server_with(news: impl Iterator<Item = News>) -> Server {
+    let (store, _) = store::open("memory").await.unwrap();
+    store.commit(news.map(Write::News).collect::<Vec<_>>().into()).await.unwrap();
+    Server::on(store, Default::default()).await
+}
+
+/// Twenty-five equal scores. Players with higher ids got theirs earlier.
+async fn tied() -> Server {
+    server_with((0..25).map(|player| score(player, 100, Timestamp::from_second(1000 - i64::from(player)).unwrap())))
+        .await
+}
+
+async fn column(server: &Server, query: &str, pointer: &str) -> Vec<Value> {
+    let page = server.get(&format!("/scores?game=2048&mode=classic&{query}")).await;
+    page["boards"][0]["scores"].as_array().unwrap().iter().map(|row| row.pointer(pointer).unwrap().clone()).collect()
+}
+
+#[tokio::test]
+async fn equal_scores_page_in_a_stable_order_with_the_earlier_first() {
+    let server = tied().await;
+    let all: Vec<_> = (0..25).rev().map(|player| json!(id(player))).collect();
+    for offset in [0, 10, 20, 10, 0, 25] {
+        assert_eq!(column(&server, &format!("offset={offset}"), "/player/id").await, all[offset..25.min(offset + 10)]);
+    }
+    let row = json!({"rank": 1, "score": 100, "at": "1970-01-01T00:16:16Z", "details": {"tile": 8, "moves": 9}});
+    let boards = server.get("/scores?GAME=2048&Mode=%20Classic&period=ALL&limit=1&around=").await;
+    assert_has(
+        &boards,
+        json!({"boards": [{"game": "2048", "mode": "classic", "period": "all", "total": 25, "scores": [row]}]}),
+    );
+    assert_eq!(server.get("/scores").await["boards"].as_array().unwrap().len(), crate::rig::every_mode().len());
+}
+
+#[tokio::test]
+async fn a_page_around_a_player_is_full_and_includes_them() {
+    let server = tied().await;
+    for (rank, first) in [(1, 1), (2, 1), (13, 8), (25, 16)] {
+        let ranks = column(&server, &format!("around={}", id(25 - rank)), "/rank").await;
+        assert_eq!(ranks, (first..first + 10).collect::<Vec<_>>(), "around rank {rank}");
+    }
+    assert_eq!(column(&server, &format!("around={}", id(99)), "/rank").await, Vec::<Value>::new());
+}
+
+#[test]
+fn periods_follow_the_servers_zone_whenever_it_started() {
+    let at = |time: &str| format!("2027-01-{time}+13:00").parse::<Timestamp>().unwrap();
+    let news = [
+        score(0, 900, at("03T23:59:59")),
+        score(0, 500, at("04T00:00:00")),
+        score(0, 100, at("05T00:00:01")),
+        score(0, 100, at("05T09:00:00")),
+    ];
+    let load = |now| {
+        let mut scores = Scores::new(TimeZone::fixed(offset(13)), now);
+        news.iter().cloned().for_each(|news| scores.apply(news));
+        scores.loaded();
+        scores
+    };
+    let bests = |scores: &Scores| {
+        Period::ALL.map(|period| scores.tables()[0].board(period).page(0, 10).next().map(|row| row.1.score))
+    };
+    let mut scores = load(at("05T23:59:59"));
+    assert_eq!(bests(&scores), [Some(900), Some(500), Some(100)]);
+    assert_eq!(scores.tables()[0].board(Period::Day).best(id(0)).unwrap().at, at("05T00:00:01").as_microsecond());
+    for (now, expected) in [("06T00:00:00", [Some(900), Some(500), None]), ("11T00:00:00", [Some(900), None, None])] {
+        scores.roll(at(now));
+        assert_eq!((bests(&scores), bests(&load(at(now)))), (expected, expected), "{now}");
+    }
+}
+
+#[tokio::test]
+async fn a_board_holds_only_each_players_best_ranked_score() {
+    let server = Server::start().await;
+    let mut ada = server.player("Ada").await;
+    let best = ada.earn(100).await["results"][0]["score"].clone();
+    ada.earn(4).await;
+    ada.begin("2048", "classic", json!({"board": [[512, 512, 0], [0, 0, 0], [0, 0, 0]]})).await;
+    ada.slide("left").await;
+    ada.begin("2048", "original", json!({})).await;
+    ada.ask(json!({"type": "leave"}), "left").await;
+    let boards = json!([{"scores": [{"score": best}]}, {"total": 0}, {"total": 0}]);
+    assert_has(&server.get("/scores?game=2048").await["boards"], boards);
+    let recent =
+        json!([{"score": 0, "mode": "original"}, {"score": 1024, "ranked": false}, {"ranked": true}, {"score": best}]);
+    let profile =
+        json!({"player": {"name": "Ada"}, "bests": [{"score": best, "rank": 1, "total": 1}], "recent": recent});
+    assert_has(&server.get(&format!("/players/{}", ada.id)).await, profile);
+}
+
+#[tokio::test]
+async fn polling_is_a_304_until_the_page_changes() {
+    let server = Server::start().await;
+    let tag = server.request("GET", "/scores", &[]).await.headers["etag"].to_str().unwrap().to_owned();
+    let poll = async || server.request("GET", "/scores", &[("if-none-match", &tag)]).await;
+    assert_eq!((poll().await.status, poll().await.text), (304, String::new()));
+    server.player("Ada").await.earn(4).await;
+    assert_eq!(poll().await.status, 200);
+}
+
+#[tokio::test]
+async fn in_a_spreadsheet_names_stay_text() {
+    let cases = [
+        ("Zoë 张", "Zoë 张"),
+        ("a,\"b\"", "a,\"b\""),
+        ("=1+1", "'=1+1"),
+        ("＝cmd|x", "'＝cmd|x"),
+        ("@SUM(A1)", "'@SUM(A1)"),
+        ("-x", "'-x"),
+        ("007", "'007"),
+        ("1/2", "'1/2"),
+        ("Mar 1", "'Mar 1"),
+        ("TRUE", "'TRUE"),
+        ("a;=1+1", "a;'=1+1"),
+    ];
+    let news = (0..).zip(cases).flat_map(|(player, (name, _))| {
+        [News::Named(id(player), name.into()), score(player, 100 - u64::from(player), Timestamp::UNIX_EPOCH)]
+    });
+    let reply = server_with(news).await.request("GET", "/scores?format=CSV&limit=20", &[]).await;
+    assert!(
+        reply
+            .text
+            .starts_with("\u{FEFF}game,mode,period,rank,score,name,player,at,replay,tile,moves,length,seconds\r\n")
+    );
+    let names: Vec<_> =
+        csv::Reader::from_reader(reply.text.as_bytes()).records().map(|row| row.unwrap()[5].to_owned()).collect();
+    assert_eq!(names, cases.map(|(_, cell)| cell));
+}
