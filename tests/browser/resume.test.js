@@ -168,3 +168,18 @@ test("a script that is gone makes the page reload into the same seat", async () 
   // The failed import is the one fault that this test causes.
   page.faults = page.faults.filter((fault) => !fault.includes("dialogs.js"));
 });
+
+test("a socket that cannot be opened is explained, and the game appears once it can", async () => {
+  const init = () => {
+    window.barred = true;
+    window.WebSocket = class extends WebSocket {
+      constructor(url) {
+        super(window.barred ? `${url}-barred` : url);
+      }
+    };
+  };
+  const page = await site.visit("#/play/2048/classic", { init });
+  await see(page, "The server cannot be reached");
+  await page.evaluate("barred = false");
+  await playOn(page);
+});

@@ -2,7 +2,7 @@
 
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { DESKTOP, ofType, PHONE, press } from "./support/browser.js";
+import { DESKTOP, inStatus, ofType, PHONE, press } from "./support/browser.js";
 import { suite } from "./support/suite.js";
 import { partyTour, soloTour } from "./support/tour.js";
 import { until } from "./support/wait.js";
@@ -29,5 +29,30 @@ for (const snakes of [2, 8, 32]) {
     await press(desktop, "Start");
     await until(() => ofType(tv.received, "diff").length > (snakes > 2 ? 120 : 2));
     for (const [role, page] of Object.entries({ desktop, phone, tv })) await shoot(`arena-${snakes}-${role}`, page);
+  });
+}
+
+for (const [game, mode] of [
+  ["2048", "race"],
+  ["snake", "battle"],
+]) {
+  test(`${mode} of 32`, async () => {
+    const host = await site.client();
+    const { session } = await host.ask({ type: "create", game, mode, play: false, options: { seconds: 30 } });
+    for (let seat = 1; seat < 32; seat++) host.send({ type: "add_opponent", level: "strong" });
+    const tv = await site.visit(`#/tv/${session}`);
+    const phone = await site.visit(`#/join/${session}`, {
+      ...PHONE,
+      locale: "zh-CN",
+      viewport: { width: 740, height: 350 },
+    });
+    await inStatus(phone, "waiting");
+    host.send({ type: "start" });
+    await inStatus(phone, "countdown");
+    await shoot(`${mode}-32-countdown`, phone);
+    await until(async () => (await tv.locator(".time dd").textContent()) < "0:22");
+    for (const [role, page] of Object.entries({ phone, tv })) await shoot(`${mode}-32-${role}`, page);
+    await phone.setViewportSize({ width: 320, height: 520 });
+    await shoot(`${mode}-32-small`, phone);
   });
 }

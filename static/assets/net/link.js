@@ -18,6 +18,8 @@ export const openSocket = () => new WebSocket(new URL("ws", location.href).href.
 export class Link {
   /** True from a snapshot until the connection drops. */
   entered = false;
+  /** Tries since the last snapshot. */
+  failures = 0;
   /** Set while the player steers a game that moves by itself. */
   realtime = false;
   /** @type {WebSocket | undefined} */
@@ -25,7 +27,6 @@ export class Link {
   /** @type {number[]} */
   #trips = [];
   #seq = 0;
-  #failures = 0;
   #pinged = 0;
   #owedSince = 0;
   #retry = 0;
@@ -92,7 +93,7 @@ export class Link {
   /** The jitter keeps a whole party from knocking at once after a restart. */
   #reconnect() {
     this.#hangUp();
-    const wait = Math.min(BACKOFF_MS.first * 1.6 ** this.#failures++, BACKOFF_MS.most);
+    const wait = Math.min(BACKOFF_MS.first * 1.6 ** this.failures++, BACKOFF_MS.most);
     this.#retry = setTimeout(() => this.#connect(), wait * (0.5 + Math.random() / 2));
   }
 
@@ -148,7 +149,7 @@ export class Link {
       if (!this.entered || Number.isNaN(this.#seq)) this.receive({ type: "lost" });
       this.entry = { type: this.entry.type === "watch" ? "watch" : "join", session: message.session };
       this.entered = true;
-      this.#failures = 0;
+      this.failures = 0;
       this.#seq = message.seq ?? 0;
       return true;
     }

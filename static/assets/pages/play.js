@@ -6,7 +6,7 @@ import { t } from "../lib/i18n.js";
 import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
 import { me } from "../lib/storage.js";
-import { button, confirmThen, errorText, iconButton, link, say, toast } from "../lib/ui.js";
+import { button, confirmThen, errorText, iconButton, link, message as messagePage, say, toast } from "../lib/ui.js";
 import { getBoard } from "../net/http.js";
 import { Link } from "../net/link.js";
 import { pauseWhileAway } from "../session/away.js";
@@ -39,6 +39,8 @@ class Visit {
   /** `start` or `resume` is on its way, so the next keys need not repeat it. */
   #starting = false;
   #status = "";
+  /** Why the server would not let the visitor in, if it said. */
+  #refusal = "";
   #over = new AbortController();
   /** @type {Part | undefined} */
   #dialog;
@@ -93,7 +95,8 @@ class Visit {
 
   /** @param {Incoming} message */
   #receive = (message) => {
-    if (message.type === "error" && !HARMLESS.includes(message.code)) toast(errorText(message));
+    if (message.type === "error" && !this.stage.el.isConnected) this.#refusal = errorText(message);
+    else if (message.type === "error" && !HARMLESS.includes(message.code)) toast(errorText(message));
     if (message.type !== "diff") this.#starting = false;
     this.stage.receive(message);
     if (message.type === "snapshot") this.#fetchBest(message);
@@ -168,7 +171,13 @@ class Visit {
   }
 
   #drawHealth() {
-    const { health } = this.link;
+    const { health, failures } = this.link;
+    if (!this.stage.el.isConnected && (this.#refusal || failures > 1)) {
+      const title = this.#refusal || t("error.offline");
+      if (this.main.querySelector("h1")?.textContent !== title)
+        fill(this.main, messagePage(title, t("retrying"), link("#/", t("home"))));
+      this.entered();
+    }
     this.stage.el.dataset.health = health;
     refill(this.stage.health, health, () => health !== "good" && [icon("signal"), t(`health.${health}`)]);
   }

@@ -37,7 +37,8 @@ export async function open(main, [, code], signal) {
   async function choose() {
     if (showing?.lively()) return;
     const sessions = await getSessions(CANDIDATES).catch(() => null);
-    if (!sessions || signal.aborted) return;
+    if (signal.aborted) return;
+    if (!sessions) return showing ?? idle();
     const current = sessions.find(({ session }) => session === showing?.session);
     const next =
       sessions.find((listing) => listing !== current && listing.status === "running") ?? current ?? sessions[0];
