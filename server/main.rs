@@ -18,6 +18,11 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 /// For the store, the listener and the runtime.
 const OWN_FILES: usize = 64;
 
+/// It asks for huge pages. A tick touches memory that has lain cold since the last, and with small pages finding it
+/// costs more than the rules do.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let cli = Cli::parse();
     start_tracing(&cli.serve);

@@ -8,13 +8,14 @@ use crate::protocol::{ClientMessage, Standings};
 use std::sync::Arc;
 use tokio::sync::{mpsc, oneshot};
 
+/// Commands are boxed because a channel makes room for 32 from the start.
 #[derive(Clone)]
-pub struct Inbox(pub mpsc::Sender<Command>);
+pub struct Inbox(pub mpsc::Sender<Box<Command>>);
 
 impl Inbox {
     /// Waits for room. False if the session has left memory.
     pub async fn tell(&self, command: Command) -> bool {
-        self.0.send(command).await.is_ok()
+        self.0.send(command.into()).await.is_ok()
     }
 
     pub async fn ask<T>(&self, command: impl FnOnce(oneshot::Sender<T>) -> Command) -> Option<T> {
@@ -24,17 +25,16 @@ impl Inbox {
     }
 }
 
-/// Kept small: every session's inbox has room for 32 from the start.
 pub enum Command {
     Message(Arc<Peer>, ClientMessage),
     /// An error for the peer, sent from here so that it keeps its place among the answers to moves.
-    Refuse(Arc<Peer>, Box<Error>),
+    Refuse(Arc<Peer>, Error),
     /// Would this player be let in?
-    Knock(Box<(PlayerId, oneshot::Sender<Result<(), Error>>)>),
-    Enter(Box<Entry>),
+    Knock(PlayerId, oneshot::Sender<Result<(), Error>>),
+    Enter(Entry),
     /// Answered when the peer will hear no more from the session.
     Exit(Arc<Peer>, Exit, oneshot::Sender<()>),
-    Rename(Box<Player>),
+    Rename(Player),
     /// The peer missed a ping that it had promised.
     Silent(Arc<Peer>),
     Standings(oneshot::Sender<Standings>),

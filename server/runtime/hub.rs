@@ -25,6 +25,8 @@ use tokio_util::task::TaskTracker;
 /// A matched session that was just opened is not listed until its first player is in.
 const FRESH_MATCH: Duration = Duration::from_secs(2);
 
+type GameAndMode = (&'static str, &'static str);
+
 pub struct Hub {
     pub limits: Limits,
     pub store: Arc<dyn Store>,
@@ -40,7 +42,7 @@ pub struct Hub {
     tasks: TaskTracker,
     /// A session is loaded under one of these, chosen by its code, so that a rush of joiners loads it once.
     loading: [tokio::sync::Mutex<()>; 32],
-    fresh_matches: tokio::sync::Mutex<HashMap<(&'static str, &'static str), (Code, Instant)>>,
+    fresh_matches: tokio::sync::Mutex<HashMap<GameAndMode, (Code, Instant)>>,
 }
 
 pub enum Found {

@@ -10,6 +10,8 @@ mod metrics;
 mod peer;
 mod record;
 mod task;
+#[cfg(test)]
+mod tests;
 mod thinkers;
 mod upkeep;
 

@@ -14,9 +14,6 @@ use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{CloseCode, Data, OpCode};
 
-/// A buffer that grew past this for one snapshot is given back.
-const KEPT_BYTES: usize = 256;
-
 /// A close code, and the reason to send with it.
 pub type Farewell = (CloseCode, &'static str);
 
@@ -90,7 +87,8 @@ impl Peer {
             let mut bytes = std::mem::take(&mut outbox.bytes);
             bytes.extend_from_slice(frames);
             bytes.drain(..self.try_write(outbox, &bytes));
-            if !bytes.is_empty() || bytes.capacity() <= KEPT_BYTES {
+            // An idle socket keeps no buffer.
+            if !bytes.is_empty() {
                 outbox.bytes = bytes;
             }
         }

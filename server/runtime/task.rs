@@ -27,7 +27,7 @@ const INBOX_SIZE: usize = 32;
 struct Task {
     hub: Arc<Hub>,
     session: Session,
-    inbox: mpsc::Receiver<Command>,
+    inbox: mpsc::Receiver<Box<Command>>,
     audience: Audience,
     slot: Arc<Slot>,
     /// How much of the round's log the journal has.
@@ -126,7 +126,7 @@ impl Task {
             self.advice = None;
             return Poll::Ready(Wake::Advice(advice.expect("a built-in opponent panicked")));
         } else if let Poll::Ready(command) = self.inbox.poll_recv(context) {
-            return Poll::Ready(Wake::Command(command.unwrap_or(Command::Stop)));
+            return Poll::Ready(Wake::Command(command.map_or(Command::Stop, |command| *command)));
         }
         timer.map_or(Poll::Pending, |timer| timer.poll(context).map(|()| Wake::Time))
     }
@@ -137,7 +137,7 @@ impl Task {
         for _ in 1..INBOX_SIZE {
             let free = self.awaiting.is_none() && self.done.is_none() && !self.session.is_closed();
             let Some(command) = free.then(|| self.inbox.try_recv().ok()).flatten() else { break };
-            self.handle(now, command);
+            self.handle(now, *command);
         }
     }
 
@@ -145,8 +145,8 @@ impl Task {
         match command {
             Command::Message(peer, message) => self.message(now, &peer, message),
             Command::Refuse(peer, error) => self.refuse(&peer, &error),
-            Command::Knock(knock) => _ = knock.1.send(self.session.admits(knock.0)),
-            Command::Enter(entry) => self.enter(now, *entry),
+            Command::Knock(id, reply) => _ = reply.send(self.session.admits(id)),
+            Command::Enter(entry) => self.enter(now, entry),
             Command::Exit(peer, how, done) => self.exit(now, peer, how, done),
             Command::Rename(player) => self.session.rename(now, player.id, player.name),
             Command::Silent(peer) if self.audience.identify(&peer).flatten().is_some() => self.session.fall_silent(now),
@@ -373,7 +373,7 @@ impl Task {
         // Every move is owed an answer.
         while let Ok(command) = self.inbox.try_recv() {
             if let (Command::Message(peer, _) | Command::Refuse(peer, _), Done::Closed | Done::Crashed) =
-                (command, &done)
+                (*command, &done)
             {
                 peer.send(&ServerMessage::Error(&Error::not_in_session()));
             }

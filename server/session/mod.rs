@@ -121,7 +121,7 @@ impl Session {
             asking: false,
             advised: None,
             told: Default::default(),
-            effects: VecDeque::with_capacity(1),
+            effects: VecDeque::new(),
             changed: true,
             spectators: 0,
             whole_states: false,
@@ -155,7 +155,8 @@ impl Session {
     }
 
     pub fn next_effect(&mut self) -> Option<Effect> {
-        self.effects.pop_front()
+        // An idle session keeps no buffer.
+        self.effects.pop_front().or_else(|| std::mem::take(&mut self.effects).pop_front())
     }
 
     pub fn is_storing(&self) -> bool {

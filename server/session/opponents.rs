@@ -100,9 +100,8 @@ impl Session {
         let seats: Vec<_> = opponents.filter(|&(seat, level)| game.in_play(seat) && is_due(seat, level)).collect();
         let asked = (self.round.header.id, self.round.ticks());
         let urgent = game.tick_ms().is_some();
-        if !seats.is_empty()
-            && !self.asking
-            && !(urgent && self.advised == Some(asked))
+        let answered = urgent && self.advised == Some(asked);
+        if !(seats.is_empty() || self.asking || answered)
             && let Some(adviser) = game.adviser()
         {
             self.asking = true;

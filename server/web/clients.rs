@@ -73,7 +73,9 @@ struct Usage {
 
 /// One address's allowance. A client that limits do not apply to has none to use up.
 #[derive(Clone, Default)]
-pub struct Client(Option<Arc<Mutex<Usage>>>);
+pub struct Client(Option<SharedUsage>);
+
+type SharedUsage = Arc<Mutex<Usage>>;
 
 impl Client {
     fn with<T>(&self, unlimited: T, apply: impl FnOnce(&mut Usage) -> T) -> T {
@@ -156,7 +158,8 @@ pub struct Clients {
     limits: Option<ClientLimits>,
     max_total: usize,
     total: Arc<AtomicUsize>,
-    usage: Mutex<(HashMap<IpNet, Arc<Mutex<Usage>>>, Instant)>,
+    /// And when it was last pruned.
+    usage: Mutex<(HashMap<IpNet, SharedUsage>, Instant)>,
 }
 
 impl Clients {

@@ -57,7 +57,9 @@ fn heads(game: &mut Snakes, ticks: usize) -> Vec<Cell> {
 fn collisions_come_out_the_same_in_either_seat_order() {
     use Cause::{Body, Head, Wall};
     const EAST: Laid = (&[[4, 5], [3, 5], [2, 5]], Right);
-    let cases: [(&str, Laid, &[Cell], [Option<Cause>; 2]); 10] = [
+    /// The other snake, the food, and how each of the two dies.
+    type Case<'a> = (&'a str, Laid<'a>, &'a [Cell], [Option<Cause>; 2]);
+    let cases: [Case; 10] = [
         ("equals enter one cell", (&[[6, 5], [7, 5], [8, 5]], Left), &[], [Some(Head), Some(Head)]),
         ("equals meet on food", (&[[6, 5], [7, 5], [8, 5]], Left), &[[5, 5]], [Some(Head), Some(Head)]),
         ("the longer survives", (&[[6, 5], [7, 5], [8, 5], [9, 5]], Left), &[], [Some(Head), None]),

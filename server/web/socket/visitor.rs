@@ -70,7 +70,10 @@ impl Visitor {
     pub fn try_pass_on(&self, message: Parsed) -> Result<(), Parsed> {
         match (&self.link, message) {
             (Link::Local(inbox), Ok(message)) if is_for_session(&message) => match inbox.0.try_reserve() {
-                Ok(room) => Ok(room.send(Command::Message(self.peer.clone(), message))),
+                Ok(room) => {
+                    room.send(Command::Message(self.peer.clone(), message).into());
+                    Ok(())
+                }
                 Err(_) => Err(Ok(message)),
             },
             (_, message) => Err(message),
@@ -81,7 +84,7 @@ impl Visitor {
         let Err(error) = async { self.act(message?).await }.await else { return };
         // Through the session, if there is one, so that the error keeps its place among the answers to moves.
         let told = match &mut self.link {
-            Link::Local(inbox) => inbox.tell(Command::Refuse(self.peer.clone(), error.clone().into())).await,
+            Link::Local(inbox) => inbox.tell(Command::Refuse(self.peer.clone(), error.clone())).await,
             Link::Remote(upstream) => {
                 upstream.catch_up(&self.peer).await;
                 false
@@ -157,7 +160,7 @@ impl Visitor {
         me.player.name = self.app.hub.scores().name(me.player.id);
         self.welcome(me, Some(name))?;
         match (&mut self.link, &self.me) {
-            (Link::Local(inbox), Some(me)) => _ = inbox.tell(Command::Rename(me.player.clone().into())).await,
+            (Link::Local(inbox), Some(me)) => _ = inbox.tell(Command::Rename(me.player.clone())).await,
             (Link::Remote(upstream), _) => {
                 upstream.send(&ClientMessage::Rename(protocol::Rename { name: name.into() }.into())).await
             }
@@ -219,8 +222,7 @@ impl Visitor {
                 Found::Here(inbox) => {
                     // A refusal must leave the client in the session that it has.
                     if role == Role::Play && !matches!(self.link, Link::None) {
-                        let Some(verdict) = inbox.ask(|reply| Command::Knock((me.player.id, reply).into())).await
-                        else {
+                        let Some(verdict) = inbox.ask(|reply| Command::Knock(me.player.id, reply)).await else {
                             continue;
                         };
                         verdict?;
@@ -241,8 +243,7 @@ impl Visitor {
             self.exit(Exit::Switch).await;
         }
         let (peer, player, whole_states) = (self.peer.clone(), me.player.clone(), me.whole_states);
-        let outcome =
-            inbox.ask(|reply| Command::Enter(Entry { peer, player, role, whole_states, reply }.into())).await?;
+        let outcome = inbox.ask(|reply| Command::Enter(Entry { peer, player, role, whole_states, reply })).await?;
         if outcome.is_ok() {
             self.link = Link::Local(inbox);
         }

@@ -1,0 +1,80 @@
+//! What no client can bring about: a game that panics, and a backlog that fills.
+
+use super::journal::Journal;
+use super::*;
+use crate::config::{Limits, MAX_BACKLOG_BYTES};
+use crate::engine::*;
+use crate::ids::Id;
+use crate::protocol::ClientMessage;
+use crate::session::Party;
+use crate::store::Write;
+use futures_util::StreamExt;
+use serde_json::value::RawValue;
+use std::sync::Arc;
+use tokio::net::{TcpListener, TcpStream};
+use tokio_tungstenite::{WebSocketStream, tungstenite::protocol};
+
+struct Faulty;
+
+impl Game for Faulty {
+    fn seat(&mut self, _: Seat, _: bool) {}
+    fn vacate(&mut self, _: Seat) {}
+    fn input(&mut self, _: Seat, dir: Dir, _: u8) -> Change {
+        assert_ne!(dir, Dir::Up, "this game cannot go up");
+        Change::Blocked
+    }
+    fn in_play(&self, _: Seat) -> bool {
+        true
+    }
+    fn is_over(&self) -> bool {
+        false
+    }
+    fn state(&self) -> Box<RawValue> {
+        raw_json(&())
+    }
+    fn outcome(&self, _: Seat) -> Outcome {
+        Outcome { score: 0, merit: [0; 2], details: [0; 2] }
+    }
+}
+
+static FAULTY: GameKind = GameKind { open: |_| Ok(Box::new(Faulty)), ..crate::games::twenty48::GAME };
+
+/// Starts a round of the faulty game, makes one move, and returns the answer to it.
+async fn answer_to(hub: &Arc<Hub>, dir: &str) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let stream = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+    stream.writable().await.unwrap();
+    let peer = Wire::new(stream).peer;
+    let socket =
+        WebSocketStream::from_raw_socket(listener.accept().await.unwrap().0, protocol::Role::Client, None).await;
+    let player = Player { id: Id::random(), name: "Ada".into(), bot: false, opponent: None };
+    let setup = Setup::new(&FAULTY, &FAULTY.modes[0], &Options::new()).unwrap();
+    let (_, inbox) = hub.open(Party::hosted_by(player.id, false), setup).await.unwrap();
+    let entry = |reply| Entry { peer: peer.clone(), player, role: Role::Play, whole_states: false, reply };
+    inbox.ask(|reply| Command::Enter(entry(reply))).await.unwrap().unwrap();
+    for text in [r#"{"type":"start"}"#, &format!(r#"{{"type":"move","dir":"{dir}"}}"#)] {
+        inbox.tell(Command::Message(peer.clone(), ClientMessage::parse(text).unwrap())).await;
+    }
+    socket.skip(2).next().await.unwrap().unwrap().to_string()
+}
+
+#[tokio::test]
+async fn a_panic_ends_only_its_own_session_and_tells_its_players() {
+    let hub = Hub::new(Limits::default(), crate::store::open("memory").await.unwrap().0);
+    assert_eq!(answer_to(&hub, "down").await, r#"{"type":"blocked"}"#);
+    assert_eq!(answer_to(&hub, "up").await, r#"{"type":"left","reason":"crashed"}"#);
+    assert_eq!((hub.session_count(), hub.directory.read(|listings| listings.len())), (1, 1));
+}
+
+#[test]
+fn the_backlog_of_results_is_bounded() {
+    const LOG_BYTES: usize = 1 << 20;
+    let journal = Journal::default();
+    journal.set_failing(true);
+    for _ in 0..200 {
+        let round =
+            Write::Round { lease: None, id: Id::random(), log: vec![0; LOG_BYTES], scores: vec![], news: vec![] };
+        assert_eq!(journal.commit(None, [round]).try_recv(), Err(tokio::sync::oneshot::error::TryRecvError::Closed));
+    }
+    assert_eq!(journal.take(true).writes.len(), MAX_BACKLOG_BYTES / LOG_BYTES);
+}
