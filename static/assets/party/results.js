@@ -44,7 +44,7 @@ function standingsTable(table, skip = 0) {
   return dataTable(fitting(table, all).slice(skip), (row) => !table.projector && row.id === me()?.id, [
     { title: t("place"), kind: "rank", cell: (row) => row.place },
     { title: t("player"), kind: "who", cell: (row) => nameTag(row, all) },
-    { title: t("wins"), cell: (row) => row.wins },
+    { title: t("wins"), kind: skip ? "minor" : "", cell: (row) => row.wins },
     { title: t("points"), kind: "strong", cell: (row) => number(row.points) },
   ]);
 }

@@ -31,7 +31,7 @@ export const address = ({ port }, hash = "", prefix = "/") => `http://lan.test:$
 export async function newTab(context) {
   const page = Object.assign(await context.newPage(), { sent: [], received: [], faults: [] });
   page.setDefaultTimeout(PATIENCE_MS);
-  page.on("pageerror", (error) => page.faults.push(error.stack ?? error.message));
+  page.on("pageerror", (error) => page.faults.push(error.stack || error.message));
   page.on("console", (line) => line.text().includes("Content Security Policy") && page.faults.push(line.text()));
   page.on(
     "request",

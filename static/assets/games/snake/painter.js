@@ -20,7 +20,7 @@ const CAMERA_MS = 180;
 const DANGER = "#ff6b57";
 
 export class Painter {
-  canvas = h("canvas", { role: "img" });
+  canvas = h("canvas", { role: "img", width: 0, height: 0 });
   #pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
   /** The cell at the middle of the canvas, and a cell's size in device pixels. */
   #camera = { x: 0, y: 0, cell: 0 };
@@ -28,6 +28,8 @@ export class Painter {
   #room = { width: 0, height: 0 };
   /** Text is slow to draw, so each name is drawn once. @type {Map<string, HTMLCanvasElement>} */
   #labels = new Map();
+  /** The labels of this frame. @type {{left: number, top: number, width: number}[]} */
+  #placed = [];
 
   /** The space that the canvas may take, in CSS pixels. @type {(width: number, height: number) => void} */
   resize(width, height) {
@@ -64,7 +66,9 @@ export class Painter {
     const own = figures.find((figure) => figure.own && !figure.fade);
     if (own && scene.beacon > 0) this.#drawBeacon(headOf(own), scene.beacon);
     pen.resetTransform();
-    for (const figure of figures) {
+    this.#placed = [];
+    // The player is last, and their label has first claim.
+    for (const figure of [...figures].reverse()) {
       const name = !figure.fade && scene.names.size > 1 && scene.names.get(figure.seat);
       if (name) this.#drawLabel(name, figure, project(headOf(figure)));
     }
@@ -159,7 +163,13 @@ export class Painter {
     const left = Math.max(0, Math.min(x - label.width / 2, width - label.width));
     // The player's own label never hides the way ahead.
     const below = above < 0 || (own && facing === "up");
-    this.#pen.drawImage(label, Math.round(left), Math.round(below ? y + 0.65 * cell : above));
+    const top = below ? y + 0.65 * cell : above;
+    const hides = this.#placed.some(
+      (other) => Math.abs(other.top - top) < size && other.left < left + label.width && left < other.left + other.width,
+    );
+    if (hides) return;
+    this.#placed.push({ left, top, width: label.width });
+    this.#pen.drawImage(label, Math.round(left), Math.round(top));
   }
 
   /** @param {Scene} scene */
