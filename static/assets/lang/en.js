@@ -91,6 +91,7 @@ export default {
   invite: "Invite and people",
   "invite.join": "Scan to play, or enter the code at",
   "invite.watch": "Scan to watch, or enter the code at",
+  "invite.visit": "Scan to play, or go to",
   "invite.qr": "QR code of the link",
   "invite.copy": "Copy link",
   "invite.local": "Only this computer can open this link. To let phones in, start gridcade with --lan.",

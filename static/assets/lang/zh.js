@@ -91,6 +91,7 @@ export default {
   invite: "邀请与成员",
   "invite.join": "扫码加入，或在此网址输入房间码",
   "invite.watch": "扫码观看，或在此网址输入房间码",
+  "invite.visit": "扫码开玩，或访问",
   "invite.qr": "链接的二维码",
   "invite.copy": "复制链接",
   "invite.local": "只有这台电脑能打开此链接。要让手机加入，请用 --lan 启动 gridcade。",

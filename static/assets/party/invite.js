@@ -17,7 +17,7 @@ export function invite({ room, projector }) {
   const page = location.origin + location.pathname;
   const verb = room?.party?.solo ? "watch" : "join";
   let url = session ? `${page}#/${verb}/${session}` : page;
-  const caption = t(`invite.${verb}`);
+  const caption = t(session ? `invite.${verb}` : "invite.visit");
   const qr = h("div", { class: "qr", role: "img", "aria-label": t("invite.qr") });
   const address = h("p", "address");
   const advice = h("p", "advice");

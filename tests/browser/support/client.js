@@ -2,7 +2,7 @@
 
 import { once } from "node:events";
 import WebSocket from "ws";
-import { PATIENCE_MS } from "./wait.js";
+import { PATIENCE_MS, until } from "./wait.js";
 
 export async function connect(server, hello = {}) {
   const socket = new WebSocket(`ws://127.0.0.1:${server.port}/ws`);
@@ -45,7 +45,9 @@ export async function postScore(server, hello, moves = 24, mode = "classic") {
   client.send({ type: "start" });
   for (let move = 0; move < moves; move++)
     client.send({ type: "move", dir: ["left", "down", "right", "up"][move % 4] });
-  const over = await client.ask({ type: "leave" }, "over");
+  client.send({ type: "leave" });
+  // An unlucky board ends before its last move, which is then refused.
+  const over = await until(() => client.log.find(({ type }) => type === "over"));
   client.close();
   return { ...over, player: client.player, token: client.token };
 }
