@@ -7,6 +7,9 @@ use unicode_normalization::UnicodeNormalization;
 
 /// The clean form of a word, code or id.
 pub fn tidy(typed: &str) -> String {
+    if typed.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return typed.to_ascii_lowercase();
+    }
     typed.nfkc().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
 }
 

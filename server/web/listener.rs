@@ -3,18 +3,22 @@
 use super::App;
 use super::clients::Pass;
 use crate::config::{KERNEL_SEND_BYTES, LISTEN_BACKLOG, MAX_REFUSALS};
-use crate::error::Error;
-use axum::http::Request;
+use crate::error::{Error, ErrorCode};
+use axum::Router;
+use axum::http::{HeaderValue, Request, header};
+use axum::response::{IntoResponse, Response};
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
-use hyper::service::{Service, service_fn};
+use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::service::TowerToHyperService;
 use socket2::{Domain, Socket, Type};
+use std::convert::Infallible;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
+use tower_service::Service;
 
 /// Bounds the memory that one request's headers can take.
 const MAX_HEADER_BYTES: usize = 32 * 1024;
@@ -40,10 +44,14 @@ pub fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
 }
 
 pub async fn serve(listener: TcpListener, app: Arc<App>) {
-    let router = TowerToHyperService::new(app.router());
+    let router = app.router();
     let refusals = Arc::new(Semaphore::new(MAX_REFUSALS));
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(app.config.limits.handshake).max_buf_size(MAX_HEADER_BYTES);
+    // One buffer and a plain write are cheaper than a vectored one for answers this small.
+    http.writev(false)
+        .timer(TokioTimer::new())
+        .header_read_timeout(app.config.limits.handshake)
+        .max_buf_size(MAX_HEADER_BYTES);
     loop {
         let (stream, from) = match listener.accept().await {
             Ok(accepted) => accepted,
@@ -56,15 +64,43 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
         let from = from.ip().to_canonical();
         let pass = app.clients.admit(app.clients.at(Some(from).filter(|&from| !app.is_proxy(from))));
         let Ok(refusal) = pass.is_err().then(|| refusals.clone().try_acquire_owned()).transpose() else { continue };
-        let (arrival, router) = (Arc::new(Arrival { from, pass }), router.clone());
-        let service = service_fn(move |mut request: Request<_>| {
-            request.extensions_mut().insert(arrival.clone());
-            router.call(request)
-        });
+        let (app, router, arrival) = (app.clone(), router.clone(), Arc::new(Arrival { from, pass }));
+        let service = service_fn(move |request| answer(app.clone(), router.clone(), arrival.clone(), request));
         let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
         tokio::spawn(async move {
             _ = connection.await;
             drop(refusal);
         });
     }
+}
+
+/// Works out who is asking and whether they may, and then routes the request. As axum middleware this would cost
+/// several more allocations a request.
+async fn answer(
+    app: Arc<App>,
+    mut router: Router,
+    arrival: Arc<Arrival>,
+    mut request: Request<Incoming>,
+) -> Result<Response, Infallible> {
+    let turned_away = arrival.pass.is_err();
+    let admitted = arrival.pass.as_ref().map_err(Error::clone).and_then(|_| {
+        let client = app.client_of(&arrival, request.headers());
+        client.request(1).map(|()| client)
+    });
+    let mut response = match admitted {
+        Ok(client) => {
+            request.extensions_mut().insert(client);
+            request.extensions_mut().insert(arrival);
+            router.call(request).await?
+        }
+        Err(error) => error.into_response(),
+    };
+    if let Some(code) = response.extensions().get::<ErrorCode>() {
+        app.hub.metrics.refuse(code.word());
+    }
+    if turned_away {
+        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
+    response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    Ok(response)
 }

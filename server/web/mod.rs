@@ -16,13 +16,10 @@ use crate::error::{Error, ErrorCode};
 use crate::runtime::Hub;
 use assets::Assets;
 use axum::Router;
-use axum::extract::{Request, State};
-use axum::http::{HeaderValue, Method, StatusCode, header};
-use axum::middleware::{Next, from_fn_with_state};
-use axum::response::{IntoResponse, Response};
+use axum::extract::State;
+use axum::http::{Method, StatusCode, header};
 use axum::routing::get;
 use clients::Clients;
-use listener::Arrival;
 use socket::Sockets;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -70,32 +67,6 @@ impl App {
             .method_not_allowed_fallback(async || {
                 (StatusCode::METHOD_NOT_ALLOWED, Error::bad_request("this route does not take that method; see Allow"))
             })
-            .layer(from_fn_with_state(self.clone(), guard))
             .with_state(self.clone())
     }
-}
-
-/// Works out who is asking and whether they may, for every request.
-async fn guard(State(app): Shared, mut request: Request, next: Next) -> Response {
-    let arrival = request.extensions().get::<Arc<Arrival>>().expect("the listener adds it");
-    let turned_away = arrival.pass.is_err();
-    let admitted = arrival.pass.as_ref().map_err(Error::clone).and_then(|_| {
-        let client = app.client_of(arrival, request.headers());
-        client.request(1).map(|()| client)
-    });
-    let mut response = match admitted {
-        Ok(client) => {
-            request.extensions_mut().insert(client);
-            next.run(request).await
-        }
-        Err(error) => error.into_response(),
-    };
-    if let Some(code) = response.extensions().get::<ErrorCode>() {
-        app.hub.metrics.refuse(code.word());
-    }
-    if turned_away {
-        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
-    }
-    response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    response
 }

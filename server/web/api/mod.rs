@@ -13,7 +13,8 @@ pub use admin::admin;
 pub use invite::lan_address;
 
 use super::App;
-use super::reply::json;
+use super::reply::{json, number};
+use crate::config::MAX_PAGE;
 use crate::engine::GameKind;
 use crate::error::Error;
 use crate::games::{self, GAMES};
@@ -62,3 +63,7 @@ fn narrowing(game: &Option<String>, mode: &Option<String>) -> Result<impl Fn(&st
 
 /// Far past the end of any list.
 const MAX_OFFSET: usize = u32::MAX as usize;
+
+fn paging(limit: &Option<String>, usual: usize, offset: &Option<String>) -> Result<(usize, usize), Error> {
+    Ok((number("limit", limit, usual, 1..=MAX_PAGE)?, number("offset", offset, 0, 0..=MAX_OFFSET)?))
+}

@@ -1,6 +1,6 @@
 //! `GET /scores`.
 
-use super::{MAX_OFFSET, narrowing};
+use super::{MAX_OFFSET, narrowing, paging};
 use crate::config::MAX_PAGE;
 use crate::error::Error;
 use crate::ids::{PlayerId, RoundId};
@@ -8,7 +8,7 @@ use crate::protocol::{Details, Identity, Moment};
 use crate::scores::Period;
 use crate::web::Shared;
 use crate::web::clients::Client;
-use crate::web::reply::{self, Flag, Format, Query, cell, number};
+use crate::web::reply::{self, Flag, Format, Query, cell};
 use axum::Extension;
 use axum::extract::State;
 use axum::http::HeaderMap;
@@ -68,8 +68,7 @@ pub async fn boards(
     headers: HeaderMap,
 ) -> Result<Response, Error> {
     let wanted = narrowing(&asked.game, &asked.mode)?;
-    let (limit, offset) =
-        (number("limit", &asked.limit, 10, 1..=MAX_PAGE)?, number("offset", &asked.offset, 0, 0..=MAX_OFFSET)?);
+    let (limit, offset) = paging(&asked.limit, 10, &asked.offset)?;
     let (period, bots) = (asked.period.unwrap_or(Period::All), asked.bots == Some(Flag::True));
     let scores = app.hub.scores();
     let tables = scores.tables().iter().filter(|table| table.bots == bots && wanted(table.game.name, table.mode.name));

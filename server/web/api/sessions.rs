@@ -1,13 +1,13 @@
 //! `GET /sessions`, and one session's standings.
 
-use super::{MAX_OFFSET, narrowing};
+use super::{MAX_OFFSET, narrowing, paging};
 use crate::config::MAX_PAGE;
 use crate::error::Error;
 use crate::protocol::Listing;
 use crate::runtime::{Command, Found};
 use crate::web::Shared;
 use crate::web::clients::Client;
-use crate::web::reply::{self, Format, Query, Segments, cell, number};
+use crate::web::reply::{self, Format, Query, Segments, cell};
 use crate::web::socket::{self, Upstream};
 use axum::Extension;
 use axum::extract::State;
@@ -44,8 +44,7 @@ pub async fn list(
     headers: HeaderMap,
 ) -> Result<Response, Error> {
     let wanted = narrowing(&asked.game, &asked.mode)?;
-    let (limit, offset) =
-        (number("limit", &asked.limit, 50, 1..=MAX_PAGE)?, number("offset", &asked.offset, 0, 0..=MAX_OFFSET)?);
+    let (limit, offset) = paging(&asked.limit, 50, &asked.offset)?;
     app.hub.directory.read(|listings| {
         client.request((limit.min(listings.len()) / SESSIONS_PER_REQUEST) as u32)?;
         let everything = asked.game.is_none() && asked.mode.is_none();
