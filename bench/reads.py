@@ -29,16 +29,16 @@ def varint(number: int) -> bytes:
     return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
 
 
-def fill(store: Path, bests: dict[bytes, int]) -> None:
-    """Writes `News` of server/scores/mod.rs in postcard. Every score is of today, so it is on all three boards."""
-    today = varint(time.time_ns() // 1000 * 2)
+def fill(store: Path, bests: dict[bytes, int], days: int) -> None:
+    """Writes each player's name and score, spread over the last `days`, as the `News` of server/scores in postcard."""
+    now, step = time.time_ns() // 1000, days * 86_400_000_000 // len(bests)
 
     def news() -> Iterator[tuple[bytes]]:
         for number, (player, score) in enumerate(bests.items()):
-            name = b"Player %d" % number
+            name, at = b"Player %d" % number, now - (len(bests) - number) * step
             yield (b"\1%b%c%b" % (player, len(name), name),)
-            fields = [b"\0", player[::-1], b"\0", player, b"\x042048\x07classic\0\1", varint(score), today]
-            yield (b"".join([*fields, b"\x80\x08\xf4\x03"]),)  # The details: tile 1024, in 500 moves.
+            fields = [b"\0", player[::-1], b"\0", player, b"\x042048\x07classic\0\1", varint(score), varint(at * 2)]
+            yield (b"".join([*fields, varint(1024), varint(500)]),)
 
     with closing(sqlite3.connect(store)) as database, database:
         database.executemany("INSERT INTO news (item) VALUES (?)", news())
@@ -46,17 +46,20 @@ def fill(store: Path, bests: dict[bytes, int]) -> None:
 
 def scores(settings: Settings) -> None:
     """Start-up, memory and /scores with one large board, beside a sorted set in redis-server."""
-    for players in [100_000, 1_000_000]:
+    for players, days in [(100_000, 365), (1_000_000, 365), (1_000_000, 0)]:
         with Rig(settings) as rig:
             dice = random.Random(players)
             bests = {dice.randbytes(12): dice.randrange(4, 200_000, 4) for _ in range(players)}
             empty = rig.gridcade()
             empty.stop()
-            fill(rig.store, bests)
+            fill(rig.store, bests, days)
             server = rig.gridcade()
             assert json.loads(server.get(BOARD))["boards"][0]["total"] == players
-            entry_bytes = (server.idle_kib - empty.idle_kib) * 1024 / players
-            show(f"{players} players", {"start_s": server.start_s, "entry_bytes": entry_bytes})
+            figures = {"start_s": server.start_s, "bytes_each": (server.idle_kib - empty.idle_kib) * 1024 / players}
+            show(f"{players} players, {f'over {days} days' if days else 'all today'}", figures)
+            # Today's scores are on three boards each, which costs time and memory but changes no request.
+            if not days:
+                continue
 
             redis = rig.redis()
             members = "".join(f"ZADD board {score} {player.hex()}\r\n" for player, score in bests.items())

@@ -52,7 +52,7 @@ pub fn measure(plan: &Plan) -> Result<()> {
         visits
     };
     let visits: serde_json::Map<_, _> = scope(|scope| {
-        let kinds = KINDS.iter().zip(2..).map(|(&(name, count, visit), group)| {
+        let kinds = KINDS.iter().zip(1..).map(|(&(name, count, visit), group)| {
             (name, (0..count).map(|number| scope.spawn(move || haunt(group, number, visit))).collect::<Vec<_>>())
         });
         let kinds: Vec<_> = kinds.collect();
