@@ -59,8 +59,8 @@ def join(settings: Settings) -> None:
             load.tell(["restarted"])
             [returning] = load.measure(server)
             for label, figures in [("enter", entering), ("come back", returning)]:
-                figures["cpu_us"] = figures["cpu_s"] * 1e6 / clients
-                show(f"{clients} clients {label}", figures, "seconds", "cpu_us", "generator_busy")
+                figures |= {"cpu_us": figures["cpu_s"] * 1e6 / clients, "sent_kib": figures["bytes"] / 1024 / clients}
+                show(f"{clients} clients {label}", figures, "seconds", "cpu_us", "sent_kib", "generator_busy")
 
 
 def valkey(settings: Settings) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from play import LARGE_BOARD
 from rig import BENCH, BOARDS, SNAKES, Figures, Rig, Server, Settings, show
 
-COSTS = ["cpu_us", "per_s", "p99_ms", "bytes"]
+COSTS = ["cpu_us", "per_s", "p99_ms", "bytes_each"]
 BOARD = "/scores?game=2048&mode=classic"
 # Enough different pages that they do not stay in the processor's cache.
 PAGES = 50_000

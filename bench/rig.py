@@ -90,7 +90,7 @@ class Load:
         seen = json.loads(self.line())
         spent = [server.cpu_s() - cpu_s for server, cpu_s in zip(servers, before)]
         units = seen["units"] or float("nan")
-        seen |= {"per_s": units / seen["seconds"], "bytes": seen["bytes"] / units}
+        seen |= {"per_s": units / seen["seconds"], "bytes_each": seen["bytes"] / units}
         return [
             seen
             | {"cpu_s": cpu_s, "cpu_us": cpu_s * 1e6 / units, "busy": cpu_s / seen["seconds"]}

@@ -28,7 +28,8 @@ pub fn measure(plan: &Plan) -> Result<()> {
                 let (began, (sent, link)) = (clock(), &mut links[event.token().0]);
                 link.receive(&mut inbox)?;
                 if is_whole(link, &inbox.data)? {
-                    tally.count(inbox.data.len(), Some(inbox.at.saturating_sub(*sent)));
+                    tally.bytes += inbox.data.len();
+                    tally.count(Some(inbox.at.saturating_sub(*sent)));
                     *sent = ask(link)?;
                 } else {
                     link.partial.extend(&inbox.data);

@@ -173,6 +173,7 @@ impl<'a> Run<'a> {
         let mut rest = &inbox.data[..];
         while let Some((incoming, length)) = self.players[index].link.parse(rest)? {
             rest = &rest[length..];
+            self.tally.bytes += length;
             match self.plan.dialect.receive(&mut self.players[index].link, incoming)? {
                 // In Colyseus a new game is a new room, and so a new connection.
                 Some(Event::Over { .. }) if self.plan.dialect == Dialect::Colyseus && self.plan.spectators == 0 => {
@@ -183,7 +184,7 @@ impl<'a> Run<'a> {
                     self.players[index].eager = true;
                     return Ok(());
                 }
-                Some(event) => self.react(index, event, length, inbox.at)?,
+                Some(event) => self.react(index, event, inbox.at)?,
                 None => {}
             }
         }
@@ -192,7 +193,7 @@ impl<'a> Run<'a> {
         link.flush()
     }
 
-    fn react(&mut self, index: usize, event: Event, bytes: usize, at: Duration) -> Result<()> {
+    fn react(&mut self, index: usize, event: Event, at: Duration) -> Result<()> {
         let (plan, player, tally) = (self.plan, &mut self.players[index], &mut self.tally);
         let (hosting, watching) = (index < plan.sessions, index >= plan.players());
         match event {
@@ -215,7 +216,7 @@ impl<'a> Run<'a> {
             Event::Error(code) => *tally.errors.entry(code.into()).or_default() += 1,
             Event::Over { .. } if watching => bail!("the watched round ended"),
             Event::Diff { id, .. } if watching => {
-                tally.count(bytes, None);
+                tally.count(None);
                 tally.spectate(id, at);
             }
             _ if watching => {}
@@ -227,7 +228,7 @@ impl<'a> Run<'a> {
                     player.play_again(plan);
                 }
             }
-            event if player.running => player.follow(plan, event, bytes, at, tally),
+            event if player.running => player.follow(plan, event, at, tally),
             _ => {}
         }
         Ok(())

@@ -55,12 +55,12 @@ impl Player {
         self.sent.push_back(clock());
     }
 
-    /// Takes in a message of `bytes` that arrived `at` some time in a running round.
-    pub fn follow(&mut self, plan: &Plan, event: Event, bytes: usize, at: Duration, tally: &mut Tally) {
+    /// Takes in a message that arrived `at` some time in a running round.
+    pub fn follow(&mut self, plan: &Plan, event: Event, at: Duration, tally: &mut Tally) {
         match (event, plan.tick_ms) {
             (Event::Diff { step, .. }, Some(tick_ms)) => {
                 let gap = self.last_tick.replace(at).map(|last| at.saturating_sub(last));
-                tally.count(bytes, gap.map(|gap| gap.abs_diff(Duration::from_millis(tick_ms))));
+                tally.count(gap.map(|gap| gap.abs_diff(Duration::from_millis(tick_ms))));
                 // In an arena a crash costs only time.
                 let wander = || (fastrand::u8(..3) == 0).then(Dir::random);
                 if let Some(turn) = if plan.mode == "arena" { wander() } else { self.pilot.follow(step) } {
@@ -70,7 +70,7 @@ impl Player {
             (Event::Diff { seat: Some(seat), .. }, None) if Some(seat) != self.seat => {}
             (Event::Snapshot { .. }, _) if !plan.whole => {}
             (Event::Diff { .. } | Event::Blocked | Event::Snapshot { .. }, None) => {
-                tally.count(bytes, self.sent.pop_front().map(|sent| at.saturating_sub(sent)));
+                tally.count(self.sent.pop_front().map(|sent| at.saturating_sub(sent)));
                 if plan.in_flight > 0 {
                     self.make_move(plan);
                 }

@@ -17,7 +17,8 @@ pub struct Tally {
     began: Duration,
     /// Answered moves or requests, or delivered ticks.
     units: u64,
-    bytes: u64,
+    /// All that was received.
+    pub bytes: usize,
     /// Round trips, or deviations from the tick period, in microseconds.
     samples: Vec<u32>,
     waves: HashMap<u64, Wave>,
@@ -34,9 +35,8 @@ impl Tally {
         Tally { began: clock(), ..Tally::default() }
     }
 
-    pub fn count(&mut self, bytes: usize, sample: Option<Duration>) {
+    pub fn count(&mut self, sample: Option<Duration>) {
         self.units += 1;
-        self.bytes += bytes as u64;
         self.samples.extend(sample.map(|sample| sample.as_micros() as u32));
     }
 
