@@ -22,7 +22,7 @@ static UNSEEN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"[[\p{Cc}\p{Cf}\p{DI}\x{2800}\x{1D159}\x{FFFC}]--[\s\p{Join_Control}\p{VS}\x{E0020}-\x{E007F}]]")
 });
 /// No script stacks more marks than this on one letter; more would spill over other rows.
-static TOWER: LazyLock<Regex> = LazyLock::new(|| pattern(r"((?:[\p{Mn}\p{Me}]\p{Cf}*){4})[\p{Mn}\p{Me}\p{Cf}]+"));
+static TOWER: LazyLock<Regex> = LazyLock::new(|| pattern(r"((?:[\p{Mn}\p{Me}]\p{Cf}*){4})(?:[\p{Mn}\p{Me}]\p{Cf}*)+"));
 static VISIBLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\p{L}\p{N}\p{P}\p{S}\p{Extended_Pictographic}]"));
 
 pub fn clean(typed: &str) -> Result<Name, Error> {

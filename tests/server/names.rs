@@ -37,6 +37,7 @@ fn what_could_hide_reorder_or_spill_is_taken_out() {
         (&format!("Z{}", "\u{336}\u{200D}".repeat(9)), &format!("Z{}", "\u{336}\u{200D}".repeat(4))),
     ] {
         assert_eq!(&*clean(typed).unwrap(), kept);
+        assert_eq!(&*clean(kept).unwrap(), kept, "a clean name stays as it is");
     }
 }
 
