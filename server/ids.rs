@@ -96,7 +96,8 @@ impl FromStr for Token {
 
 /// A session's name. It is the only key to a private session, so it is never logged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, JsonSchema)]
-pub struct Code(#[schemars(with = "String")] [u8; 6]);
+#[schemars(description = "A session's code")]
+pub struct Code(#[schemars(with = "String", pattern("^[2-9B-DF-HJKMNP-TV-Z]{6}$"))] [u8; 6]);
 
 impl Code {
     /// Nothing that looks like something else (0 O, 1 I L), and no vowels to spell words with.

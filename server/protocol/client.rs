@@ -5,7 +5,7 @@ use crate::error::Error;
 use crate::games;
 use crate::ids::PlayerId;
 use crate::words::words;
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -69,9 +69,13 @@ fn fields<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Error> {
     })
 }
 
-/// A game's name. People write `2048` without quotes.
+// Any value, because people write `2048` without quotes.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct GameName(#[schemars(with = "String")] pub Value);
+pub struct GameName(#[schemars(schema_with = "game_names")] pub Value);
+
+pub fn game_names(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"type": "string", "enum": games::GAMES.iter().map(|game| game.name).collect::<Vec<_>>()})
+}
 
 impl GameName {
     pub fn find(&self) -> Result<&'static GameKind, Error> {

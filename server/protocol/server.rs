@@ -92,7 +92,7 @@ pub struct Identity {
     pub name: Name,
 }
 
-/// Durations, never times of day: a client's clock may be wrong.
+// Durations, never times of day: a client's clock may be wrong.
 #[derive(Clone, Copy, Default, Serialize, JsonSchema)]
 pub struct Clocks {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -123,13 +123,9 @@ pub struct Snapshot {
     pub clocks: Clocks,
     #[serde(flatten)]
     pub ending: Option<Ending>,
-    #[schemars(schema_with = "any_state")]
+    /// Its fields belong to the game.
+    #[schemars(with = "Options")]
     pub state: Box<RawValue>,
-}
-
-fn any_state(schemas: &mut schemars::SchemaGenerator) -> schemars::Schema {
-    let states: Vec<_> = crate::games::GAMES.iter().map(|game| (game.schemas)(schemas)[0].clone()).collect();
-    schemars::json_schema!({"anyOf": states})
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -21,7 +21,7 @@ pub struct Asked {
     /// Without it, the link is to the home page.
     session: Option<Code>,
     /// The address at which the caller sees the page.
-    #[schemars(url)]
+    #[schemars(url, pattern("^https?://"), length(max = MAX_URL_BYTES))]
     page: Option<String>,
 }
 
@@ -35,8 +35,9 @@ pub struct Invite {
 pub async fn invite(State(app): Shared, Query(asked): Query<Asked>, headers: HeaderMap) -> Result<Response, Error> {
     let page =
         asked.page.unwrap_or_else(|| format!("http://{}/", trust::text(&headers, "host").unwrap_or("localhost")));
-    let page =
-        Url::parse(&page).ok().filter(|url| url.scheme().starts_with("http") && url.as_str().len() <= MAX_URL_BYTES);
+    let page = Url::parse(&page)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https") && url.as_str().len() <= MAX_URL_BYTES);
     let page = page.ok_or_else(|| {
         Error::bad_request(format!("page must be an http or https URL of at most {MAX_URL_BYTES} bytes"))
     })?;

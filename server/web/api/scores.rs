@@ -21,7 +21,7 @@ const ROWS_PER_REQUEST: usize = 50;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Asked {
-    #[schemars(schema_with = "super::schema::game_names", default)]
+    #[schemars(schema_with = "crate::protocol::game_names", default)]
     game: Option<String>,
     #[schemars(schema_with = "super::schema::mode_names", default)]
     mode: Option<String>,

@@ -21,7 +21,7 @@ const SESSIONS_PER_REQUEST: usize = 25;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Asked {
-    #[schemars(schema_with = "super::schema::game_names", default)]
+    #[schemars(schema_with = "crate::protocol::game_names", default)]
     game: Option<String>,
     #[schemars(schema_with = "super::schema::mode_names", default)]
     mode: Option<String>,
