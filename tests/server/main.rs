@@ -4,6 +4,7 @@
 mod support;
 
 mod admin;
+mod frames;
 mod golden;
 mod hosting;
 mod lifecycle;
@@ -13,6 +14,7 @@ mod names;
 mod page;
 mod party;
 mod play;
+mod reference;
 mod refusals;
 mod resume;
 mod rig;
