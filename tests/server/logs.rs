@@ -198,3 +198,23 @@ fn a_round_that_reaches_the_longest_allowed_ends_and_counts() {
     }
     assert_eq!((round.ticks(), round.placings().len()), (499_998, 1));
 }
+
+#[test]
+fn a_damaged_log_is_refused_or_read_and_never_panics() {
+    for (game, mode) in every_mode() {
+        // The header, the seats and the first moves; the rest is more of the same.
+        let mut log = sample_round(game, mode).finished.remove(0);
+        log.truncate(300);
+        let mut refused = 0;
+        for (at, bit) in (0..log.len()).flat_map(|at| [(at, 0x04), (at, 0x80)]) {
+            let mut damaged = log.clone();
+            damaged[at] ^= bit;
+            let told = Replay::open(damaged).and_then(|mut replay| {
+                while replay.step(|_| {})?.is_some() {}
+                Ok(())
+            });
+            refused += usize::from(told.is_err());
+        }
+        assert!(refused > 0, "{game} {mode}");
+    }
+}
