@@ -21,7 +21,7 @@ pub struct Asked {
     /// Without it, the link is to the home page.
     session: Option<Code>,
     /// The address at which the caller sees the page.
-    #[schemars(url, pattern("^https?://"), length(max = MAX_URL_BYTES))]
+    #[schemars(extend("format" = "iri"), pattern("^https?://"), length(max = MAX_URL_BYTES))]
     page: Option<String>,
 }
 
