@@ -3,7 +3,7 @@
 use crate::config::SHARED_LISTINGS;
 use crate::ids::Code;
 use crate::protocol::{Listing, Status};
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -26,38 +26,48 @@ impl Key {
 }
 
 #[derive(Default)]
-pub struct Directory(RwLock<BTreeMap<Key, Box<Listing>>>);
+pub struct Directory {
+    listings: RwLock<BTreeMap<Key, Box<Listing>>>,
+    /// As last received, so that listings which have not changed are not read again.
+    imported: Mutex<Vec<Vec<u8>>>,
+}
 
 impl Directory {
     /// Replaces the listing at `key`, which the session keeps.
     pub fn update(&self, key: &mut Option<Key>, listing: Option<Listing>) {
         let old = std::mem::replace(key, listing.as_ref().map(|listing| Key::of(listing, false)));
         if old.is_some() || key.is_some() {
-            let mut listings = self.0.write();
+            let mut listings = self.listings.write();
             old.map(|old| listings.remove(&old));
             listings.extend(key.zip(listing.map(Box::new)));
         }
     }
 
     pub fn read<T>(&self, read: impl FnOnce(std::collections::btree_map::Values<Key, Box<Listing>>) -> T) -> T {
-        read(self.0.read().values())
+        read(self.listings.read().values())
     }
 
     pub fn lists(&self, code: Code) -> bool {
-        self.0.read().keys().any(|key| key.code == code)
+        self.listings.read().keys().any(|key| key.code == code)
     }
 
     /// This node's listings, for the others.
     pub fn export(&self) -> Vec<u8> {
-        let listings = self.0.read();
+        let listings = self.listings.read();
         let ours = listings.iter().filter(|(key, _)| !key.remote).map(|(_, listing)| listing);
         serde_json::to_vec(&ours.take(SHARED_LISTINGS).collect::<Vec<_>>()).expect("plain data")
     }
 
     /// Replaces the other nodes' listings. Those of a newer version, during an upgrade, may not be readable.
-    pub fn import<'a>(&self, nodes: impl Iterator<Item = &'a [u8]>) {
-        let theirs: Vec<Box<Listing>> = nodes.flat_map(serde_json::from_slice::<Vec<_>>).flatten().collect();
-        let mut listings = self.0.write();
+    pub fn import(&self, nodes: Vec<Vec<u8>>) {
+        let mut imported = self.imported.lock();
+        if *imported == nodes {
+            return;
+        }
+        *imported = nodes;
+        let theirs: Vec<Box<Listing>> =
+            imported.iter().flat_map(|json| serde_json::from_slice::<Vec<_>>(json)).flatten().collect();
+        let mut listings = self.listings.write();
         listings.retain(|key, _| !key.remote);
         listings.extend(theirs.into_iter().map(|listing| (Key::of(&listing, true), listing)));
     }

@@ -153,12 +153,12 @@ async fn keep_beating(hub: Arc<Hub>, address: String) {
 /// Returns whether the last heartbeat had lapsed.
 async fn beat(hub: &Hub, address: &str) -> Result<bool> {
     let peers = hub.store.heartbeat(address, Some(hub.directory.export())).await?;
-    hub.directory.import(peers.nodes.iter().map(|(_, listings)| &listings[..]));
+    let (mut nodes, listings): (Vec<String>, _) = peers.nodes.into_iter().unzip();
+    hub.directory.import(listings);
     if peers.lapsed {
         // A write is how a session finds out that it has been taken over.
         hub.codes().into_iter().for_each(|code| hub.tell(code, Command::Save));
     }
-    let mut nodes: Vec<String> = peers.nodes.into_iter().map(|(address, _)| address).collect();
     nodes.sort();
     hub.nodes.send_if_modified(|known| std::mem::replace(known, nodes) != *known);
     Ok(peers.lapsed)

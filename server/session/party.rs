@@ -113,8 +113,9 @@ impl Party {
                 self.standings.push(Standing { id, name, place: 0, points: 0, wins: 0, bot, opponent });
                 self.standings.len() - 1
             });
-            self.standings[index].points += points(placing.place, placings.len());
-            self.standings[index].wins += usize::from(placing.place == 1);
+            let points = points(placing.place, placings);
+            self.standings[index].points += points;
+            self.standings[index].wins += usize::from(placing.place == 1 && points > 1);
         }
         self.rank();
     }
@@ -138,7 +139,7 @@ impl Party {
     }
 }
 
-/// One point for playing, and one for each player who did no better.
-pub(super) fn points(place: usize, players: usize) -> usize {
-    players + 1 - place
+/// One point for playing, and one for each player beaten. So a room of idle players gains next to nothing.
+pub(super) fn points(place: usize, placings: &[Placing]) -> usize {
+    1 + placings.iter().filter(|other| other.place > place).count()
 }

@@ -55,7 +55,7 @@ pub(super) fn ending(round: &Round, stored: bool) -> Ending {
         score: placing.outcome.score,
         place: placing.place,
         details: Details(round.kind.details, placing.outcome.details),
-        points: (!round.header.solo).then(|| points(placing.place, placings.len())),
+        points: (!round.header.solo).then(|| points(placing.place, &placings)),
     });
     Ending { results: results.collect(), stored, replay: stored.then_some(round.header.id) }
 }

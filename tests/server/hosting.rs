@@ -35,7 +35,7 @@ fn points_add_up_across_games_and_survive_a_restart() {
     rig.send(0, json!({"type": "sit", "play": false}));
     rig.pass(200);
     rig.send(0, "podium");
-    let standings = [("P2", 1, 6, 2), ("P0", 2, 4, 0), ("P1", 3, 3, 0)]
+    let standings = [("P2", 1, 6, 2), ("P0", 2, 3, 0), ("P1", 3, 2, 0)]
         .map(|(name, place, points, wins)| json!({"name": name, "place": place, "points": points, "wins": wins}));
     let party = json!({"rounds": 2, "podium": true, "standings": standings});
     assert_has(&rig.mirror.snapshot["party"], party.clone());

@@ -197,3 +197,13 @@ fn strong_opponents_beat_easy_ones() {
         }
     }
 }
+
+#[test]
+fn strong_racers_do_not_all_play_one_game() {
+    let mut rig = Rig::new("2048", "race", json!({"seed": "s"}), 1);
+    (0..8).for_each(|_| rig.send(0, json!({"type": "add_opponent", "level": "strong"})));
+    rig.start();
+    rig.pass(10_000);
+    let boards = rig.mirror.state()["boards"].as_array().unwrap().iter().map(|board| board["cells"].to_string());
+    assert_eq!(boards.collect::<std::collections::BTreeSet<_>>().len(), 9);
+}

@@ -92,7 +92,7 @@ fn racers_get_the_same_tiles_and_the_quicker_of_equal_scores_wins() {
     rig.pass(179_999);
     assert_eq!(rig.status(), "running");
     rig.pass(1);
-    let results = [(1, 1, 3), (2, 1, 3), (0, 3, 1)]
+    let results = [(1, 1, 2), (2, 1, 2), (0, 3, 1)]
         .map(|(seat, place, points)| json!({"seat": seat, "score": 4, "place": place, "points": points}));
     assert_has(rig.all("over")[0], json!({"results": results}));
 }

@@ -4,6 +4,8 @@ use super::board::Board;
 use crate::engine::{Adviser, Dice, Dir, Level, Seat};
 use std::collections::BTreeMap;
 
+/// Until this tile, moves are made at random. Racers get the same tiles, and would otherwise all play one game.
+const OPENING_ENDS: u64 = 16;
 const LOST: f32 = -1e6;
 /// With this few empty cells one bad tile can end the game, and looking a move further is cheap.
 const CRAMPED: usize = 3;
@@ -16,8 +18,10 @@ pub struct Opponent {
 impl Adviser for Opponent {
     fn advise(&self, seat: Seat, level: Level, whim: &mut Dice) -> Option<Dir> {
         let board = self.boards.get(&seat)?;
+        if board.highest() < OPENING_ENDS || (level == Level::Easy && whim.below(4) == 0) {
+            return whim.pick(moves(board)).map(|(dir, _)| dir);
+        }
         let depth = match level {
-            Level::Easy if whim.below(4) == 0 => return whim.pick(moves(board)).map(|(dir, _)| dir),
             Level::Easy => 0,
             Level::Strong if board.size() <= 4 && board.empty_cells().count() <= CRAMPED => 2,
             Level::Strong => 1,

@@ -46,6 +46,8 @@ pub fn read_only(path: &Path) -> Result<Connection> {
 
 pub fn migrate(connection: &mut Connection) -> Result<()> {
     connection.pragma_update(None, "temp_store", "MEMORY")?;
+    // The system caches the file; this need only hold one commit's pages.
+    connection.pragma_update(None, "cache_size", -512)?;
     connection.set_prepared_statement_cache_capacity(32);
     Ok(Migrations::from_slice(MIGRATIONS).to_latest(connection)?)
 }
