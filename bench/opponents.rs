@@ -27,7 +27,7 @@ fn play(game: &str, level: Level, seed: u8, limit: u32) -> (Round, u32) {
 
 fn main() {
     // The snake's limit is the length of a battle.
-    for (game, limit) in [("2048", u32::MAX), ("snake", 1286), ("snake", 100_000)] {
+    for (game, limit) in [("2048", u32::MAX), ("snake", 1286)] {
         for level in Level::ALL {
             let began = Instant::now();
             let played: Vec<_> = (0..GAMES).map(|seed| play(game, level, seed, limit)).collect();

@@ -24,7 +24,8 @@ pub trait Game: Send {
     /// Someone takes `seat`. If `returning`, they held it earlier in this round and keep their score.
     fn seat(&mut self, seat: Seat, returning: bool);
 
-    /// The player in `seat` has gone. The seat stays in the state and in the results.
+    /// The player in `seat` has gone. The seat stays in the results. No snapshot follows, so `state` must not change
+    /// until the next diff says how.
     fn vacate(&mut self, seat: Seat);
 
     /// A direction from `seat`. A game that ticks should play it no sooner than `hold` ticks after the next.

@@ -5,11 +5,17 @@ use crate::engine::{GameKind, Round};
 use crate::error::Error;
 use crate::words::choose;
 
-/// In the order in which the page shows them.
-pub static GAMES: &[&GameKind] = &[&twenty48::GAME, &snake::GAME];
+/// `cargo fmt` cannot see modules that a macro declares: format them with `rustfmt server/games/*/mod.rs`.
+macro_rules! register {
+    ($($folder:ident),+) => {
+        $(pub mod $folder;)+
 
-pub mod snake;
-pub mod twenty48;
+        /// In the order in which the page shows them.
+        pub static GAMES: &[&GameKind] = &[$(&$folder::GAME),+];
+    };
+}
+
+register!(twenty48, snake);
 
 pub fn find(typed: &str) -> Result<&'static GameKind, Error> {
     choose("game", typed, GAMES.iter().map(|game| (game.name, *game)))

@@ -70,10 +70,10 @@ impl ServerMessage<'_> {
     }
 }
 
-/// One JSON object with the fields of two, neither of them empty.
+/// One JSON object with the fields of two, of which the first is not empty.
 pub fn join_objects(mut first: String, second: &str) -> String {
     first.pop();
-    first.extend([",", &second[1..]]);
+    first.extend([if second == "{}" { "" } else { "," }, &second[1..]]);
     first
 }
 

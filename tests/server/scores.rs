@@ -140,12 +140,12 @@ async fn in_a_spreadsheet_names_stay_text() {
     let news = (0..).zip(cases).flat_map(|(player, (name, _))| {
         [News::Named(id(player), name.into()), score(player, 100 - u64::from(player), Timestamp::UNIX_EPOCH)]
     });
-    let reply = server_with(news).await.request("GET", "/scores?format=CSV&limit=20", &[]).await;
-    assert!(
-        reply
-            .text
-            .starts_with("\u{FEFF}game,mode,period,rank,score,name,player,at,replay,tile,moves,length,seconds\r\n")
-    );
+    let server = server_with(news).await;
+    let reply = server.request("GET", "/scores?format=CSV&limit=20&game=2048", &[]).await;
+    assert!(reply.text.starts_with("\u{FEFF}game,mode,period,rank,score,name,player,at,replay,tile,moves\r\n"));
+    let every_game = server.request("GET", "/scores?format=csv", &[]).await.text;
+    let details: Vec<_> = every_game.lines().next().unwrap().split(',').skip(9).take(4).collect();
+    assert_eq!(details, ["tile", "moves", "length", "seconds"]);
     let names: Vec<_> =
         csv::Reader::from_reader(reply.text.as_bytes()).records().map(|row| row.unwrap()[5].to_owned()).collect();
     assert_eq!(names, cases.map(|(_, cell)| cell));
