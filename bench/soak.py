@@ -29,9 +29,11 @@ def soak(settings: Settings) -> None:
         rogues.line()
         for sample in range(1, MEMORY_SAMPLES + 1):
             time.sleep(max(0, began + seconds * sample / MEMORY_SAMPLES - time.monotonic()))
-            show(f"soak, at {time.monotonic() - began:.0f} s", {"rss_mib": server.rss_kib() / 1024})
-            if honest.process.poll():
-                break
+            if server.process.poll() is not None or honest.process.poll():
+                raise SystemExit("the soak failed: the server died or dropped an honest player")
+            # The cap is on what is mapped, which is more than what is resident.
+            memory = {"rss_mib": server.rss_kib() / 1024, "mapped_mib": server.rss_kib("VmData") / 1024}
+            show(f"soak, at {time.monotonic() - began:.0f} s", memory)
         show("soak, honest players", json.loads(honest.line()), "units", "p50_ms", "p99_ms", "rounds", "errors")
         show("soak, server", {"busy": (server.cpu_s() - cpu_s) / seconds, "peak_mib": server.rss_kib("VmHWM") / 1024})
         late = metric(server, "tick_lateness_seconds_bucket")
