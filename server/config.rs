@@ -85,11 +85,13 @@ pub const MAX_MESSAGE_BYTES: usize = 8 * 1024;
 pub const READ_BUFFER_BYTES: usize = 256;
 /// A message that may send snapshots to a whole session counts as this many moves.
 pub const HEAVY_MESSAGE_COST: u32 = 20;
-/// Past this much unsent output we stop reading from a client, which slows a bot that sends without reading.
-/// It is more than one player is sent while a session fills to 64 seats.
-pub const BACKLOG_PAUSE_BYTES: usize = 512 * 1024;
-/// Past this much, the reader has stalled and is dropped.
+/// Past this much unsent output, the reader has stalled and is dropped. Past half of it we stop reading from the
+/// client, which slows a bot that sends without reading; that is more than a player is sent while 64 seats fill.
 pub const BACKLOG_LIMIT_BYTES: usize = 1024 * 1024;
+/// While all sockets together hold more than the first, each may hold only the second. Otherwise one address's
+/// stalled readers could take gigabytes.
+pub const ALL_BACKLOGS_BYTES: usize = 16 << 20;
+pub const TIGHT_BACKLOG_BYTES: usize = 32 * 1024;
 /// Left alone, the kernel holds about 4 MB for each stalled reader.
 pub const KERNEL_SEND_BYTES: usize = 64 * 1024;
 /// Frees a connection whose peer accepts no data, which covers stalled HTTP responses.

@@ -1,18 +1,22 @@
 //! The sending half of a socket. Anyone may write to it without waiting: what the kernel will not take is kept, up
 //! to a bound, and the connection's own task sends it later.
 
-use crate::config::{BACKLOG_LIMIT_BYTES, BACKLOG_PAUSE_BYTES};
+use crate::config::{ALL_BACKLOGS_BYTES, BACKLOG_LIMIT_BYTES, TIGHT_BACKLOG_BYTES};
 use crate::protocol::ServerMessage;
 use parking_lot::Mutex;
 use std::io::{self, ErrorKind};
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::task::{Context, Poll, Waker};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{CloseCode, Data, OpCode};
+
+/// The bytes that the kernel has refused, over every socket of the process.
+static ALL_BACKLOGS: AtomicUsize = AtomicUsize::new(0);
 
 /// A close code, and the reason to send with it.
 pub type Farewell = (CloseCode, &'static str);
@@ -33,20 +37,34 @@ pub struct Peer {
 #[derive(Default)]
 struct Outbox {
     bytes: Vec<u8>,
-    /// The kernel's buffer was full.
-    stuck: bool,
+    /// How many of them the kernel refused at the last write.
+    refused: usize,
     closing: Option<Farewell>,
     task: Option<Waker>,
 }
 
+fn backlog_limit() -> usize {
+    if ALL_BACKLOGS.load(Relaxed) > ALL_BACKLOGS_BYTES { TIGHT_BACKLOG_BYTES } else { BACKLOG_LIMIT_BYTES }
+}
+
+impl Drop for Outbox {
+    fn drop(&mut self) {
+        ALL_BACKLOGS.fetch_sub(self.refused, Relaxed);
+    }
+}
+
 impl Outbox {
+    fn is_stuck(&self) -> bool {
+        self.refused > 0
+    }
+
     fn close(&mut self, farewell: Farewell) {
         self.closing.get_or_insert(farewell);
         self.task.iter().for_each(Waker::wake_by_ref);
     }
 
     fn accepts(&mut self) -> bool {
-        if self.stuck && self.bytes.len() > BACKLOG_LIMIT_BYTES {
+        if self.is_stuck() && self.bytes.len() > backlog_limit() {
             self.close((CloseCode::Policy, "too far behind in reading"));
         }
         self.closing.is_none()
@@ -92,8 +110,12 @@ impl Peer {
                 outbox.bytes = bytes;
             }
         }
-        let stuck = !outbox.bytes.is_empty();
-        if std::mem::replace(&mut outbox.stuck, stuck) != stuck {
+        let (before, now) = (outbox.refused, outbox.bytes.len());
+        if before != now {
+            outbox.refused = now;
+            ALL_BACKLOGS.fetch_add(now.wrapping_sub(before), Relaxed);
+        }
+        if (before == 0) != (now == 0) {
             outbox.task.iter().for_each(Waker::wake_by_ref);
         }
     }
@@ -126,11 +148,11 @@ impl Peer {
         if !outbox.task.as_ref().is_some_and(|task| task.will_wake(context.waker())) {
             outbox.task = Some(context.waker().clone());
         }
-        while outbox.stuck && self.socket.as_ref().poll_write_ready(context).is_ready() {
+        while outbox.is_stuck() && self.socket.as_ref().poll_write_ready(context).is_ready() {
             self.write(&mut outbox, &[]);
         }
-        let congested = outbox.stuck && outbox.bytes.len() > BACKLOG_PAUSE_BYTES;
-        Backlog { closing: outbox.closing, congested, empty: !outbox.stuck }
+        let congested = outbox.is_stuck() && outbox.bytes.len() > backlog_limit() / 2;
+        Backlog { closing: outbox.closing, congested, empty: !outbox.is_stuck() }
     }
 }
 

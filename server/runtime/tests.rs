@@ -1,4 +1,4 @@
-//! What no client can bring about: a game that panics, and a backlog that fills.
+//! What no client can bring about: a game that panics, and backlogs that fill.
 
 use super::journal::Journal;
 use super::*;
@@ -77,4 +77,22 @@ fn the_backlog_of_results_is_bounded() {
         assert_eq!(journal.commit(None, [round]).try_recv(), Err(tokio::sync::oneshot::error::TryRecvError::Closed));
     }
     assert_eq!(journal.take(true).writes.len(), MAX_BACKLOG_BYTES / LOG_BYTES);
+}
+
+#[tokio::test]
+async fn stalled_readers_share_one_bound() {
+    const READERS: usize = 100;
+    let (listener, chunk) = (crate::web::listen(([127, 0, 0, 1], 0).into()).unwrap(), vec![0; 16 * 1024]);
+    let mut sockets = Vec::new();
+    for _ in 0..READERS {
+        let reader = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+        sockets.push((reader, Wire::new(listener.accept().await.unwrap().0).peer));
+    }
+    let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+    let mut sent = 0;
+    while sockets.iter().any(|(_, peer)| peer.poll_backlog(&mut context).closing.is_none()) {
+        sockets.iter().for_each(|(_, peer)| peer.flush(&chunk));
+        sent += chunk.len();
+        assert!(sent < crate::config::BACKLOG_LIMIT_BYTES, "each was allowed as much as a lone reader is");
+    }
 }
