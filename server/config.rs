@@ -146,6 +146,8 @@ pub const RIVAL_HOLD_MS: Millis = 80;
 pub const SMALL_AUDIENCE: usize = 200;
 /// A larger one waits 1 ms for every five spectators, up to this: three Snake ticks to a write.
 pub const CROWD_HOLD_MS: Millis = 405;
+/// Before a larger one, players who come and go within this long are told of together. Each list is 6 KiB a spectator.
+pub const CROWD_ROSTER_MS: Millis = 250;
 /// A crowd is written to in slices of this many, with the players served in between.
 pub const CROWD_SLICE: usize = 100;
 pub const AUDIENCE_NOTICE_MS: Millis = 1000;

@@ -25,13 +25,17 @@ impl Id {
         let digest = Sha256::digest(secret);
         Id(std::array::from_fn(|i| digest[i]))
     }
+
+    fn with_hex<T>(&self, take: impl FnOnce(&str) -> T) -> T {
+        let mut digits = [0; 24];
+        hex::encode_to_slice(self.0, &mut digits).expect("two digits for each byte");
+        take(str::from_utf8(&digits).expect("digits are ASCII"))
+    }
 }
 
 impl fmt::Display for Id {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut digits = [0; 24];
-        hex::encode_to_slice(self.0, &mut digits).map_err(|_| fmt::Error)?;
-        f.write_str(str::from_utf8(&digits).map_err(|_| fmt::Error)?)
+        self.with_hex(|digits| f.write_str(digits))
     }
 }
 
@@ -45,7 +49,7 @@ impl FromStr for Id {
 
 impl Serialize for Id {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        if to.is_human_readable() { to.collect_str(self) } else { self.0.serialize(to) }
+        if to.is_human_readable() { self.with_hex(|digits| to.serialize_str(digits)) } else { self.0.serialize(to) }
     }
 }
 

@@ -2,33 +2,48 @@
 
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
-use regex::Regex;
-use std::sync::{Arc, LazyLock};
+use icu_properties::props::*;
+use smol_str::{SmolStr, format_smolstr};
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
-pub type Name = Arc<str>;
+/// Most names fit in it without an allocation.
+pub type Name = SmolStr;
 
 const MAX_CHARACTERS: usize = 24;
 /// Room for two dozen family emoji would let one name outweigh a whole snapshot.
 const MAX_BYTES: usize = 192;
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
-}
+/// No script stacks more marks than this on one letter; more would spill over other rows.
+const MAX_MARKS: usize = 4;
 
 /// Controls, direction overrides and blanks. Joiners, variation selectors and flag tags stay: words need them.
-static UNSEEN: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"[[\p{Cc}\p{Cf}\p{DI}\x{2800}\x{1D159}\x{FFFC}]--[\s\p{Join_Control}\p{VS}\x{E0020}-\x{E007F}]]")
-});
-/// No script stacks more marks than this on one letter; more would spill over other rows.
-static TOWER: LazyLock<Regex> = LazyLock::new(|| pattern(r"((?:[\p{Mn}\p{Me}]\p{Cf}*){4})(?:[\p{Mn}\p{Me}]\p{Cf}*)+"));
-static VISIBLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\p{L}\p{N}\p{P}\p{S}\p{Extended_Pictographic}]"));
+fn is_unseen(c: char) -> bool {
+    let hidden = matches!(GeneralCategory::for_char(c), GeneralCategory::Control | GeneralCategory::Format)
+        || DefaultIgnorableCodePoint::for_char(c)
+        || matches!(c, '\u{2800}' | '\u{1D159}' | '\u{FFFC}');
+    let is_flag_tag = matches!(c, '\u{E0020}'..='\u{E007F}');
+    hidden && !(c.is_whitespace() || JoinControl::for_char(c) || VariationSelector::for_char(c) || is_flag_tag)
+}
+
+fn is_visible(c: char) -> bool {
+    use GeneralCategoryGroup as Group;
+    let seen = Group::Letter.union(Group::Number).union(Group::Punctuation).union(Group::Symbol);
+    seen.contains(GeneralCategory::for_char(c)) || ExtendedPictographic::for_char(c)
+}
 
 pub fn clean(typed: &str) -> Result<Name, Error> {
-    let composed: String = UNSEEN.replace_all(typed, "").nfc().collect();
-    let name = TOWER.replace_all(&composed, "$1").split_whitespace().collect::<Vec<_>>().join(" ");
-    if !VISIBLE.is_match(&name) {
+    let mut marks = 0;
+    let is_low = |&c: &char| {
+        marks = match GeneralCategory::for_char(c) {
+            GeneralCategory::NonspacingMark | GeneralCategory::EnclosingMark => marks + 1,
+            GeneralCategory::Format => marks,
+            _ => 0,
+        };
+        marks <= MAX_MARKS
+    };
+    let kept: String = typed.chars().filter(|&c| !is_unseen(c)).nfc().filter(is_low).collect();
+    let name = kept.split_whitespace().collect::<Vec<_>>().join(" ");
+    if !name.chars().any(is_visible) {
         return Err(ErrorCode::BadName.because("name needs at least one visible character"));
     }
     if name.len() > MAX_BYTES || name.graphemes(true).count() > MAX_CHARACTERS {
@@ -45,5 +60,5 @@ pub fn guest(id: PlayerId) -> Name {
     const ANIMALS: &str = "Alpaca Badger Beaver Bison Crane Dolphin Falcon Finch Fox Gecko Heron Ibis Koala Lemur \
         Llama Lynx Marmot Moose Narwhal Newt Otter Owl Panda Penguin Puffin Quokka Robin Seal Tapir Tiger Wombat Yak";
     let pick = |words: &'static str, byte: u8| words.split(' ').nth(usize::from(byte % 32)).unwrap_or_default();
-    format!("{} {}", pick(MOODS, id.0[10]), pick(ANIMALS, id.0[11])).into()
+    format_smolstr!("{} {}", pick(MOODS, id.0[10]), pick(ANIMALS, id.0[11]))
 }

@@ -21,7 +21,7 @@ pub fn choose<T>(
 ) -> Result<T, Error> {
     let find = |word: &str| choices.clone().find(|(name, _)| *name == word).map(|(_, choice)| choice);
     find(typed).or_else(|| find(&tidy(typed))).ok_or_else(|| {
-        let names: Vec<_> = choices.clone().map(|(name, _)| name).collect();
+        let names = Vec::from_iter(choices.clone().map(|(name, _)| name).collect::<indexmap::IndexSet<_>>());
         Error::bad_request(format!("unknown {what} {}; allowed: {}", quote(typed), names.join(", ")))
     })
 }

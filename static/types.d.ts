@@ -72,6 +72,7 @@ type GameInfo = {
   details: string[];
   modes: ModeInfo[];
   options: OptionInfo[];
+  opponents: boolean;
 };
 
 type Played = { score: number; at: string; replay: string; details: Details };

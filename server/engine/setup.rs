@@ -126,6 +126,11 @@ impl GameKind {
     pub fn party_mode(&'static self) -> &'static Mode {
         self.modes.iter().find(|mode| !mode.is_solo()).unwrap_or(&self.modes[0])
     }
+
+    pub fn has_opponents(&'static self) -> bool {
+        let setup = Setup { game: self, mode: self.party_mode(), options: Options::new() };
+        (self.open)(&setup.header(Id([0; 12]))).is_ok_and(|game| game.adviser().is_some())
+    }
 }
 
 /// What to play: a game, one of its modes, and checked options.

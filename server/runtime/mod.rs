@@ -1,10 +1,10 @@
 //! Where sessions meet the clock, the sockets and the store: one tokio task each, found through the hub.
 
 mod audience;
-mod command;
 mod crowd;
 mod directory;
 mod hub;
+mod inbox;
 mod journal;
 mod metrics;
 mod peer;
@@ -15,7 +15,7 @@ mod tests;
 mod thinkers;
 mod upkeep;
 
-pub use command::{Command, Entry, Exit, Inbox, Role};
 pub use hub::{Found, Hub, unavailable};
+pub use inbox::{Command, Entry, Exit, Inbox, Role};
 pub use peer::{Farewell, Peer, Wire};
 pub use upkeep::Upkeep;

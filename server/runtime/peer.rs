@@ -4,6 +4,7 @@
 use crate::config::{ALL_BACKLOGS_BYTES, BACKLOG_LIMIT_BYTES, TIGHT_BACKLOG_BYTES};
 use crate::protocol::ServerMessage;
 use parking_lot::Mutex;
+use socket2::SockRef;
 use std::io::{self, ErrorKind};
 use std::pin::Pin;
 use std::sync::Arc;
@@ -122,7 +123,13 @@ impl Peer {
 
     /// Returns how many of the bytes are done with.
     fn try_write(&self, outbox: &mut Outbox, bytes: &[u8]) -> usize {
-        match if bytes.is_empty() { Ok(0) } else { self.socket.try_write(bytes) } {
+        let written = match bytes {
+            [] => Ok(0),
+            // tokio's record of whether there is room lies in cold memory, and matters only once there is none.
+            _ if outbox.is_stuck() => self.socket.try_write(bytes),
+            _ => SockRef::from(self.socket.as_ref()).send(bytes),
+        };
+        match written {
             Ok(written) => written,
             Err(error) if error.kind() == ErrorKind::WouldBlock => 0,
             Err(_) => {
@@ -139,7 +146,7 @@ impl Peer {
 
     /// Ends the stream after what has been written.
     pub fn shut_down(&self) {
-        _ = socket2::SockRef::from(self.socket.as_ref()).shutdown(std::net::Shutdown::Write);
+        _ = SockRef::from(self.socket.as_ref()).shutdown(std::net::Shutdown::Write);
     }
 
     /// For the connection's task: sends the backlog as room appears, and reports on what is left.

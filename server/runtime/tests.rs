@@ -49,7 +49,7 @@ async fn answer_to(hub: &Arc<Hub>, dir: &str) -> String {
         WebSocketStream::from_raw_socket(listener.accept().await.unwrap().0, protocol::Role::Client, None).await;
     let player = Player { id: Id::random(), name: "Ada".into(), bot: false, opponent: None };
     let setup = Setup::new(&FAULTY, &FAULTY.modes[0], &Options::new()).unwrap();
-    let (_, inbox) = hub.open(Party::hosted_by(player.id, false), setup).await.unwrap();
+    let (_, mut inbox) = hub.open(Party::hosted_by(player.id, false), setup).await.unwrap();
     let entry = |reply| Entry { peer: peer.clone(), player, role: Role::Play, whole_states: false, reply };
     inbox.ask(|reply| Command::Enter(entry(reply))).await.unwrap().unwrap();
     for text in [r#"{"type":"start"}"#, &format!(r#"{{"type":"move","dir":"{dir}"}}"#)] {

@@ -167,7 +167,7 @@ async fn beat(hub: &Hub, address: &str) -> Result<bool> {
 async fn expire(hub: Arc<Hub>) {
     loop {
         for code in hub.store.expired(Timestamp::now().as_second()).await.unwrap_or_default() {
-            if let Ok(Found::Here(inbox)) = hub.find(code).await {
+            if let Ok(Found::Here(mut inbox)) = hub.find(code).await {
                 inbox.tell(Command::Expire).await;
             }
         }

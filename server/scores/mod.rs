@@ -1,18 +1,20 @@
 //! The leaderboards and players' names, in memory. They change only by [`News`], so every node agrees.
 
 mod board;
+mod table;
 
 pub use board::{Board, Entry};
+pub use table::Table;
 
-use crate::engine::{GameKind, Mode, Seat};
+use crate::engine::Seat;
 use crate::games::GAMES;
 use crate::ids::{Code, PlayerId, RoundId};
 use crate::names::{self, Name};
 use crate::words::words;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use jiff::{Timestamp, ToSpan, tz::TimeZone};
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
+use table::ByPlayer;
 
 /// One seat's result in one round. It is stored in postcard, field by field.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,52 +47,34 @@ words! {
     Period, "period" { All = "all", Week = "week", Day = "day" }
 }
 
-/// The boards of one mode, for people or for bots.
-pub struct Table {
-    pub game: &'static GameKind,
-    pub mode: &'static Mode,
-    pub bots: bool,
-    periods: [Board; 3],
-}
-
-impl Table {
-    pub fn board(&self, period: Period) -> &Board {
-        &self.periods[period as usize]
-    }
-
-    fn takes(&self, score: &Score) -> bool {
-        self.bots == score.bot && self.game.name == score.game && self.mode.name == score.mode
-    }
-}
-
 pub struct Scores {
     tables: Vec<Table>,
     /// Only chosen names; a guest's follows from the id.
-    names: HashMap<PlayerId, Name>,
+    names: ByPlayer<Name>,
     removed_players: HashSet<PlayerId>,
     removed_scores: HashSet<(PlayerId, RoundId)>,
     zone: TimeZone,
     /// When each period began, and when today ends.
     starts: [i64; 3],
     midnight: Timestamp,
+    revision: u64,
 }
 
 impl Scores {
     /// Call [`Scores::loaded`] after the stored news and before any query.
     pub fn new(zone: TimeZone, now: Timestamp) -> Scores {
         let modes = GAMES.iter().flat_map(|&game| game.modes.iter().map(move |mode| (game, mode)));
-        let tables = modes
-            .flat_map(|(game, mode)| [false, true].map(|bots| Table { game, mode, bots, periods: Default::default() }));
+        let tables = modes.flat_map(|(game, mode)| [false, true].map(|bots| Table::new(game, mode, bots)));
         let (names, removed_players, removed_scores) = Default::default();
         let (tables, starts, midnight) = (tables.collect(), [i64::MIN; 3], Timestamp::MIN);
-        let mut scores = Scores { tables, names, removed_players, removed_scores, zone, starts, midnight };
+        let mut scores = Scores { tables, names, removed_players, removed_scores, zone, starts, midnight, revision: 0 };
         scores.roll(now);
         scores
     }
 
     /// Sorting once is far quicker than keeping order through a million inserts.
     pub fn loaded(&mut self) {
-        self.tables.iter_mut().flat_map(|table| &mut table.periods).for_each(Board::sort);
+        self.tables.iter_mut().for_each(Table::sort);
     }
 
     pub fn is_stale(&self, now: Timestamp) -> bool {
@@ -108,41 +92,32 @@ impl Scores {
             .map(|date| date.to_zoned_datetime(self.zone.clone()).expect("a date near today").timestamp());
         for (period, start) in [(Period::Week, week), (Period::Day, day)] {
             if std::mem::replace(&mut self.starts[period as usize], start.as_microsecond()) != start.as_microsecond() {
-                self.tables.iter_mut().for_each(|table| table.periods[period as usize].clear());
+                self.tables.iter_mut().for_each(|table| table.clear(period));
             }
         }
         self.midnight = midnight;
+        self.revision += 1;
     }
 
     pub fn apply(&mut self, news: News) {
+        self.revision += 1;
         match news {
             News::Score(score) if self.is_listable(&score) => {
                 let Some(table) = self.tables.iter_mut().find(|table| table.takes(&score)) else { return };
                 let Score { round, player, score, at, details, .. } = score;
-                let entry = Arc::new(Entry { score, at, player, round, details });
-                for (board, _) in table.periods.iter_mut().zip(self.starts).filter(|(_, start)| at >= *start) {
-                    board.offer(&entry);
-                }
+                table.offer(Entry { score, at, player, round, details }, self.starts);
             }
             News::Named(player, name) if !self.is_removed(player) => _ = self.names.insert(player, name),
             News::ScoreRemoved(player, round) => {
                 self.removed_scores.insert((player, round));
-                self.remove(player, |entry| entry.round == round);
+                self.tables.iter_mut().for_each(|table| table.remove(player, |entry| entry.round == round));
             }
             News::PlayerRemoved(player) => {
                 self.removed_players.insert(player);
-                self.names.remove(&player);
-                self.remove(player, |_| true);
+                self.names.swap_remove(&player);
+                self.tables.iter_mut().for_each(|table| table.remove(player, |_| true));
             }
             News::Score(_) | News::Named(..) | News::SessionEnded(_) => {}
-        }
-    }
-
-    fn remove(&mut self, player: PlayerId, chosen: impl Fn(&Entry) -> bool) {
-        for board in self.tables.iter_mut().flat_map(|table| &mut table.periods) {
-            if board.best(player).is_some_and(&chosen) {
-                board.remove(player);
-            }
         }
     }
 
@@ -172,6 +147,11 @@ impl Scores {
 
     pub fn name(&self, player: PlayerId) -> Name {
         self.chosen_name(player).cloned().unwrap_or_else(|| names::guest(player))
+    }
+
+    /// Rises whenever a board or a name may have changed.
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     pub fn tables(&self) -> &[Table] {

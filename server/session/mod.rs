@@ -62,6 +62,8 @@ pub struct Session {
     advised: Option<(Id, u64)>,
     /// What everyone was last told.
     told: (Vec<Seated>, PartyView),
+    /// Seats have changed in a way that only a snapshot tells, and none has been sent yet.
+    reseated: bool,
     effects: VecDeque<Effect>,
     /// Something other than the end of the log has changed.
     changed: bool,
@@ -82,6 +84,8 @@ struct Timers {
     next: Option<Millis>,
     /// The first moment at which a dropped player loses their seat or their role.
     grace: Option<Millis>,
+    /// When to tell a large audience who has come and gone.
+    roster: Option<Millis>,
 }
 
 impl Session {
@@ -121,6 +125,7 @@ impl Session {
             asking: false,
             advised: None,
             told: Default::default(),
+            reseated: false,
             effects: VecDeque::new(),
             changed: true,
             spectators: 0,
@@ -129,8 +134,8 @@ impl Session {
     }
 
     pub fn deadline(&self) -> Option<Millis> {
-        let Timers { countdown, tick, limit, beat, next, grace } = self.timers;
-        [countdown, tick, limit, beat, next, grace].into_iter().flatten().min().filter(|_| !self.storing)
+        let Timers { countdown, tick, limit, beat, next, grace, roster } = self.timers;
+        [countdown, tick, limit, beat, next, grace, roster].into_iter().flatten().min().filter(|_| !self.storing)
     }
 
     /// Does the first thing that is due. Call it again while the deadline has passed.
@@ -151,6 +156,8 @@ impl Session {
             self.count_down(now);
         } else if due(&mut self.timers.grace).is_some() {
             self.settle(now);
+        } else if due(&mut self.timers.roster).is_some() {
+            self.tell_changes(now);
         }
     }
 

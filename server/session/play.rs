@@ -53,7 +53,7 @@ impl Session {
         }
     }
 
-    /// The player has gone silent. Only a solo round pauses for that, and it waits for `resume`.
+    /// The player has gone silent. Only a solo round pauses for that, until `resume` or `join`.
     pub fn fall_silent(&mut self, now: Millis) {
         if self.round.header.solo {
             self.interrupt(now);
@@ -81,6 +81,7 @@ impl Session {
         if ticks && hold >= MAX_HOLD_TICKS {
             return Err(Error::bad_request(format!("tick may be at most {MAX_HOLD_TICKS} ahead of the last diff")));
         }
+        self.tell_seats(now);
         let change =
             self.round.apply(self.clock(now), &Event::Move { seat, dir, hold: if ticks { hold as u8 } else { 0 } });
         let answer = if change == Change::Blocked { Answer::Blocked } else { Answer::Done };
@@ -123,6 +124,7 @@ impl Session {
     }
 
     pub(super) fn tick(&mut self, now: Millis, due: Millis) {
+        self.tell_seats(now);
         for (&seat, answers) in &mut self.answers {
             if let Some(Some(dir)) = answers.pop_front() {
                 self.round.apply(0, &Event::Move { seat, dir, hold: 0 });
@@ -166,6 +168,7 @@ impl Session {
 
     /// The results have been stored, or cannot be for now.
     pub fn stored(&mut self, now: Millis, stored: bool) {
+        self.tell_seats(now);
         (self.storing, self.party.unstored) = (false, !stored);
         self.arrange(now);
         let (ending, clocks) = (super::view::ending(&self.round, stored), self.clocks(now));
@@ -173,7 +176,7 @@ impl Session {
         match self.next_setup.take() {
             _ if self.party.closed => {}
             Some(setup) => self.next_round(now, *setup),
-            None => self.tell_changes(now, false),
+            None => self.tell_changes(now),
         }
     }
 

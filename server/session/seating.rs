@@ -2,7 +2,9 @@
 
 use super::Session;
 use super::party::{Member, Presence};
-use crate::config::{HOST_GRACE_MS, MATCH_LOBBY_MS, MATCH_RESULTS_MS, MAX_MEMBERS, SEAT_GRACE_MS};
+use crate::config::{
+    CROWD_ROSTER_MS, HOST_GRACE_MS, MATCH_LOBBY_MS, MATCH_RESULTS_MS, MAX_MEMBERS, SEAT_GRACE_MS, SMALL_AUDIENCE,
+};
 use crate::engine::{Event, Millis, Phase, Player, Round, Seat};
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
@@ -102,16 +104,21 @@ impl Session {
     }
 
     pub(super) fn settle(&mut self, now: Millis) {
-        if !self.storing {
-            let reseated = self.arrange(now);
-            self.tell_changes(now, reseated);
+        if self.storing {
+            return;
+        }
+        self.reseated |= self.arrange(now);
+        if self.spectators > SMALL_AUDIENCE {
+            self.timers.roster.get_or_insert(now + CROWD_ROSTER_MS);
+        } else {
+            self.tell_changes(now);
         }
     }
 
     /// Settles without telling, for when everyone is about to get a snapshot.
     pub(super) fn begin_afresh(&mut self, now: Millis) {
         self.arrange(now);
-        self.told = (self.players(), self.party_view());
+        (self.told, self.reseated) = ((self.players(), self.party_view()), false);
     }
 
     /// Returns whether the game's state changed.

@@ -148,7 +148,8 @@ impl Session {
     }
 
     /// Tells whatever differs from what everyone last heard.
-    pub(super) fn tell_changes(&mut self, now: Millis, reseated: bool) {
+    pub(super) fn tell_changes(&mut self, now: Millis) {
+        self.timers.roster = None;
         let (players, party) = (self.players(), self.party_view());
         if players != self.told.0 {
             self.broadcast(|seq| ServerMessage::Players { seq, players: &players });
@@ -158,8 +159,15 @@ impl Session {
             self.told.1 = party;
         }
         self.told.0 = players;
-        if reseated {
+        if std::mem::take(&mut self.reseated) {
             self.effects.push_back(Effect::Snapshot(self.snapshot(now).into()));
+        }
+    }
+
+    /// Before a diff or a result, which may name a seat that nobody has been told of yet.
+    pub(super) fn tell_seats(&mut self, now: Millis) {
+        if self.reseated {
+            self.tell_changes(now);
         }
     }
 

@@ -69,7 +69,7 @@ impl Assets {
             (header::REFERRER_POLICY, "no-referrer"),
         ];
         let encoding = gzip.then_some([(header::CONTENT_ENCODING, "gzip")]);
-        Ok((headers, reply::tagged(request, &self.build, (encoding, body.clone()))).into_response())
+        Ok((headers, reply::tagged(request, &reply::etag(&self.build), (encoding, body.clone()))).into_response())
     }
 }
 

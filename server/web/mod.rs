@@ -5,7 +5,9 @@ mod assets;
 mod clients;
 mod listener;
 mod reply;
+mod request;
 mod socket;
+mod spreadsheet;
 mod trust;
 
 pub use api::lan_address;
@@ -31,6 +33,7 @@ pub struct App {
     listening: SocketAddr,
     assets: Assets,
     clients: Clients,
+    first_pages: api::FirstPages,
     sockets: Sockets,
 }
 
@@ -39,7 +42,8 @@ type Shared = State<Arc<App>>;
 impl App {
     pub(crate) fn new(hub: Arc<Hub>, config: Config, listening: SocketAddr) -> Arc<App> {
         let clients = Clients::new(&config.limits);
-        Arc::new(App { hub, config, listening, assets: Assets::load(), clients, sockets: Sockets::default() })
+        let (first_pages, sockets) = Default::default();
+        Arc::new(App { hub, config, listening, assets: Assets::load(), clients, first_pages, sockets })
     }
 
     pub(crate) async fn close_sockets(&self) {

@@ -31,7 +31,8 @@ async function route() {
   visit.abort();
   visit = new AbortController();
   const { signal } = visit;
-  const path = location.hash.replace(/^#\/?/, "").split("?")[0].split("/");
+  const [verb, ...rest] = location.hash.replace(/^#\/?/, "").split("?")[0].split("/");
+  const path = [verb.toLowerCase(), ...rest];
   const name = PAGES.get(path[0]);
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   document.documentElement.dataset.page = name;

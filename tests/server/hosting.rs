@@ -142,3 +142,29 @@ fn the_arena_grows_with_its_crowd() {
     (4..32).for_each(|player| rig.join(player).unwrap());
     assert_eq!(rig.mirror.state()["width"], 56);
 }
+
+#[test]
+fn a_crowd_hears_of_many_arrivals_once_and_before_their_moves() {
+    let kinds = |rig: &mut Rig| rig.heard.drain(..).map(|message| message["type"].clone()).collect::<Vec<_>>();
+    let mut rig = Rig::new("2048", "race", json!({"board": [[0, 2, 0], [0, 0, 0], [0, 0, 0]]}), 1);
+    rig.start();
+    rig.session.spectators = 201;
+    rig.heard.clear();
+    (1..40).for_each(|player| rig.join(player).unwrap());
+    rig.pass(250);
+    assert_eq!(kinds(&mut rig), ["players", "snapshot"]);
+    assert_eq!(rig.mirror.snapshot, rig.snapshot());
+
+    (1..40).for_each(|player| rig.drop(player));
+    rig.join(40).unwrap();
+    rig.steer(40, "left");
+    assert_eq!(kinds(&mut rig), ["players", "snapshot", "diff"]);
+
+    rig.join(41).unwrap();
+    rig.send(0, "end");
+    assert_eq!(kinds(&mut rig)[..3], ["players", "snapshot", "over"]);
+
+    rig.session.spectators = 200;
+    rig.join(1).unwrap();
+    assert_eq!(kinds(&mut rig), ["players"], "a small audience is told at once");
+}

@@ -2,6 +2,7 @@
 
 use crate::rig::*;
 use crate::support::*;
+use gridcade::config::CROWD_ROSTER_MS;
 use gridcade::engine::{Dir, Event, Phase, Round};
 use gridcade::games;
 use gridcade::session::{Party, Replay};
@@ -75,10 +76,11 @@ fn gist(mut message: Value) -> Option<Value> {
     (message["type"] == "diff" || message["type"] == "over").then_some(message)
 }
 
-fn exercise(game: &str, mode: &str, matched: bool, steps: &[Step]) {
+fn exercise(game: &str, mode: &str, matched: bool, crowded: bool, steps: &[Step]) {
     let setup = setup(game, mode, json!({})).unwrap();
     let (players, matched) = (setup.mode.max_seats.min(3) as u8, matched && !setup.mode.is_solo());
     let mut rig = Rig::open(if matched { Party::matched() } else { Party::hosted_by(id(0), false) }, setup, players);
+    rig.session.spectators = if crowded { 1000 } else { 0 };
     let mut here: Vec<bool> = (0..5).map(|player| player < players).collect();
     for step in steps {
         match *step {
@@ -97,6 +99,10 @@ fn exercise(game: &str, mode: &str, matched: bool, steps: &[Step]) {
         }
         if rig.session.is_closed() {
             break;
+        }
+        // A crowd hears of comings and goings a moment later.
+        if crowded && !matches!(step, Step::Pass(CROWD_ROSTER_MS..)) {
+            continue;
         }
         let live = rig.snapshot();
         for field in ["seq", "status", "players", "party", "state"]
@@ -125,11 +131,15 @@ fn exercise(game: &str, mode: &str, matched: bool, steps: &[Step]) {
 }
 
 proptest! {
-    #![proptest_config(seeded(16))]
+    #![proptest_config(seeded(24))]
 
     #[test]
-    fn whatever_happens_the_diffs_the_log_and_the_replay_equal_live_play(steps in steps(), matched in prop::bool::weighted(0.25)) {
-        every_mode().into_iter().for_each(|(game, mode)| exercise(game, mode, matched, &steps));
+    fn whatever_happens_the_diffs_the_log_and_the_replay_equal_live_play(
+        steps in steps(),
+        matched in prop::bool::weighted(0.25),
+        crowded in prop::bool::weighted(0.25),
+    ) {
+        every_mode().into_iter().for_each(|(game, mode)| exercise(game, mode, matched, crowded, &steps));
     }
 }
 

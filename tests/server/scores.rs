@@ -1,11 +1,14 @@
 //! The leaderboards, in memory and over HTTP.
 
-use crate::rig::id;
+use crate::rig::{id, seeded};
 use crate::support::*;
 use gridcade::scores::{News, Period, Score, Scores};
 use gridcade::store::{self, Write};
-use jiff::Timestamp;
 use jiff::tz::{TimeZone, offset};
+use jiff::{SignedDuration, Timestamp};
+use proptest::prelude::*;
+use std::cmp::Reverse;
+use std::collections::HashSet;
 
 fn score(player: u8, score: u64, at: Timestamp) -> News {
     let (game, mode, at) = ("2048".into(), "classic".into(), at.as_microsecond());
@@ -82,13 +85,15 @@ fn periods_follow_the_servers_zone_whenever_it_started() {
         scores
     };
     let bests = |scores: &Scores| {
-        Period::ALL.map(|period| scores.tables()[0].board(period).page(0, 10).next().map(|row| row.1.score))
+        Period::ALL.map(|period| scores.tables()[0].board(period).page(0, 10).first().map(|entry| entry.score))
     };
     let mut scores = load(at("05T23:59:59"));
     assert_eq!(bests(&scores), [Some(900), Some(500), Some(100)]);
     assert_eq!(scores.tables()[0].board(Period::Day).best(id(0)).unwrap().at, at("05T00:00:01").as_microsecond());
     for (now, expected) in [("06T00:00:00", [Some(900), Some(500), None]), ("11T00:00:00", [Some(900), None, None])] {
+        let revision = scores.revision();
         scores.roll(at(now));
+        assert!(scores.revision() > revision, "yesterday's first page must not be served again");
         assert_eq!((bests(&scores), bests(&load(at(now)))), (expected, expected), "{now}");
     }
 }
@@ -118,8 +123,44 @@ async fn polling_is_a_304_until_the_page_changes() {
     let tag = server.request("GET", "/scores", &[]).await.headers["etag"].to_str().unwrap().to_owned();
     let poll = async || server.request("GET", "/scores", &[("if-none-match", &tag)]).await;
     assert_eq!((poll().await.status, poll().await.text), (304, String::new()));
-    server.player("Ada").await.earn(4).await;
+    let mut ada = server.player("Ada").await;
+    ada.earn(4).await;
     assert_eq!(poll().await.status, 200);
+    ada.ask(json!({"type": "rename", "name": "Grace"}), "welcome").await;
+    assert!(poll().await.text.contains("Grace"));
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    /// Results come before the boards are sorted and after, as they do at start-up.
+    #[test]
+    fn every_board_equals_a_plain_sort_of_its_bests(
+        results in prop::collection::vec((0..12u8, 1..6u64, 0..10i64), 60),
+        stored in 0..60usize,
+    ) {
+        // A Wednesday, so that the week began two days ago.
+        let now: Timestamp = "2027-01-06T12:00Z".parse().unwrap();
+        let at = |days_ago: i64| now - SignedDuration::from_hours(24 * days_ago);
+        let mut scores = Scores::new(TimeZone::UTC, now);
+        for (index, &(player, points, days_ago)) in results.iter().enumerate() {
+            if index == stored {
+                scores.loaded();
+            }
+            scores.apply(score(player, points, at(days_ago)));
+        }
+        scores.apply(News::PlayerRemoved(id(0)));
+        for (period, oldest) in [(Period::All, 9), (Period::Week, 2), (Period::Day, 0)] {
+            let mut bests: Vec<_> = results.iter().filter(|result| result.0 != 0 && result.2 <= oldest).collect();
+            bests.sort_by_key(|&&(player, points, days_ago)| (Reverse((points, days_ago)), player));
+            let mut seen = HashSet::new();
+            bests.retain(|result| seen.insert(result.0));
+            let board = scores.tables()[0].board(period);
+            let listed: Vec<_> = board.page(0, 99).iter().map(|entry| (entry.player, entry.score)).collect();
+            assert_eq!(listed, bests.iter().map(|result| (id(result.0), result.1)).collect::<Vec<_>>());
+            assert!(listed.iter().enumerate().all(|(index, row)| board.position(row.0) == Some(index)));
+        }
+    }
 }
 
 #[tokio::test]
@@ -136,6 +177,7 @@ async fn in_a_spreadsheet_names_stay_text() {
         ("Mar 1", "'Mar 1"),
         ("TRUE", "'TRUE"),
         ("a;=1+1", "a;'=1+1"),
+        ("a;b; \"@c", "a;b;' \"@c"),
     ];
     let news = (0..).zip(cases).flat_map(|(player, (name, _))| {
         [News::Named(id(player), name.into()), score(player, 100 - u64::from(player), Timestamp::UNIX_EPOCH)]
@@ -144,8 +186,9 @@ async fn in_a_spreadsheet_names_stay_text() {
     let reply = server.request("GET", "/scores?format=CSV&limit=20&game=2048", &[]).await;
     assert!(reply.text.starts_with("\u{FEFF}game,mode,period,rank,score,name,player,at,replay,tile,moves\r\n"));
     let every_game = server.request("GET", "/scores?format=csv", &[]).await.text;
-    let details: Vec<_> = every_game.lines().next().unwrap().split(',').skip(9).take(4).collect();
-    assert_eq!(details, ["tile", "moves", "length", "seconds"]);
+    let details: Vec<_> = every_game.lines().next().unwrap().split(',').skip(9).collect();
+    let registered: indexmap::IndexSet<_> = gridcade::games::GAMES.iter().flat_map(|game| game.details).collect();
+    assert_eq!(details, Vec::from_iter(registered));
     let names: Vec<_> =
         csv::Reader::from_reader(reply.text.as_bytes()).records().map(|row| row.unwrap()[5].to_owned()).collect();
     assert_eq!(names, cases.map(|(_, cell)| cell));

@@ -5,7 +5,7 @@ use crate::ids::{Code, PlayerId, RoundId};
 use crate::runtime::unavailable;
 use crate::scores::News;
 use crate::store::{Lease, Write};
-use crate::web::reply::Segments;
+use crate::web::request::Segments;
 use crate::web::{App, Shared, trust};
 use axum::Router;
 use axum::extract::{Request, State};

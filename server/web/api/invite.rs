@@ -2,10 +2,9 @@
 
 use crate::error::Error;
 use crate::ids::Code;
-use crate::web::reply::{self, Query};
-use crate::web::{Shared, trust};
+use crate::web::{Shared, reply, request, trust};
 use axum::extract::State;
-use axum::http::HeaderMap;
+use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
 use qrcode::QrCode;
 use schemars::JsonSchema;
@@ -32,7 +31,8 @@ pub struct Invite {
     qr: Vec<String>,
 }
 
-pub async fn invite(State(app): Shared, Query(asked): Query<Asked>, headers: HeaderMap) -> Result<Response, Error> {
+pub async fn invite(State(app): Shared, uri: Uri, headers: HeaderMap) -> Result<Response, Error> {
+    let asked: Asked = request::query(&uri)?;
     let page =
         asked.page.unwrap_or_else(|| format!("http://{}/", trust::text(&headers, "host").unwrap_or("localhost")));
     let page = Url::parse(&page)

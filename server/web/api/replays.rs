@@ -6,7 +6,7 @@ use crate::ids::{Id, RoundId};
 use crate::runtime::unavailable;
 use crate::session::Replay;
 use crate::web::clients::Client;
-use crate::web::reply::Segments;
+use crate::web::request::Segments;
 use crate::web::{App, Shared};
 use axum::Extension;
 use axum::body::Body;

@@ -1,6 +1,6 @@
 //! `/openapi.json` and `/schema.json`, generated from the types that the server reads and writes.
 
-use super::{Games, invite, operating, players, scores, sessions};
+use super::{catalog, invite, operating, players, scores, selection, sessions};
 use crate::error::Error;
 use crate::games::GAMES;
 use crate::ids::{Code, Id};
@@ -118,9 +118,9 @@ pub static OPENAPI: LazyLock<Value> = LazyLock::new(|| {
     let (text, bearer) = (json!({"type": "string"}), json!([{"bearer": []}]));
     let or_csv = |operation: &mut Value| operation["responses"]["200"]["content"]["text/csv"]["schema"] = text.clone();
     or_csv(api.get::<scores::Asked, scores::Boards>("/scores", "The leaderboards"));
-    api.get::<sessions::Asked, sessions::Sessions>("/sessions", "The public sessions");
+    api.get::<selection::Selection, sessions::Sessions>("/sessions", "The public sessions");
     or_csv(api.get::<sessions::Export, Standings>("/sessions/{code}/standings", "A session's standings"));
-    api.get::<Nothing, Games>("/games", "The games, their modes and their options");
+    api.get::<Nothing, catalog::Games>("/games", "The games, their modes and their options");
     api.get::<invite::Asked, invite::Invite>("/invite", "A join link and its QR code");
     api.get::<Nothing, players::Profile>("/players/{id}", "A player's bests and recent games");
     api.get::<Nothing, players::Me>("/me", "Your unfinished solo rounds")["security"] = bearer.clone();

@@ -1,40 +1,57 @@
 //! `GET /scores`.
 
-use super::{MAX_OFFSET, narrowing, paging};
-use crate::config::MAX_PAGE;
+use super::selection::Selection;
 use crate::error::Error;
 use crate::ids::{PlayerId, RoundId};
 use crate::protocol::{Details, Identity, Moment};
-use crate::scores::Period;
+use crate::scores::{Period, Scores};
 use crate::web::Shared;
 use crate::web::clients::Client;
-use crate::web::reply::{self, Flag, Format, Query, cell};
+use crate::web::reply::Document;
+use crate::web::request::{self, Flag, Format};
+use crate::web::spreadsheet::{self, cell, id_cell};
 use axum::Extension;
-use axum::extract::State;
+use axum::extract::{Request, State};
 use axum::http::HeaderMap;
 use axum::response::Response;
+use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// This many rows cost as much as one request.
 const ROWS_PER_REQUEST: usize = 50;
+const USUAL_ROWS: usize = 10;
+/// More than the page can ask for.
+const MAX_FIRST_PAGES: usize = 64;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Asked {
-    #[schemars(schema_with = "crate::protocol::game_names", default)]
-    game: Option<String>,
-    #[schemars(schema_with = "super::schema::mode_names", default)]
-    mode: Option<String>,
+    #[serde(flatten)]
+    selection: Selection,
     period: Option<Period>,
-    #[schemars(with = "Option<u32>", range(min = 1, max = MAX_PAGE))]
-    limit: Option<String>,
-    #[schemars(with = "Option<u32>", range(max = MAX_OFFSET))]
-    offset: Option<String>,
     /// Centres the page on this player.
     around: Option<PlayerId>,
     #[schemars(with = "Option<bool>")]
     bots: Option<Flag>,
     format: Option<Format>,
+}
+
+/// The tops of the boards, which everyone polls: by query, each with the revision of the scores that it shows.
+#[derive(Default)]
+pub struct FirstPages(Mutex<foldhash::HashMap<String, (u64, Document)>>);
+
+impl FirstPages {
+    fn get(&self, query: &str, revision: u64) -> Option<Document> {
+        self.0.lock().get(query).filter(|kept| kept.0 == revision).map(|kept| kept.1.clone())
+    }
+
+    fn keep(&self, query: &str, revision: u64, page: &Document) {
+        let mut pages = self.0.lock();
+        if pages.len() == MAX_FIRST_PAGES {
+            pages.clear();
+        }
+        pages.insert(query.into(), (revision, page.clone()));
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -64,36 +81,49 @@ struct Row {
 pub async fn boards(
     State(app): Shared,
     Extension(client): Extension<Client>,
-    Query(asked): Query<Asked>,
-    headers: HeaderMap,
+    request: Request,
 ) -> Result<Response, Error> {
-    let wanted = narrowing(&asked.game, &asked.mode)?;
-    let (limit, offset) = paging(&asked.limit, 10, &asked.offset)?;
+    let (query, scores) = (request.uri().query().unwrap_or_default(), app.hub.scores());
+    let revision = scores.revision();
+    if let Some(page) = app.first_pages.get(query, revision) {
+        return Ok(page.answer(request.headers()));
+    }
+    let asked: Asked = request::query(request.uri())?;
+    let (limit, offset) = asked.selection.page(USUAL_ROWS)?;
+    let boards = read(&scores, &client, &asked, limit, offset)?;
+    drop(scores);
+    if asked.format == Some(Format::Csv) {
+        return Ok(csv(request.headers(), boards));
+    }
+    let page = Document::json(&Boards { boards });
+    if limit <= USUAL_ROWS && offset == 0 && asked.around.is_none() {
+        app.first_pages.keep(query, revision, &page);
+    }
+    Ok(page.answer(request.headers()))
+}
+
+fn read(scores: &Scores, client: &Client, asked: &Asked, limit: usize, offset: usize) -> Result<Vec<BoardPage>, Error> {
+    let wanted = asked.selection.filter()?;
     let (period, bots) = (asked.period.unwrap_or(Period::All), asked.bots == Some(Flag::True));
-    let scores = app.hub.scores();
     let tables = scores.tables().iter().filter(|table| table.bots == bots && wanted(table.game.name, table.mode.name));
     let rows: usize = tables.clone().map(|table| table.board(period).total().min(limit)).sum();
     client.request((rows / ROWS_PER_REQUEST) as u32)?;
     let boards = tables.map(|table| {
         let board = table.board(period);
         let offset = asked.around.map_or(offset, |player| board.offset_around(player, limit).unwrap_or(board.total()));
-        let rows = board.page(offset, limit).map(|(rank, entry)| Row {
+        let entries = board.page(offset, limit);
+        let names = entries.iter().map(|entry| scores.name(entry.player)).collect::<Vec<_>>();
+        let rows = entries.iter().zip(names).zip(offset + 1..).map(|((entry, name), rank)| Row {
             rank,
             score: entry.score,
-            player: Identity { id: entry.player, name: scores.name(entry.player) },
+            player: Identity { id: entry.player, name },
             at: Moment::from_micros(entry.at),
             replay: entry.round,
             details: Details(table.game.details, entry.details),
         });
         BoardPage { game: table.game.name, mode: table.mode.name, period, total: board.total(), scores: rows.collect() }
     });
-    let boards = boards.collect();
-    drop(scores);
-    Ok(if asked.format == Some(Format::Csv) {
-        csv(&headers, boards)
-    } else {
-        reply::json(&headers, &Boards { boards })
-    })
+    Ok(boards.collect())
 }
 
 /// Each game's details get columns of their own.
@@ -105,11 +135,11 @@ fn csv(headers: &HeaderMap, boards: Vec<BoardPage>) -> Response {
     let rows = boards.iter().flat_map(|board| board.scores.iter().map(move |row| (board, row))).map(|(board, row)| {
         let mut cells = Vec::from([board.game, board.mode, board.period.word()].map(String::from));
         cells.extend([row.rank.to_string(), row.score.to_string(), cell(&row.player.name)]);
-        cells.extend([reply::id_cell(row.player.id), row.at.to_string(), reply::id_cell(row.replay)]);
+        cells.extend([id_cell(row.player.id), row.at.to_string(), id_cell(row.replay)]);
         let Details(names, values) = row.details;
         let value = |name| names.iter().position(|own| own == name).map(|index| values[index].to_string());
         cells.extend(details.iter().map(|name| value(name).unwrap_or_default()));
         cells
     });
-    reply::csv(headers, "scores", &columns, rows)
+    spreadsheet::csv(headers, "scores", &columns, rows)
 }

@@ -67,15 +67,14 @@ impl Visitor {
     }
 
     /// The quick way for a move: straight into the session's inbox. Gives the message back if that will not do.
-    pub fn try_pass_on(&self, message: Parsed) -> Result<(), Parsed> {
-        match (&self.link, message) {
-            (Link::Local(inbox), Ok(message)) if is_for_session(&message) => match inbox.0.try_reserve() {
-                Ok(room) => {
-                    room.send(Command::Message(self.peer.clone(), message).into());
-                    Ok(())
+    pub fn try_pass_on(&mut self, message: Parsed) -> Result<(), Parsed> {
+        match (&mut self.link, message) {
+            (Link::Local(inbox), Ok(message)) if is_for_session(&message) => {
+                match inbox.offer(Command::Message(self.peer.clone(), message)) {
+                    Some(Command::Message(_, message)) => Err(Ok(message)),
+                    _ => Ok(()),
                 }
-                Err(_) => Err(Ok(message)),
-            },
+            }
             (_, message) => Err(message),
         }
     }
@@ -219,7 +218,7 @@ impl Visitor {
                     self.link = Link::Remote(upstream.into());
                     return Ok(());
                 }
-                Found::Here(inbox) => {
+                Found::Here(mut inbox) => {
                     // A refusal must leave the client in the session that it has.
                     if role == Role::Play && !matches!(self.link, Link::None) {
                         let Some(verdict) = inbox.ask(|reply| Command::Knock(me.player.id, reply)).await else {
@@ -237,8 +236,8 @@ impl Visitor {
     }
 
     /// `None` if the session has just left memory.
-    async fn enter(&mut self, me: &Me, inbox: Inbox, role: Role) -> Option<Result<(), Error>> {
-        let stays = role == Role::Play && matches!(&self.link, Link::Local(old) if old.0.same_channel(&inbox.0));
+    async fn enter(&mut self, me: &Me, mut inbox: Inbox, role: Role) -> Option<Result<(), Error>> {
+        let stays = role == Role::Play && matches!(&self.link, Link::Local(old) if old.is(&inbox));
         if !stays {
             self.exit(Exit::Switch).await;
         }
@@ -253,7 +252,7 @@ impl Visitor {
     /// Returns, once the session will send nothing more, whether it was there to be told.
     async fn exit(&mut self, how: Exit) -> bool {
         match std::mem::replace(&mut self.link, Link::None) {
-            Link::Local(inbox) => inbox.ask(|done| Command::Exit(self.peer.clone(), how, done)).await.is_some(),
+            Link::Local(mut inbox) => inbox.ask(|done| Command::Exit(self.peer.clone(), how, done)).await.is_some(),
             Link::Remote(upstream) if how != Exit::Drop => {
                 upstream.leave(&self.peer, how == Exit::Leave).await;
                 true

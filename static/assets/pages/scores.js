@@ -33,7 +33,7 @@ function filterFrom(asked) {
 
 /** @type {Page} */
 export async function open(main, _path, signal) {
-  let filter = filterFrom(Object.fromEntries(new URLSearchParams(location.hash.split("?")[1])));
+  let filter = filterFrom(Object.fromEntries(new URLSearchParams(location.hash.toLowerCase().split("?")[1])));
   const [filters, board, footer] = [h("div", "row"), h("div"), h("div", "heading")];
 
   /** @param {Partial<Filter>} change */

@@ -1,5 +1,6 @@
 // Who is in a party, and the host's controls over who may be.
 
+import { gameInfo } from "../lib/catalog.js";
 import { h, refill } from "../lib/dom.js";
 import { toggle } from "../lib/forms.js";
 import { t } from "../lib/i18n.js";
@@ -13,6 +14,7 @@ export function roster(table) {
   const { room, send } = table;
   const heading = h("h2");
   const list = h("ul", "people");
+  const adders = h("div", "row");
   /** @param {string} level */
   const adder = (level) =>
     button([icon("bot"), t(`opponent.add.${level}`)], () => send({ type: "add_opponent", level }));
@@ -37,12 +39,14 @@ export function roster(table) {
   }
 
   return {
-    el: h("div", "roster stack", heading, list, isHost(table) && h("div", "row", adder("easy"), adder("strong"))),
+    el: h("div", "roster stack", heading, list, adders),
     update() {
       const players = room.players.filter((player) => !player.left);
       const crowd = [...players, ...(room.party?.bench ?? [])];
       refill(heading, players.length, () => t("players", { n: players.length }));
       refill(list, [crowd, room.party?.host], () => crowd.map((person) => chip(person, crowd)));
+      adders.hidden = !(isHost(table) && gameInfo(room.game)?.opponents);
+      refill(adders, adders.hidden, () => !adders.hidden && [adder("easy"), adder("strong")]);
     },
   };
 }

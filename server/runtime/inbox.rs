@@ -5,20 +5,39 @@ use crate::engine::Player;
 use crate::error::Error;
 use crate::ids::PlayerId;
 use crate::protocol::{ClientMessage, Standings};
+use futures_channel::mpsc;
+use futures_util::SinkExt;
 use std::sync::Arc;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 
-/// Commands are boxed because a channel makes room for 32 from the start.
+/// Also the most commands that are handled before their answers are written.
+pub const INBOX_SIZE: usize = 32;
+
+/// Not tokio's channel, which takes 800 bytes before it holds anything.
 #[derive(Clone)]
-pub struct Inbox(pub mpsc::Sender<Box<Command>>);
+pub struct Inbox(mpsc::Sender<Command>);
 
 impl Inbox {
-    /// Waits for room. False if the session has left memory.
-    pub async fn tell(&self, command: Command) -> bool {
-        self.0.send(command.into()).await.is_ok()
+    pub fn new() -> (Inbox, mpsc::Receiver<Command>) {
+        let (sender, receiver) = mpsc::channel(INBOX_SIZE);
+        (Inbox(sender), receiver)
     }
 
-    pub async fn ask<T>(&self, command: impl FnOnce(oneshot::Sender<T>) -> Command) -> Option<T> {
+    pub fn is(&self, other: &Inbox) -> bool {
+        self.0.same_receiver(&other.0)
+    }
+
+    /// Gives the command back if there is no room, or no session.
+    pub fn offer(&mut self, command: Command) -> Option<Command> {
+        self.0.try_send(command).err().map(mpsc::TrySendError::into_inner)
+    }
+
+    /// Waits for room. False if the session has left memory.
+    pub async fn tell(&mut self, command: Command) -> bool {
+        self.0.feed(command).await.is_ok()
+    }
+
+    pub async fn ask<T>(&mut self, command: impl FnOnce(oneshot::Sender<T>) -> Command) -> Option<T> {
         let (reply, answer) = oneshot::channel();
         self.tell(command(reply)).await;
         answer.await.ok()

@@ -1,33 +1,36 @@
 //! One session's task. It feeds the session commands and the time, and carries out the effects.
 
+mod commands;
+mod storing;
+
 use super::audience::{Audience, Outgoing};
 use super::directory::Key;
 use super::journal::{Receipt, Slot};
-use super::{Command, Entry, Exit, Hub, Inbox, Peer, Role, record};
-use crate::config::{AUDIENCE_NOTICE_MS, STORE_PATIENCE, TICK_GRID_MS};
+use super::{Command, Hub, Inbox, Peer, record};
+use crate::config::TICK_GRID_MS;
 use crate::engine::Millis;
 use crate::error::Error;
-use crate::protocol::{ClientMessage, Reason, ServerMessage, Standings};
-use crate::session::{Advice, Answer, Effect, Session};
-use crate::store::{Lease, Write};
-use futures_util::FutureExt;
+use crate::protocol::{Reason, ServerMessage};
+use crate::session::{Advice, Effect, Session};
+use crate::store::Lease;
+use futures_channel::mpsc;
+use futures_util::{FutureExt, StreamExt};
 use std::future::poll_fn;
 use std::panic::AssertUnwindSafe;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
-use tokio::sync::{mpsc, oneshot};
+use storing::Awaited;
+use tokio::sync::oneshot;
+use tokio::task::coop::cooperative;
 use tokio::time::{Sleep, sleep_until};
 use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
-
-/// Also the most commands that are handled before their answers are written.
-const INBOX_SIZE: usize = 32;
 
 struct Task {
     hub: Arc<Hub>,
     session: Session,
-    inbox: mpsc::Receiver<Box<Command>>,
+    inbox: mpsc::Receiver<Command>,
     audience: Audience,
     slot: Arc<Slot>,
     /// How much of the round's log the journal has.
@@ -42,12 +45,6 @@ struct Task {
     notice: Option<Millis>,
     unload: Option<Millis>,
     done: Option<Done>,
-}
-
-#[derive(PartialEq)]
-enum Awaited {
-    Results,
-    Release,
 }
 
 enum Done {
@@ -68,7 +65,7 @@ enum Wake {
 }
 
 pub fn new(hub: Arc<Hub>, session: Session, lease: Lease) -> (Inbox, impl Future<Output = ()>) {
-    let (sender, inbox) = mpsc::channel(INBOX_SIZE);
+    let (sender, inbox) = Inbox::new();
     let (audience, saved, listed, awaiting, advice, leaver, notice, unload, done) = Default::default();
     let slot = Slot::new(lease);
     let mut task =
@@ -77,7 +74,7 @@ pub fn new(hub: Arc<Hub>, session: Session, lease: Lease) -> (Inbox, impl Future
         let done = AssertUnwindSafe(task.run()).catch_unwind().await;
         task.finish(done.unwrap_or(Done::Crashed));
     };
-    (Inbox(sender), life)
+    (sender, life)
 }
 
 impl Task {
@@ -101,7 +98,8 @@ impl Task {
                 Poll::Pending if behind => Poll::Ready(Wake::Time),
                 wake => wake,
             });
-            let wake = wake.await;
+            // Gives way to other tasks now and then, even if the inbox is never empty.
+            let wake = cooperative(wake).await;
             now = self.hub.now();
             match wake {
                 Wake::Command(command) => self.handle_batch(now, command),
@@ -125,121 +123,10 @@ impl Task {
         } else if let Some(Poll::Ready(advice)) = self.advice.as_mut().map(|advice| advice.poll_unpin(context)) {
             self.advice = None;
             return Poll::Ready(Wake::Advice(advice.expect("a built-in opponent panicked")));
-        } else if let Poll::Ready(command) = self.inbox.poll_recv(context) {
-            return Poll::Ready(Wake::Command(command.map_or(Command::Stop, |command| *command)));
+        } else if let Poll::Ready(command) = self.inbox.poll_next_unpin(context) {
+            return Poll::Ready(Wake::Command(command.unwrap_or(Command::Stop)));
         }
         timer.map_or(Poll::Pending, |timer| timer.poll(context).map(|()| Wake::Time))
-    }
-
-    /// Whatever is already in the inbox shares the first command's write.
-    fn handle_batch(&mut self, now: Millis, first: Command) {
-        self.handle(now, first);
-        for _ in 1..INBOX_SIZE {
-            let free = self.awaiting.is_none() && self.done.is_none() && !self.session.is_closed();
-            let Some(command) = free.then(|| self.inbox.try_recv().ok()).flatten() else { break };
-            self.handle(now, *command);
-        }
-    }
-
-    fn handle(&mut self, now: Millis, command: Command) {
-        match command {
-            Command::Message(peer, message) => self.message(now, &peer, message),
-            Command::Refuse(peer, error) => self.refuse(&peer, &error),
-            Command::Knock(id, reply) => _ = reply.send(self.session.admits(id)),
-            Command::Enter(entry) => self.enter(now, entry),
-            Command::Exit(peer, how, done) => self.exit(now, peer, how, done),
-            Command::Rename(player) => self.session.rename(now, player.id, player.name),
-            Command::Silent(peer) if self.audience.identify(&peer).flatten().is_some() => self.session.fall_silent(now),
-            Command::Standings(reply) => {
-                let party = self.session.party();
-                _ = reply.send(Standings { rounds: party.rounds, standings: party.standings.clone() });
-            }
-            Command::Expire if !self.session.party().anyone_here() => self.session.close(now),
-            Command::Expire | Command::Save => self.hub.journal.replace(&self.slot, self.whole(false)),
-            Command::Abolish => self.done = Some(Done::Closed),
-            Command::Overtaken(epoch) if epoch == self.slot.lease.epoch => self.done = Some(Done::Moved),
-            Command::Stop => {
-                self.session.interrupt(now);
-                self.done = Some(Done::Stopped);
-            }
-            Command::Silent(_) | Command::Overtaken(_) => {}
-        }
-        self.carry_out(now);
-    }
-
-    fn message(&mut self, now: Millis, peer: &Arc<Peer>, message: ClientMessage) {
-        let answer = match (self.audience.identify(peer), message) {
-            (None, _) => Err(Error::not_in_session()),
-            (Some(_), ClientMessage::Sync(_)) => return self.audience.send_snapshot(peer, self.session.snapshot(now)),
-            (Some(from), message) => self.session.command(now, from, message),
-        };
-        match answer {
-            Ok(Answer::Done) => {}
-            Ok(Answer::Blocked) => self.audience.send(peer, &ServerMessage::Blocked.encode()),
-            Err(error) => self.refuse(peer, &error),
-        }
-    }
-
-    fn refuse(&mut self, peer: &Arc<Peer>, error: &Error) {
-        self.hub.metrics.refuse(error.code.word());
-        self.audience.send(peer, &ServerMessage::Error(error).encode());
-    }
-
-    /// The snapshot is taken in the same step as subscribing, so nothing falls between them.
-    fn enter(&mut self, now: Millis, Entry { peer, player, role, whole_states, reply }: Entry) {
-        let id = (role != Role::Watch).then_some(player.id);
-        if let Some(Err(error)) = id.map(|id| self.session.admits(id)) {
-            _ = reply.send(Err(error));
-            return;
-        }
-        self.audience.remove(&peer);
-        if let Some(id) = id {
-            self.audience.peer_of(id).inspect(|older| self.dismiss(older, Reason::Replaced));
-            self.session.join(now, player, role == Role::Play);
-            self.carry_out(now);
-        }
-        self.audience.add(peer.clone(), id, whole_states);
-        self.recount(now);
-        self.audience.send_snapshot(&peer, self.session.snapshot(now));
-        self.save();
-        self.audience.flush(now);
-        _ = reply.send(Ok(()));
-    }
-
-    fn exit(&mut self, now: Millis, peer: Arc<Peer>, how: Exit, done: oneshot::Sender<()>) {
-        let Some(id) = self.audience.identify(&peer) else {
-            return;
-        };
-        match id {
-            Some(id) if how == Exit::Drop => self.session.disconnect(now, id),
-            Some(id) => self.session.leave(now, id),
-            None => {}
-        }
-        if how == Exit::Leave && self.session.is_storing() {
-            self.leaver = Some((peer, done));
-            return;
-        }
-        if how == Exit::Leave {
-            self.dismiss(&peer, Reason::Left);
-        } else {
-            self.audience.remove(&peer);
-        }
-        self.recount(now);
-        _ = done.send(());
-    }
-
-    fn dismiss(&mut self, peer: &Arc<Peer>, reason: Reason) {
-        self.audience.remove(peer);
-        peer.send(&ServerMessage::Left { reason });
-    }
-
-    fn recount(&mut self, now: Millis) {
-        self.session.whole_states = self.audience.wants_whole_states();
-        let spectators = self.audience.spectators();
-        if std::mem::replace(&mut self.session.spectators, spectators) != spectators {
-            self.hub.directory.update(&mut self.listed, self.session.listing());
-            self.notice.get_or_insert(now + AUDIENCE_NOTICE_MS);
-        }
     }
 
     fn carry_out(&mut self, now: Millis) {
@@ -273,31 +160,6 @@ impl Task {
         }
     }
 
-    fn whole(&self, release: bool) -> Write {
-        Write::Session { lease: self.slot.lease, record: record::of_session(&self.session), release }
-    }
-
-    fn await_store(&mut self, now: Millis, awaited: Awaited, results: Option<Write>) {
-        let receipt = self.hub.journal.commit(Some((&self.slot, self.whole(awaited == Awaited::Release))), results);
-        self.saved = self.session.round().log().len();
-        self.awaiting = Some((awaited, receipt, now + STORE_PATIENCE.as_millis() as Millis));
-    }
-
-    fn stored(&mut self, now: Millis, stored: bool) {
-        match self.awaiting.take() {
-            Some((Awaited::Results, ..)) => {
-                self.session.stored(now, stored);
-                self.carry_out(now);
-                if let Some((peer, done)) = self.leaver.take() {
-                    self.dismiss(&peer, Reason::Left);
-                    _ = done.send(());
-                }
-            }
-            _ if stored => self.done = Some(Done::Moved),
-            _ => {}
-        }
-    }
-
     fn keep_time(&mut self, now: Millis) {
         if self.awaiting.as_ref().is_some_and(|&(.., patience)| patience <= now) {
             self.stored(now, false);
@@ -316,21 +178,6 @@ impl Task {
         {
             self.await_store(now, Awaited::Release, None);
         }
-    }
-
-    fn save(&mut self) {
-        if self.awaiting.is_some() {
-            return;
-        }
-        let changed = self.session.take_changed();
-        let log = self.session.round().log();
-        if changed {
-            self.hub.journal.replace(&self.slot, self.whole(false));
-            self.hub.directory.update(&mut self.listed, self.session.listing());
-        } else if log.len() > self.saved {
-            self.hub.journal.append(&self.slot, self.saved, &log[self.saved..]);
-        }
-        self.saved = log.len();
     }
 
     /// Journals, writes to the sockets, and returns when there is next something to do.
@@ -373,7 +220,7 @@ impl Task {
         // Every move is owed an answer.
         while let Ok(command) = self.inbox.try_recv() {
             if let (Command::Message(peer, _) | Command::Refuse(peer, _), Done::Closed | Done::Crashed) =
-                (*command, &done)
+                (command, &done)
             {
                 peer.send(&ServerMessage::Error(&Error::not_in_session()));
             }

@@ -1,0 +1,75 @@
+//! The boards of one mode, for people or for bots. The three periods share their entries and one index of players.
+
+use super::{Board, Entry, Period, Score};
+use crate::engine::{GameKind, Mode};
+use crate::ids::PlayerId;
+use indexset::BTreeSet;
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+/// Only its index has spare room, so a large one takes a quarter less memory than a `HashMap`.
+pub(super) type ByPlayer<T> = indexmap::IndexMap<PlayerId, T, foldhash::fast::RandomState>;
+
+pub struct Table {
+    pub game: &'static GameKind,
+    pub mode: &'static Mode,
+    pub bots: bool,
+    /// Both by period.
+    pub(super) bests: ByPlayer<[Option<Arc<Entry>>; 3]>,
+    pub(super) orders: [BTreeSet<Arc<Entry>>; 3],
+    /// The orders are empty until the stored scores are in.
+    sorted: bool,
+}
+
+impl Table {
+    pub(super) fn new(game: &'static GameKind, mode: &'static Mode, bots: bool) -> Table {
+        Table { game, mode, bots, bests: ByPlayer::default(), orders: Default::default(), sorted: false }
+    }
+
+    pub fn board(&self, period: Period) -> Board<'_> {
+        Board { table: self, period }
+    }
+
+    pub(super) fn takes(&self, score: &Score) -> bool {
+        self.bots == score.bot && self.game.name == score.game && self.mode.name == score.mode
+    }
+
+    pub(super) fn sort(&mut self) {
+        let mut keyed = Vec::new();
+        for (period, order) in self.orders.iter_mut().enumerate() {
+            let entries = self.bests.values().filter_map(|bests| bests[period].clone());
+            keyed.extend(entries.map(|entry| (Reverse(entry.score), entry.at, entry)));
+            keyed.sort_unstable();
+            *order = keyed.drain(..).map(|(.., entry)| entry).collect();
+        }
+        self.sorted = true;
+    }
+
+    pub(super) fn clear(&mut self, period: Period) {
+        self.bests.values_mut().for_each(|bests| bests[period as usize] = None);
+        self.orders[period as usize].clear();
+    }
+
+    /// Enters a score on the board of each period that had begun by then, unless its player has done better there.
+    pub(super) fn offer(&mut self, entry: Entry, starts: [i64; 3]) {
+        let (bests, entry) = (self.bests.entry(entry.player).or_default(), Arc::new(entry));
+        for ((best, order), start) in bests.iter_mut().zip(&mut self.orders).zip(starts) {
+            if entry.at >= start && best.as_ref().is_none_or(|best| entry < *best) {
+                if let Some(beaten) = best.replace(entry.clone()) {
+                    order.remove(&beaten);
+                }
+                if self.sorted {
+                    order.insert(entry.clone());
+                }
+            }
+        }
+    }
+
+    pub(super) fn remove(&mut self, player: PlayerId, chosen: impl Fn(&Entry) -> bool) {
+        for (best, order) in self.bests.get_mut(&player).into_iter().flatten().zip(&mut self.orders) {
+            if let Some(removed) = best.take_if(|best| chosen(best)) {
+                order.remove(&removed);
+            }
+        }
+    }
+}

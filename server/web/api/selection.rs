@@ -1,0 +1,48 @@
+//! The query values that `/scores` and `/sessions` share.
+
+use crate::config::MAX_PAGE;
+use crate::error::Error;
+use crate::games::{self, GAMES};
+use crate::web::request::number;
+use crate::words::choose;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Far past the end of any list.
+const MAX_OFFSET: usize = u32::MAX as usize;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Selection {
+    #[schemars(schema_with = "crate::protocol::game_names", default)]
+    game: Option<String>,
+    #[schemars(schema_with = "super::schema::mode_names", default)]
+    mode: Option<String>,
+    #[schemars(with = "Option<u32>", range(min = 1, max = MAX_PAGE))]
+    limit: Option<String>,
+    #[schemars(with = "Option<u32>", range(max = MAX_OFFSET))]
+    offset: Option<String>,
+}
+
+impl Selection {
+    pub fn is_everything(&self) -> bool {
+        self.game.is_none() && self.mode.is_none()
+    }
+
+    /// A test for the game and mode that it names. A mode without a game is that mode of any game.
+    pub fn filter(&self) -> Result<impl Fn(&str, &str) -> bool + use<>, Error> {
+        let game = self.game.as_deref().map(games::find).transpose()?.map(|game| game.name);
+        let mode = self.mode.as_deref().map(|typed| {
+            let games = GAMES.iter().filter(|kind| game.is_none_or(|game| game == kind.name));
+            choose("mode", typed, games.flat_map(|kind| kind.modes).map(|mode| (mode.name, mode.name)))
+        });
+        let mode = mode.transpose()?;
+        Ok(move |in_game: &str, in_mode: &str| {
+            game.is_none_or(|game| game == in_game) && mode.is_none_or(|mode| mode == in_mode)
+        })
+    }
+
+    /// The limit and the offset.
+    pub fn page(&self, usual: usize) -> Result<(usize, usize), Error> {
+        Ok((number("limit", &self.limit, usual, 1..=MAX_PAGE)?, number("offset", &self.offset, 0, 0..=MAX_OFFSET)?))
+    }
+}

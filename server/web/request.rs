@@ -1,0 +1,53 @@
+//! Reading a request's values forgivingly.
+
+use crate::error::{Error, ErrorCode};
+use crate::words::{quote, tidy, words};
+use axum::extract::{FromRequestParts, Path};
+use axum::http::Uri;
+use axum::http::request::Parts;
+use serde::de::DeserializeOwned;
+use std::ops::RangeInclusive;
+
+/// A query string, with names in any letter case. An empty value is no value, as an HTML form means it.
+pub fn query<T: DeserializeOwned>(uri: &Uri) -> Result<T, Error> {
+    let mut values = serde_json::Map::new();
+    let pairs = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
+    for (name, value) in pairs.filter(|(_, value)| !value.trim().is_empty()) {
+        if values.insert(tidy(&name), value.into()).is_some() {
+            return Err(Error::bad_request(format!("{} is given twice", quote(&name))));
+        }
+    }
+    serde_path_to_error::deserialize(values).map_err(|error| Error::bad_request(error.to_string()))
+}
+
+/// A path's parameters, refused as JSON like everything else.
+pub struct Segments<T>(pub T);
+
+impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Segments<T> {
+    type Rejection = Error;
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Error> {
+        let path = Path::from_request_parts(parts, state).await;
+        path.map(|path| Segments(path.0)).map_err(|rejection| ErrorCode::NotFound.because(rejection.body_text()))
+    }
+}
+
+pub fn number(
+    name: &str,
+    typed: &Option<String>,
+    default: usize,
+    allowed: RangeInclusive<usize>,
+) -> Result<usize, Error> {
+    let Some(typed) = typed else { return Ok(default) };
+    tidy(typed).parse().ok().filter(|number| allowed.contains(number)).ok_or_else(|| {
+        let (min, max) = allowed.into_inner();
+        Error::bad_request(format!("{name} must be a whole number from {min} to {max}, not {}", quote(typed)))
+    })
+}
+
+words! {
+    Format, "format" { Json = "json", Csv = "csv" }
+}
+
+words! {
+    Flag, "value" { True = "true", False = "false" }
+}

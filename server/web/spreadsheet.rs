@@ -1,0 +1,40 @@
+//! CSV that opens correctly in a spreadsheet, with people's text staying text.
+
+use super::reply::Document;
+use crate::ids::Id;
+use crate::words::tidy;
+use axum::http::{HeaderMap, header};
+use axum::response::{IntoResponse, Response};
+
+/// With a byte-order mark, without which Excel misreads every name that is not ASCII.
+pub fn csv(request: &HeaderMap, file: &str, columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Response {
+    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::from("\u{FEFF}"));
+    writer.write_record(columns).expect("writing to memory cannot fail");
+    rows.for_each(|row| writer.write_record(row).expect("each row has every column"));
+    let body = writer.into_inner().expect("writing to memory cannot fail");
+    let attachment = [(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{file}.csv\""))];
+    (attachment, Document::new("text/csv; charset=utf-8", body).answer(request)).into_response()
+}
+
+/// Text that a spreadsheet will keep as text. It would run `=1+1`, and convert `007`, `TRUE` or `Mar 1`.
+pub fn cell(text: &str) -> String {
+    const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    let plain = tidy(text);
+    let has_digit = plain.contains(|c: char| c.is_ascii_digit());
+    let dated = has_digit && MONTHS.iter().any(|month| plain.starts_with(month));
+    let numeric = has_digit && !plain.starts_with(char::is_alphabetic);
+    let formula = plain.starts_with(['=', '+', '-', '@', '#', '\'']) || plain == "true" || plain == "false";
+    // Where the list separator is `;`, a spreadsheet starts a new cell after each one.
+    let parts = text.split(';').enumerate().map(|(index, part)| {
+        let runs = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"').starts_with(['=', '+', '-', '@']);
+        if index > 0 && runs { format!("'{part}") } else { part.into() }
+    });
+    let text = parts.collect::<Vec<_>>().join(";");
+    if dated || numeric || formula { format!("'{text}") } else { text }
+}
+
+/// Now and then an id is all digits, or digits around an `e`.
+pub fn id_cell(id: Id) -> String {
+    let id = id.to_string();
+    if id.parse::<f64>().is_ok() { format!("'{id}") } else { id }
+}
