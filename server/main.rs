@@ -77,6 +77,8 @@ async fn serve(cli: &Cli) -> Result<()> {
     let shared = config.public_url.as_ref().map(|url| url.to_string());
     let server =
         Server::new(listener, store, config, cli.serve.advertise.clone()).await.with_context(|| place.clone())?;
+    // Loading large leaderboards leaves a fifth as much again behind, which an idle allocator would keep.
+    mimalloc::collect(true);
 
     let mut banner = format!("gridcade is at http://{}\nStore: {place}\n", on_this_machine(listening));
     match shared.or(web::lan_address(listening).map(|address| format!("http://{address}"))) {

@@ -128,7 +128,7 @@ pub struct Snapshot {
     pub state: Box<RawValue>,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Seated {
     pub seat: Seat,
     pub id: PlayerId,
@@ -142,7 +142,7 @@ pub struct Seated {
     pub left: bool,
 }
 
-#[derive(Default, PartialEq, Serialize, JsonSchema)]
+#[derive(Hash, Serialize, JsonSchema)]
 pub struct PartyView {
     pub host: Option<PlayerId>,
     pub solo: bool,
@@ -155,14 +155,14 @@ pub struct PartyView {
     pub standings: Vec<Standing>,
 }
 
-#[derive(PartialEq, Serialize, JsonSchema)]
+#[derive(Hash, Serialize, JsonSchema)]
 pub struct Benched {
     pub id: PlayerId,
     pub name: Name,
     pub play: bool,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Standing {
     pub id: PlayerId,
     pub name: Name,
@@ -205,7 +205,7 @@ impl Serialize for Details {
 }
 
 /// A public session, as `GET /sessions` shows it.
-#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Listing {
     pub session: Code,
     pub game: String,

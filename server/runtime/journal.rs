@@ -125,6 +125,7 @@ impl Journal {
         } else {
             queue.lazy = lazy
         }
+        writes.reserve(urgent.len());
         writes.extend(urgent.iter().filter_map(|slot| slot.pending.lock().take()));
         Batch { writes: writes.into(), waiting }
     }

@@ -19,7 +19,7 @@ pub use replay::Replay;
 use crate::engine::{Dir, Event, Millis, Phase, Round, Seat, Setup};
 use crate::games;
 use crate::ids::{Code, Id, PlayerId};
-use crate::protocol::{PartyView, Seated, ServerMessage, Snapshot};
+use crate::protocol::{ServerMessage, Snapshot};
 use std::collections::{BTreeMap, VecDeque};
 
 pub enum Effect {
@@ -60,8 +60,8 @@ pub struct Session {
     /// The built-in opponents are thinking; and the round and tick for which they last answered.
     asking: bool,
     advised: Option<(Id, u64)>,
-    /// What everyone was last told.
-    told: (Vec<Seated>, PartyView),
+    /// Digests of the players and the party as everyone last heard of them.
+    told: (u64, u64),
     /// Seats have changed in a way that only a snapshot tells, and none has been sent yet.
     reseated: bool,
     effects: VecDeque<Effect>,

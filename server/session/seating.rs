@@ -2,6 +2,7 @@
 
 use super::Session;
 use super::party::{Member, Presence};
+use super::view::digest;
 use crate::config::{
     CROWD_ROSTER_MS, HOST_GRACE_MS, MATCH_LOBBY_MS, MATCH_RESULTS_MS, MAX_MEMBERS, SEAT_GRACE_MS, SMALL_AUDIENCE,
 };
@@ -118,7 +119,7 @@ impl Session {
     /// Settles without telling, for when everyone is about to get a snapshot.
     pub(super) fn begin_afresh(&mut self, now: Millis) {
         self.arrange(now);
-        (self.told, self.reseated) = ((self.players(), self.party_view()), false);
+        (self.told, self.reseated) = ((digest(&self.players()), digest(&self.party_view())), false);
     }
 
     /// Returns whether the game's state changed.

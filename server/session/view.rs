@@ -5,6 +5,7 @@ use super::{Effect, Session};
 use crate::engine::{Change, Millis, Phase, Player, Round, Seat};
 use crate::protocol::*;
 use serde_json::value::RawValue;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 /// A round as a spectator sees it, with no session around it.
 pub(super) fn round_snapshot(round: &Round, seq: u64) -> Snapshot {
@@ -58,6 +59,14 @@ pub(super) fn ending(round: &Round, stored: bool) -> Ending {
         points: (!round.header.solo).then(|| points(placing.place, &placings)),
     });
     Ending { results: results.collect(), stored, replay: stored.then_some(round.header.id) }
+}
+
+pub(super) fn digest(view: &impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(view)
+}
+
+fn is_news(told: &mut u64, view: &impl Hash) -> bool {
+    std::mem::replace(told, digest(view)) != *told
 }
 
 impl Session {
@@ -151,14 +160,12 @@ impl Session {
     pub(super) fn tell_changes(&mut self, now: Millis) {
         self.timers.roster = None;
         let (players, party) = (self.players(), self.party_view());
-        if players != self.told.0 {
+        if is_news(&mut self.told.0, &players) {
             self.broadcast(|seq| ServerMessage::Players { seq, players: &players });
         }
-        if party != self.told.1 && !self.storing {
+        if !self.storing && is_news(&mut self.told.1, &party) {
             self.broadcast(|seq| ServerMessage::Party { seq, party: &party });
-            self.told.1 = party;
         }
-        self.told.0 = players;
         if std::mem::take(&mut self.reseated) {
             self.effects.push_back(Effect::Snapshot(self.snapshot(now).into()));
         }
