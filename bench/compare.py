@@ -19,7 +19,7 @@ LOADS: dict[str, tuple[Figures, str, list[int]]] = {
     "ticks": (SNAKES, "sessions", [500, 5000]),
     "fanout": (SNAKES | {"sessions": 1}, "spectators", [1000, 10_000]),
 }
-FIGURES = ["cpu_ratio", "cpu_us", "per_s", "p50_ms", "p99_ms", "spread_ms", "kib_each"]
+FIGURES = ["cpu_ratio", "cpu_us", "per_s", "p50_ms", "p99_ms", "behind_ms", "kib_each"]
 
 
 def install() -> None:

@@ -71,11 +71,13 @@ def valkey(settings: Settings) -> None:
     plans |= {f"ticks x{count}": SNAKES | {"sessions": count} for count in [500, 5000]}
     for (label, plan), forwarded in itertools.product(plans.items(), [False, True]):
         with Rig(settings) as rig:
-            store = rig.redis("--appendonly", "yes")
+            # Beside the generator: on the nodes' core, each of its commits would hold up their ticks.
+            store = rig.redis("--appendonly", "yes", cores="1")
             roles = ["owner", "forwarder"][: 1 + forwarded]
             nodes = [rig.gridcade(f"redis://127.0.0.1:{store.port}") for _ in roles]
             empty = stored_bytes(store)
-            *on_nodes, on_store = rig.load("play", nodes[0], **plan, via=nodes[-1].port).measure(*nodes, store)
+            load = rig.load("play", nodes[0], **plan, via=nodes[-1].port, spin=False)
+            *on_nodes, on_store = load.measure(*nodes, store)
             label += ", forwarded" if forwarded else ", direct"
             for role, figures in zip(roles, on_nodes):
                 show(

@@ -82,8 +82,8 @@ def sessions(settings: Settings) -> None:
         with Rig(settings) as rig:
             server = rig.gridcade()
             rig.background(server, BOARDS | {"sessions": live})
-            figures = ask(rig, server, ["/sessions"]) | json.loads(server.get("/sessions"))
-            show(f"/sessions of {live}", figures, *COSTS, "total")
+            for path in ["/sessions", "/sessions?game=2048", "/sessions?game=snake", f"/sessions?offset={live // 2}"]:
+                show(f"{path} of {live}", ask(rig, server, [path]) | json.loads(server.get(path)), *COSTS, "total")
 
 
 def replay(settings: Settings) -> None:

@@ -139,10 +139,9 @@ class Rig(ExitStack):
         server.start_s, server.idle_kib = time.monotonic() - began, server.rss_kib()
         return server
 
-    def redis(self, *flags: str) -> Server:
-        return self.serve(
-            "redis-server", "--bind", "127.0.0.1", "--port", "PORT", "--dir", self.folder, "--save", "", *flags
-        )
+    def redis(self, *flags: str, cores: str = "0") -> Server:
+        place = ["--bind", "127.0.0.1", "--port", "PORT", "--dir", self.folder]
+        return self.serve("redis-server", *place, "--save", "", *flags, cores=cores)
 
     def load(self, kind: str, server: Server, **plan: Any) -> Load:
         """Starts the generator. loadgen/src/plan.rs has the fields of a plan."""

@@ -3,6 +3,7 @@
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
 use icu_properties::props::*;
+use itertools::Itertools;
 use smol_str::{SmolStr, format_smolstr};
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
@@ -42,7 +43,7 @@ pub fn clean(typed: &str) -> Result<Name, Error> {
         marks <= MAX_MARKS
     };
     let kept: String = typed.chars().filter(|&c| !is_unseen(c)).nfc().filter(is_low).collect();
-    let name = kept.split_whitespace().collect::<Vec<_>>().join(" ");
+    let name = kept.split_whitespace().join(" ");
     if !name.chars().any(is_visible) {
         return Err(ErrorCode::BadName.because("name needs at least one visible character"));
     }

@@ -1,6 +1,7 @@
 //! Words as people type them: any letter case, stray spaces, full-width forms.
 
 use crate::error::Error;
+use itertools::Itertools;
 use serde::de::{self, Deserializer, Visitor};
 use std::fmt;
 use unicode_normalization::UnicodeNormalization;
@@ -21,8 +22,8 @@ pub fn choose<T>(
 ) -> Result<T, Error> {
     let find = |word: &str| choices.clone().find(|(name, _)| *name == word).map(|(_, choice)| choice);
     find(typed).or_else(|| find(&tidy(typed))).ok_or_else(|| {
-        let names = Vec::from_iter(choices.clone().map(|(name, _)| name).collect::<indexmap::IndexSet<_>>());
-        Error::bad_request(format!("unknown {what} {}; allowed: {}", quote(typed), names.join(", ")))
+        let names = choices.clone().map(|(name, _)| name).unique().join(", ");
+        Error::bad_request(format!("unknown {what} {}; allowed: {names}", quote(typed)))
     })
 }
 

@@ -108,10 +108,13 @@ impl Hub {
     ) -> Result<Code, Error> {
         let kind = (setup.game.name, setup.mode.name);
         let mut fresh = self.fresh_matches.lock().await;
-        let listed = self.directory.read(|listings| {
-            let fitting = listings.filter(|found| found.matched && found.open && (&*found.game, &*found.mode) == kind);
-            fitting.map(|found| found.session).find(|code| !tried.contains(code))
-        });
+        let listed = self.directory.read(
+            |game, mode| (game, mode) == kind,
+            |listings, _| {
+                let fitting = listings.filter(|found| found.matched && found.open);
+                fitting.map(|found| found.session).find(|code| !tried.contains(code))
+            },
+        );
         let unlisted = fresh.get(&kind).filter(|(code, at)| at.elapsed() < FRESH_MATCH && !tried.contains(code));
         if let Some(code) = listed.or(unlisted.map(|&(code, _)| code)) {
             return Ok(code);

@@ -63,7 +63,7 @@ async fn a_panic_ends_only_its_own_session_and_tells_its_players() {
     let hub = Hub::new(Limits::default(), crate::store::open("memory").await.unwrap().0);
     assert_eq!(answer_to(&hub, "down").await, r#"{"type":"blocked"}"#);
     assert_eq!(answer_to(&hub, "up").await, r#"{"type":"left","reason":"crashed"}"#);
-    assert_eq!((hub.session_count(), hub.directory.read(|listings| listings.len())), (1, 1));
+    assert_eq!((hub.session_count(), hub.directory.read(|_, _| true, |_, total| total)), (1, 1));
 }
 
 #[test]

@@ -6,6 +6,7 @@ use crate::engine::{Level, Millis, Phase, Setup};
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
 use crate::protocol::{Again, ClientMessage, Status};
+use itertools::Itertools;
 
 #[derive(Debug, PartialEq)]
 pub enum Answer {
@@ -75,7 +76,7 @@ impl Session {
         if allowed.contains(&self.status()) {
             return Ok(());
         }
-        let allowed = allowed.iter().map(|status| status.word()).collect::<Vec<_>>().join(" or ");
+        let allowed = allowed.iter().map(|status| status.word()).join(" or ");
         Err(ErrorCode::WrongStatus
             .because(format!("{command} needs the status {allowed}, not {}", self.status().word())))
     }

@@ -8,6 +8,7 @@ use axum::extract::{Path, State};
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
 use flate2::{Compression, write::GzEncoder};
+use itertools::Itertools;
 use rust_embed::Embed;
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
@@ -39,8 +40,8 @@ impl Assets {
             .iter()
             .fold(Sha256::new(), |all, (path, file)| all.chain_update(path).chain_update(file.metadata.sha256_hash()));
         let build = hex::encode(&digest.finalize()[..6]);
-        let languages = files.keys().filter_map(|path| path.strip_prefix("assets/lang/")?.strip_suffix(".js"));
-        let languages = format!(r#"data-languages="{}""#, languages.collect::<Vec<_>>().join(" "));
+        let mut languages = files.keys().filter_map(|path| path.strip_prefix("assets/lang/")?.strip_suffix(".js"));
+        let languages = format!(r#"data-languages="{}""#, languages.join(" "));
         let files = files.into_iter().map(|(path, file)| {
             let kind = file.metadata.mimetype();
             let kind = if kind.starts_with("text/") { format!("{kind}; charset=utf-8") } else { kind.into() };

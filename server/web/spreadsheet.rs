@@ -5,6 +5,7 @@ use crate::ids::Id;
 use crate::words::tidy;
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
+use itertools::Itertools;
 
 /// With a byte-order mark, without which Excel misreads every name that is not ASCII.
 pub fn csv(request: &HeaderMap, file: &str, columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Response {
@@ -25,11 +26,11 @@ pub fn cell(text: &str) -> String {
     let numeric = has_digit && !plain.starts_with(char::is_alphabetic);
     let formula = plain.starts_with(['=', '+', '-', '@', '#', '\'']) || plain == "true" || plain == "false";
     // Where the list separator is `;`, a spreadsheet starts a new cell after each one.
-    let parts = text.split(';').enumerate().map(|(index, part)| {
+    let mut parts = text.split(';').enumerate().map(|(index, part)| {
         let runs = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"').starts_with(['=', '+', '-', '@']);
         if index > 0 && runs { format!("'{part}") } else { part.into() }
     });
-    let text = parts.collect::<Vec<_>>().join(";");
+    let text = parts.join(";");
     if dated || numeric || formula { format!("'{text}") } else { text }
 }
 

@@ -32,7 +32,7 @@ pub fn measure(plan: &Plan) -> Result<()> {
 }
 
 /// Measures everyone entering, then starts the game and prints an empty line. Once a line on stdin says that the
-/// server has been reit measures everyone coming back at once.
+/// server has been restarted, it measures everyone coming back at once.
 pub fn rejoin(plan: &Plan) -> Result<()> {
     let mut run = Run::new(plan)?;
     run.tally = Tally::begin();
@@ -196,6 +196,9 @@ impl<'a> Run<'a> {
     fn react(&mut self, index: usize, event: Event, at: Duration) -> Result<()> {
         let (plan, player, tally) = (self.plan, &mut self.players[index], &mut self.tally);
         let (hosting, watching) = (index < plan.sessions, index >= plan.players());
+        if let (Event::Diff { id, .. }, 1..) = (&event, plan.spectators) {
+            tally.deliver(*id, at);
+        }
         match event {
             Event::Open => player.hello(plan),
             Event::Welcome { token } => {
@@ -215,10 +218,7 @@ impl<'a> Run<'a> {
             Event::Error(code) if self.entering.contains(&index) => bail!("a client was refused: {code}"),
             Event::Error(code) => *tally.errors.entry(code.into()).or_default() += 1,
             Event::Over { .. } if watching => bail!("the watched round ended"),
-            Event::Diff { id, .. } if watching => {
-                tally.count(None);
-                tally.spectate(id, at);
-            }
+            Event::Diff { .. } if watching => tally.count(None),
             _ if watching => {}
             Event::Running => player.begin_round(plan),
             Event::Over { replay } => {

@@ -5,7 +5,7 @@ use serde_json::json;
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-/// How one tick reached the spectators.
+/// How one tick reached the player and the spectators.
 struct Wave {
     first: Duration,
     last: Duration,
@@ -40,7 +40,7 @@ impl Tally {
         self.samples.extend(sample.map(|sample| sample.as_micros() as u32));
     }
 
-    pub fn spectate(&mut self, diff: u64, at: Duration) {
+    pub fn deliver(&mut self, diff: u64, at: Duration) {
         let wave = self.waves.entry(diff).or_insert(Wave { first: at, last: at, receivers: 0 });
         *wave = Wave { first: wave.first.min(at), last: wave.last.max(at), receivers: wave.receivers + 1 };
     }
@@ -52,11 +52,11 @@ impl Tally {
             let rank = (self.samples.len() as f64 * share) as usize;
             (rank < self.samples.len()).then(|| f64::from(*self.samples.select_nth_unstable(rank).1) / 1e3)
         };
-        let whole = self.waves.values().filter(|wave| wave.receivers == spectators);
+        let whole = self.waves.values().filter(|wave| wave.receivers == 1 + spectators);
         let figures = json!({
             "p50_ms": percentile_ms(0.5),
             "p99_ms": percentile_ms(0.99),
-            "spread_ms": whole.map(|wave| (wave.last - wave.first).as_millis() as u64).max(),
+            "behind_ms": whole.map(|wave| (wave.last - wave.first).as_millis() as u64).max(),
             "seconds": seconds,
             "units": self.units,
             "bytes": self.bytes,

@@ -24,10 +24,6 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn is_everything(&self) -> bool {
-        self.game.is_none() && self.mode.is_none()
-    }
-
     /// A test for the game and mode that it names. A mode without a game is that mode of any game.
     pub fn filter(&self) -> Result<impl Fn(&str, &str) -> bool + use<>, Error> {
         let game = self.game.as_deref().map(games::find).transpose()?.map(|game| game.name);

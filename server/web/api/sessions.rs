@@ -16,8 +16,9 @@ use axum::response::Response;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// This many sessions cost as much as one request.
+/// Listing this many sessions costs as much as one request, and so does passing over this many.
 const SESSIONS_PER_REQUEST: usize = 25;
+const SKIPS_PER_REQUEST: usize = 1000;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Sessions<'a> {
@@ -33,12 +34,9 @@ pub async fn list(
 ) -> Result<Response, Error> {
     let asked: Selection = request::query(&uri)?;
     let (wanted, (limit, offset)) = (asked.filter()?, asked.page(50)?);
-    app.hub.directory.read(|listings| {
-        client.request((limit.min(listings.len()) / SESSIONS_PER_REQUEST) as u32)?;
-        let everything = asked.is_everything();
-        let found = listings.clone().filter(|listing| everything || wanted(&listing.game, &listing.mode));
-        let total = if everything { listings.len() } else { found.clone().count() };
-        let sessions = found.skip(offset).take(limit).map(Box::as_ref).collect();
+    app.hub.directory.read(wanted, |listings, total| {
+        client.request((limit.min(total) / SESSIONS_PER_REQUEST + offset.min(total) / SKIPS_PER_REQUEST) as u32)?;
+        let sessions = listings.skip(offset).take(limit).collect();
         Ok(reply::json(&headers, &Sessions { total, sessions }))
     })
 }
