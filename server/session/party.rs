@@ -6,32 +6,44 @@ use crate::ids::PlayerId;
 use crate::protocol::Standing;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
+use std::ops::Not;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Party {
+    #[serde(skip_serializing_if = "Not::not")]
     pub private: bool,
     /// Opened by `match`: it has no host, and runs by itself.
+    #[serde(skip_serializing_if = "Not::not")]
     pub matched: bool,
     /// Everyone has left for good.
+    #[serde(skip_serializing_if = "Not::not")]
     pub(super) closed: bool,
+    #[serde(skip_serializing_if = "Not::not")]
     pub(super) locked: bool,
+    #[serde(skip_serializing_if = "Not::not")]
     pub(super) podium: bool,
     /// Whoever opened the session, and hosts it whenever they are here.
     pub(super) founder: Option<PlayerId>,
     pub(super) host: Option<PlayerId>,
     /// In order of arrival, built-in opponents included.
     pub(super) members: Vec<Member>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) removed: Vec<PlayerId>,
     pub rounds: u32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub standings: Vec<Standing>,
     /// The options that the next round inherits, the seed among them.
+    #[serde(skip_serializing_if = "Options::is_empty")]
     pub(super) options: Options,
     /// The round was paused because nobody was here, and goes on when someone is.
+    #[serde(skip_serializing_if = "Not::not")]
     pub(super) interrupted: bool,
     /// The round is over, and its points have been given.
+    #[serde(skip_serializing_if = "Not::not")]
     pub(super) finished: bool,
     /// The store was failing when the round ended.
+    #[serde(skip_serializing_if = "Not::not")]
     pub(super) unstored: bool,
 }
 

@@ -129,3 +129,30 @@ async fn a_replay_is_what_the_spectator_received() {
     replayed.iter().zip(received).skip(1).for_each(|(replayed, received)| assert_has(replayed, received.clone()));
     assert!(replayed.iter().map(|message| message["ms"].as_u64().unwrap()).is_sorted());
 }
+
+#[tokio::test]
+async fn sessions_of_every_mode_are_listed_in_one_order() {
+    let server = Server::start().await;
+    let (mut hosts, mut watchers) = (Vec::new(), Vec::new());
+    for (game, mode, audience) in
+        [("2048", "classic", 3), ("snake", "arena", 2), ("2048", "classic", 1), ("snake", "classic", 0)]
+    {
+        let mut host = server.hello(json!({})).await;
+        host.create(game, mode, json!({})).await;
+        for _ in 0..audience {
+            watchers.push(server.hello(json!({})).await);
+            watchers.last_mut().unwrap().watch(&host.session).await;
+        }
+        hosts.push(host);
+    }
+    for (query, total, listed) in [
+        ("", 4, vec![0, 1, 2, 3]),
+        ("offset=1&limit=2", 4, vec![1, 2]),
+        ("game=snake", 2, vec![1, 3]),
+        ("mode=classic", 3, vec![0, 2, 3]),
+        ("mode=race", 0, vec![]),
+    ] {
+        let sessions: Vec<_> = listed.into_iter().map(|host| json!({"session": hosts[host].session})).collect();
+        assert_has(&server.get(&format!("/sessions?{query}")).await, json!({"total": total, "sessions": sessions}));
+    }
+}
