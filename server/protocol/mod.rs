@@ -1,9 +1,11 @@
-//! The messages on the socket. `docs/protocol.md` describes them for clients.
+//! What clients and the server say to each other. `docs/protocol.md` describes it for clients.
 
 mod client;
+mod http;
 mod server;
 
 pub use client::*;
+pub use http::*;
 pub use server::*;
 
 pub const VERSION: u32 = 1;

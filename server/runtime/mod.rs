@@ -1,6 +1,7 @@
 //! Where sessions meet the clock, the sockets and the store: one tokio task each, found through the hub.
 
 mod audience;
+mod committer;
 mod crowd;
 mod directory;
 mod hub;

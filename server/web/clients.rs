@@ -1,6 +1,7 @@
 //! Limits for one address, and the count of all connections.
 
-use crate::config::{ClientLimits, Limits, Rate};
+use super::bucket::Bucket;
+use crate::config::{ClientLimits, Limits};
 use crate::error::{Error, ErrorCode};
 use crate::ids::Code;
 use ipnet::IpNet;
@@ -16,50 +17,6 @@ const IPV6_PREFIX: u8 = 56;
 /// Codes remembered as good for each address.
 const KNOWN_CODES: usize = 512;
 const PRUNE_EVERY: Duration = Duration::from_secs(30);
-
-/// A token bucket, kept as the time at which it will be full again.
-pub struct Bucket {
-    rate: Rate,
-    full_at: Instant,
-}
-
-impl Bucket {
-    pub fn new(rate: Rate) -> Bucket {
-        Bucket { rate, full_at: Instant::now() }
-    }
-
-    fn time_for(&self, tokens: u32) -> Duration {
-        Duration::from_secs_f64(f64::from(tokens) / self.rate.per_second)
-    }
-
-    /// How long until it holds `cost`.
-    fn wait_for(&self, now: Instant, cost: u32) -> Duration {
-        (self.full_at.saturating_duration_since(now) + self.time_for(cost))
-            .saturating_sub(self.time_for(self.rate.burst))
-    }
-
-    /// Takes `cost` on credit, and returns how long the taker should wait.
-    pub fn borrow(&mut self, now: Instant, cost: u32) -> Duration {
-        let wait = self.wait_for(now, cost);
-        self.full_at = self.full_at.max(now) + self.time_for(cost);
-        wait
-    }
-
-    fn check(&self, cost: u32, what: &str) -> Result<(), Error> {
-        let Rate { per_second, burst } = self.rate;
-        let refusal =
-            || format!("too many {what} from this address; the limit is {burst} at once, then {per_second} a second");
-        if self.wait_for(Instant::now(), cost).is_zero() {
-            Ok(())
-        } else {
-            Err(ErrorCode::RateLimited.because(refusal()))
-        }
-    }
-
-    fn take(&mut self, cost: u32, what: &str) -> Result<(), Error> {
-        self.check(cost, what).map(|()| _ = self.borrow(Instant::now(), cost))
-    }
-}
 
 struct Usage {
     connections: usize,
@@ -182,7 +139,7 @@ impl Clients {
                 let (held, usage) = (Arc::strong_count(usage) > 1, usage.lock());
                 held || [&usage.requests, &usage.creations, &usage.wrong_codes, &usage.messages]
                     .iter()
-                    .any(|b| b.full_at > now)
+                    .any(|bucket| !bucket.is_full(now))
             });
         }
         let new = || Usage {

@@ -2,7 +2,9 @@
 
 mod api;
 mod assets;
+mod bucket;
 mod clients;
+mod lan;
 mod listener;
 mod reply;
 mod request;
@@ -10,7 +12,7 @@ mod socket;
 mod spreadsheet;
 mod trust;
 
-pub use api::lan_address;
+pub use lan::lan_address;
 pub use listener::{listen, serve};
 
 use crate::config::Config;

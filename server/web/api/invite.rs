@@ -2,14 +2,13 @@
 
 use crate::error::Error;
 use crate::ids::Code;
-use crate::web::{Shared, reply, request, trust};
+use crate::web::{Shared, lan_address, reply, request, trust};
 use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
 use qrcode::QrCode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use std::net::{IpAddr, SocketAddr};
 use url::{Host, Url};
 
 /// A longer link makes a QR code that is slow to draw and too dense to scan.
@@ -58,20 +57,4 @@ fn is_local(url: &Url) -> bool {
         Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
         None => true,
     }
-}
-
-/// Where other machines reach a server that listens at `listening`, if they can.
-pub fn lan_address(listening: SocketAddr) -> Option<SocketAddr> {
-    if !listening.ip().is_unspecified() {
-        return Some(listening).filter(|_| !listening.ip().is_loopback());
-    }
-    // Phones are on the Wi-Fi, not on a container bridge or a VPN.
-    const VIRTUAL: [&str; 9] = ["docker", "br-", "virbr", "veth", "tun", "utun", "wg", "tailscale", "vmnet"];
-    let candidates = if_addrs::get_if_addrs().ok()?.into_iter().filter_map(|interface| {
-        let IpAddr::V4(address) = interface.ip() else { return None };
-        let is_virtual = VIRTUAL.iter().any(|prefix| interface.name.starts_with(prefix));
-        let doubts = (!interface.is_oper_up(), address.is_link_local(), is_virtual, !address.is_private());
-        (!address.is_loopback()).then_some((doubts, address))
-    });
-    candidates.min().map(|(_, address)| (address, listening.port()).into())
 }

@@ -12,7 +12,6 @@ mod selection;
 mod sessions;
 
 pub use admin::admin;
-pub use invite::lan_address;
 pub use scores::FirstPages;
 
 use super::App;

@@ -14,6 +14,7 @@ use axum::Extension;
 use axum::extract::{Request, State};
 use axum::http::HeaderMap;
 use axum::response::Response;
+use itertools::Itertools;
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -112,6 +113,7 @@ fn read(scores: &Scores, client: &Client, asked: &Asked, limit: usize, offset: u
         let board = table.board(period);
         let offset = asked.around.map_or(offset, |player| board.offset_around(player, limit).unwrap_or(board.total()));
         let entries = board.page(offset, limit);
+        // Looked up together, so that their memory is fetched at once.
         let names = entries.iter().map(|entry| scores.name(entry.player)).collect::<Vec<_>>();
         let rows = entries.iter().zip(names).zip(offset + 1..).map(|((entry, name), rank)| Row {
             rank,
@@ -129,7 +131,7 @@ fn read(scores: &Scores, client: &Client, asked: &Asked, limit: usize, offset: u
 /// Each game's details get columns of their own.
 fn csv(headers: &HeaderMap, boards: Vec<BoardPage>) -> Response {
     let kinds = crate::games::GAMES.iter().filter(|kind| boards.iter().any(|board| board.game == kind.name));
-    let details: indexmap::IndexSet<_> = kinds.flat_map(|kind| kind.details).collect();
+    let details: Vec<_> = kinds.flat_map(|kind| kind.details).unique().collect();
     let mut columns = vec!["game", "mode", "period", "rank", "score", "name", "player", "at", "replay"];
     columns.extend(&details);
     let rows = boards.iter().flat_map(|board| board.scores.iter().map(move |row| (board, row))).map(|(board, row)| {

@@ -1,11 +1,12 @@
 //! `GET /ws`: the handshake, and the set of open sockets.
 
 mod connection;
+mod entering;
 mod upstream;
 mod visitor;
 
+pub use entering::look_up;
 pub use upstream::Upstream;
-pub use visitor::look_up;
 
 use super::clients::Client;
 use super::listener::Arrival;

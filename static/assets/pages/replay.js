@@ -99,7 +99,6 @@ export async function open(main, [, id], signal) {
     const now = performance.now();
     // A tab that was hidden carries on from where it was.
     tape.ms += Math.min(now - framedAt, 250) * speed;
-
     framedAt = now;
     while (tape.position < last) {
       const gap = tape.timeAt(tape.position + 1) - tape.timeAt(tape.position);

@@ -1,0 +1,64 @@
+//! What the HTTP routes show that sessions and nodes also handle.
+
+use super::{Seated, Standing, Status};
+use crate::ids::Code;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A public session, as `GET /sessions` shows it.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Listing {
+    pub session: Code,
+    pub game: String,
+    pub mode: String,
+    pub status: Status,
+    pub players: Vec<Seated>,
+    pub spectators: usize,
+    pub matched: bool,
+    /// A newcomer can take a seat now.
+    pub open: bool,
+}
+
+/// A solo round that `join` continues.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Unfinished {
+    pub session: Code,
+    pub game: String,
+    pub mode: String,
+    pub at: Moment,
+}
+
+/// A time, written to the second in UTC.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[schemars(extend("format" = "date-time"))]
+pub struct Moment(#[schemars(with = "String")] jiff::Timestamp);
+
+impl From<jiff::Timestamp> for Moment {
+    fn from(at: jiff::Timestamp) -> Moment {
+        Moment(at)
+    }
+}
+
+impl Moment {
+    pub fn from_micros(micros: i64) -> Moment {
+        Moment(jiff::Timestamp::from_microsecond(micros).unwrap_or_default())
+    }
+}
+
+impl std::fmt::Display for Moment {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{:.0}", self.0)
+    }
+}
+
+impl Serialize for Moment {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(self)
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Standings {
+    pub rounds: u32,
+    pub standings: Vec<Standing>,
+}
