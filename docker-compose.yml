@@ -42,7 +42,7 @@ services:
 
   valkey:
     profiles: [cluster]
-    image: valkey/valkey:8
+    image: valkey/valkey:9
     restart: unless-stopped
     command: [valkey-server, --appendonly, "yes", --appendfsync, always, --maxmemory-policy, noeviction]
     volumes: ["valkey:/data"]

@@ -36,7 +36,7 @@ class Player:
 
 
 def cluster(rig: Rig, size: int) -> tuple[Server, list[Server]]:
-    store = rig.redis("--appendonly", "yes", "--appendfsync", "always")
+    store = rig.valkey("--appendfsync", "always")
     return store, [rig.gridcade(f"redis://127.0.0.1:{store.port}") for _ in range(size)]
 
 

@@ -64,15 +64,14 @@ def join(settings: Settings) -> None:
 
 
 def valkey(settings: Settings) -> None:
-    """Moves and ticks with the store in redis-server: on the sessions' own node, and through another."""
+    """Moves and ticks with the store in Valkey: on the sessions' own node, and through another."""
     plans: dict[str, Figures] = {
         f"moves x{count}": BOARDS | {"in_flight": 1, "sessions": count} for count in [200, 2000]
     }
     plans |= {f"ticks x{count}": SNAKES | {"sessions": count} for count in [500, 5000]}
     for (label, plan), forwarded in itertools.product(plans.items(), [False, True]):
         with Rig(settings) as rig:
-            # Beside the generator: on the nodes' core, each of its commits would hold up their ticks.
-            store = rig.redis("--appendonly", "yes", cores="1")
+            store = rig.valkey()
             roles = ["owner", "forwarder"][: 1 + forwarded]
             nodes = [rig.gridcade(f"redis://127.0.0.1:{store.port}") for _ in roles]
             empty = stored_bytes(store)

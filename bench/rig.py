@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import tempfile
@@ -139,9 +140,14 @@ class Rig(ExitStack):
         server.start_s, server.idle_kib = time.monotonic() - began, server.rss_kib()
         return server
 
-    def redis(self, *flags: str, cores: str = "0") -> Server:
+    def redis(self, *flags: str, program: str = "redis-server", cores: str = "0") -> Server:
         place = ["--bind", "127.0.0.1", "--port", "PORT", "--dir", self.folder]
-        return self.serve("redis-server", *place, "--save", "", *flags, cores=cores)
+        return self.serve(program, *place, "--save", "", *flags, cores=cores)
+
+    def valkey(self, *flags: str) -> Server:
+        """Beside the generator: on the nodes' core, each of its commits would hold up their ticks."""
+        program = shutil.which("valkey-server") or "redis-server"
+        return self.redis("--appendonly", "yes", *flags, program=program, cores="1")
 
     def load(self, kind: str, server: Server, **plan: Any) -> Load:
         """Starts the generator. loadgen/src/plan.rs has the fields of a plan."""

@@ -136,3 +136,22 @@ test("a game that the page has never heard of needs only its view", async () => 
   await becomes(() => movesSent(page), ["left", "right"]);
   await see(page, /[12] moves/);
 });
+
+test("the lobby offers opponents only for a game that has them", async () => {
+  const via = await underPrefix(site.server, "/");
+  site.defer(via.stop);
+  via.rewrite = (path, text) => (path === "/games" ? text.replace('"opponents":true', '"opponents":false') : text);
+  const page = await site.visit("#/host/snake", { via });
+  const adders = () => page.getByRole("button", { name: /opponent/ }).count();
+  await becomes(adders, 2);
+  await page.getByRole("radio", { name: /Race/ }).check();
+  await becomes(adders, 0);
+});
+
+test("links are read in any letter case", async () => {
+  const page = await site.visit("#/Scores?Game=Snake&mode=SPEEDUP");
+  await becomes(
+    () => page.getByRole("radio", { checked: true }).evaluateAll((all) => all.map(({ id }) => id)),
+    ["game-snake", "mode-speedup", "period-all"],
+  );
+});

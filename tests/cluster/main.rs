@@ -1,4 +1,4 @@
-//! Real nodes that share a real `redis-server`.
+//! Real nodes that share a real `valkey-server`.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -40,7 +40,7 @@ impl Place {
         self.server = None;
         let (ip, port) = (self.address.ip(), self.address.port());
         let args = format!("--bind {ip} --port {port} --appendonly yes --appendfsync always {settings}");
-        let mut command = Command::new("redis-server");
+        let mut command = Command::new("valkey-server");
         command.args(args.split_whitespace()).current_dir(&self.folder);
         self.server = Some(Program::serve(&mut command, self.address).await);
     }

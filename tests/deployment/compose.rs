@@ -61,7 +61,7 @@ async fn the_cluster_profile_is_one_service_that_outlasts_either_node() {
     let [store, balancer, first, second] = std::array::from_fn(|_| free_address());
 
     let words: Vec<String> = serde_json::from_value(services["valkey"]["command"].clone()).unwrap();
-    let mut valkey = Command::new(swap(&words[0], "valkey", "redis"));
+    let mut valkey = Command::new(&words[0]);
     valkey.args(&words[1..]).args(["--bind", &store.ip().to_string(), "--port", &store.port().to_string()]);
     let _valkey = Program::serve(valkey.current_dir(&volume), store).await;
     let start = |name: &str, address| {
