@@ -60,7 +60,9 @@ export class Link {
   get health() {
     if (!this.entered) return "reconnecting";
     const waiting = this.#owedSince && performance.now() - this.#owedSince;
-    return this.rtt() > POOR_MS || waiting > 3 * POOR_MS ? "poor" : "good";
+    // The first round trips include the page's own loading.
+    const slow = this.#trips.length > 2 && this.rtt() > POOR_MS;
+    return slow || waiting > 3 * POOR_MS ? "poor" : "good";
   }
 
   close() {
