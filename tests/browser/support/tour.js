@@ -30,7 +30,11 @@ export async function soloTour(site, device, stop) {
   const setBoard = async (board) => {
     await page.locator("input[name=board]").fill(board.map((row) => row.join(" ")).join("/"));
     await press(page, "Apply");
-    await page.locator(`.tile[data-value="${board[0][3]}"]`).first().waitFor();
+    // No earlier board has had this tile.
+    await page
+      .locator(`.tile[data-value="${Math.max(...board.flat())}"]`)
+      .first()
+      .waitFor();
     await see(page, "Unranked");
     await page.keyboard.press("ArrowLeft");
   };
