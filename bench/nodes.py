@@ -23,7 +23,7 @@ class Player:
 
     def ask(self, kind: str, *answers: str, **fields: object) -> Figures:
         self.socket.send(json.dumps({"type": kind} | fields))
-        return next(message for message in map(json.loads, self.socket) if message["type"] in answers)
+        return dict(next(message for message in map(json.loads, self.socket) if message["type"] in answers))
 
     def begin(self) -> str:
         """Plays until there is a score, and returns the session's code."""

@@ -46,7 +46,6 @@ export class Board {
       this.#tiles[cell] = under ? undefined : tile;
       if (!under) continue;
       merged.add(cell);
-
       setTimeout(() => [tile, under].map((spent) => spent.remove()), SLIDE_MS);
     }
     for (const [cell, value] of cells.flat().entries()) {

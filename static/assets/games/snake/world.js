@@ -19,7 +19,7 @@
 /** @type {Record<Dir, Cell>} */
 export const VECTORS = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0] };
 /** @type {Record<string, Dir | undefined>} */
-export const STEPS = { U: "up", D: "down", L: "left", R: "right" };
+const STEPS = { U: "up", D: "down", L: "left", R: "right" };
 
 /** @type {(a: Cell, b: Cell) => boolean} */
 export const same = (a, b) => a[0] === b[0] && a[1] === b[1];
