@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { codeOf, drag, inStatus, movesSent, ofType, PHONE, press, see } from "./support/browser.js";
 import { snapshotOf } from "./support/client.js";
 import { startServer } from "./support/server.js";
-import { suite } from "./support/suite.js";
+import { LAST_MOVE, suite } from "./support/suite.js";
 import { becomes, until } from "./support/wait.js";
 
 const site = suite();
@@ -75,6 +75,20 @@ test("a host, a phone and a projector go through two rounds to a podium", async 
     host.getByRole("link", { name: "Export CSV" }).click(),
   ]);
   assert.match(await readFile(await download.path(), "utf8"), /小明 🐍/);
+});
+
+test("players who tie share a step of the podium", async () => {
+  const host = await site.client({ name: "Ada" });
+  const { session } = await host.ask({ type: "create", game: "2048", mode: "race", options: { board: LAST_MOVE } });
+  for (const name of ["Bo", "Cy", "Di"]) await (await site.client({ name })).ask({ type: "join", session });
+  const projector = await site.visit(`#/tv/${session}`);
+  host.send({ type: "start" });
+  await until(() => ofType(host.log, "status").some(({ status }) => status === "running"));
+  await host.ask({ type: "move", dir: "left" }, "diff");
+  await host.ask({ type: "end" }, "over");
+  host.send({ type: "podium" });
+  const steps = () => Promise.all([1, 2, 3].map((place) => projector.locator(`.place-${place} bdi`).allTextContents()));
+  await becomes(async () => (await steps()).map((names) => names.sort()), [["Ada"], ["Bo", "Cy", "Di"], []]);
 });
 
 test("the host removes a player and locks the door, and each is told", async () => {

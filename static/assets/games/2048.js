@@ -92,7 +92,7 @@ export function createView(el, host) {
       const player = playerAt(room, seat.seat);
       seat.el.hidden = !!own && index >= RIVALS_SHOWN;
       if (own) seat.el.style.order = String(index);
-      seat.el.classList.toggle("leader", index === 0 && seat.score > (own?.score ?? 0));
+      seat.el.classList.toggle("leader", seat.score === others[0].score && seat.score > (own?.score ?? 0));
       refill(seat.caption, [player, seat.score], () => [player && nameTag(player, room.players), number(seat.score)]);
     }
     frame ||= requestAnimationFrame(playBacklog);

@@ -14,6 +14,8 @@ await Promise.all([useStyle("css/party.css"), useStyle("css/tables.css")]);
 
 /** Nobody can scroll a projector. */
 const PROJECTOR_ROWS = 10;
+/** Those who tie share a step, up to this many in all. */
+const PODIUM_ROOM = 8;
 
 /** @template Row @param {Table} table @param {Row[]} rows */
 const fitting = ({ projector }, rows) => (projector ? rows.slice(0, PROJECTOR_ROWS) : rows);
@@ -123,18 +125,19 @@ export function podium(table) {
   if (!projector) sound("win");
   function update() {
     const all = room.party?.standings ?? [];
-    const steps = () =>
-      all.slice(0, 3).map((row) => {
-        const block = h(
-          "div",
-          "block",
-          h("span", "unseen", row.place),
-          icon(row.place),
-          t("points.n", { n: row.points }),
-        );
-        return h("li", `place-${row.place}`, row.place === 1 && icon("crown"), nameTag(row, all), block);
-      });
-    refill(body, all, () => [h("ol", "steps", steps()), all.length > 3 && h("div", "card", standingsTable(table, 3))]);
+    const placed = all.filter(({ place }) => place <= 3).slice(0, PODIUM_ROOM);
+    /** @param {number} place */
+    function step(place) {
+      const rows = placed.filter((row) => row.place === place);
+      if (!rows.length) return null;
+      const block = h("div", "block", h("span", "unseen", place), icon(place), t("points.n", { n: rows[0].points }));
+      const names = rows.map((row) => nameTag(row, all));
+      return h("li", `place-${place}`, place === 1 && icon("crown"), names, block);
+    }
+    refill(body, all, () => [
+      h("ol", "steps", [1, 2, 3].map(step)),
+      all.length > placed.length && h("div", "card", standingsTable(table, placed.length)),
+    ]);
   }
   return {
     el: h("div", "sheet podium", h("div", "sheet-top", h("div", "", heading), h("div", "row", actions)), body),
