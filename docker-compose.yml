@@ -1,21 +1,14 @@
 # One server, on port 8080:      docker compose up -d
 # Two and Valkey, on port 8081:  docker compose --profile cluster up -d balancer
 
-# A setting with no value is taken from your shell or .env, if it is set there.
-x-settings: &settings
-  TZ:
-  GRIDCADE_PUBLIC_URL:
-  GRIDCADE_ADMIN_TOKEN:
-  GRIDCADE_TRUSTED_PROXY:
-
 x-server: &server
   build: .
+  env_file: [{ path: .env, required: false }]
   restart: unless-stopped
 
 services:
   gridcade:
     <<: *server
-    environment: *settings
     ports: ["8080:8080"]
     volumes: ["store:/data"]
 
@@ -31,7 +24,6 @@ services:
     <<: *server
     profiles: [cluster]
     environment:
-      <<: *settings
       GRIDCADE_STORE: redis://valkey:6379
       # A node publishes no port, so only containers reach it.
       GRIDCADE_TRUSTED_PROXY: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16

@@ -26,8 +26,8 @@ fn container(service: &Value, instruction: &str, listen: SocketAddr, (from, to):
     assert_eq!(words[0], "gridcade");
     let mut settings: std::collections::HashMap<_, _> =
         instructions("ENV").map(|setting| setting.split_once('=').unwrap()).collect();
-    let own = service["environment"].as_object().unwrap();
-    settings.extend(own.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_str()?))));
+    let own = service["environment"].as_object().into_iter().flatten();
+    settings.extend(own.map(|(name, value)| (name.as_str(), value.as_str().unwrap())));
     let mut command = Process::command();
     command.args(&words[1..]).envs(&settings);
     command.env("GRIDCADE_LISTEN", swap(settings["GRIDCADE_LISTEN"], "0.0.0.0:8080", listen));
