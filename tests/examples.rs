@@ -9,9 +9,9 @@ use std::process::{Command, Stdio};
 use support::*;
 
 /// Runs a Python bot to its end, and returns the score that it printed.
-async fn python(server: &Server, script: &str, args: &[&str]) -> Value {
+async fn python(script: &str, args: &[&str]) -> Value {
     let mut command = Command::new("tests/.tools/venv/bin/python");
-    command.env_clear().arg(script).arg(format!("ws://{}/ws", server.0)).args(args).stdout(Stdio::piped());
+    command.env_clear().arg(script).args(args).stdout(Stdio::piped());
     let mut child = command.spawn().expect("tests/run creates this Python");
     assert!(eventually("the bot ends", async || child.try_wait().unwrap()).await.success());
     let printed = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
@@ -28,7 +28,8 @@ async fn assert_listed_as_a_bot(server: &Server, game: &str, name: &str, score: 
 #[tokio::test]
 async fn the_python_2048_bot_reaches_the_leaderboard() {
     let server = Server::start().await;
-    let score = python(&server, "examples/twenty48.py", &[]).await;
+    // Without `/ws`, which the server redirects to.
+    let score = python("examples/twenty48.py", &[&format!("ws://{}", server.0)]).await;
     assert_listed_as_a_bot(&server, "2048", "Corner", score).await;
 }
 
@@ -39,7 +40,7 @@ async fn the_python_snake_bot_reaches_the_leaderboard() {
     let mut score = json!(0);
     for _ in 0..3 {
         if score == 0 {
-            score = python(&server, "examples/snake.py", &["1"]).await;
+            score = python("examples/snake.py", &[&format!("ws://{}/ws", server.0), "1"]).await;
         }
     }
     assert_listed_as_a_bot(&server, "snake", "Greedy", score).await;

@@ -6,7 +6,7 @@ use crate::error::{Error, ErrorCode};
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use flate2::{Compression, write::GzEncoder};
 use itertools::Itertools;
 use rust_embed::Embed;
@@ -84,6 +84,10 @@ fn compress(plain: &[u8]) -> Bytes {
 }
 
 pub async fn page(State(app): Shared, headers: HeaderMap) -> Result<Response, Error> {
+    // A bot that was given the server's address without the socket's path.
+    if headers.contains_key(header::SEC_WEBSOCKET_KEY) {
+        return Ok(Redirect::temporary("ws").into_response());
+    }
     app.assets.respond("index.html", "no-cache", &headers)
 }
 

@@ -3,6 +3,7 @@
 use crate::error::{Error, ErrorCode};
 use crate::words::{quote, tidy, words};
 use axum::extract::{FromRequestParts, Path};
+use axum::extract::{path::ErrorKind, rejection::PathRejection};
 use axum::http::Uri;
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
@@ -26,8 +27,15 @@ pub struct Segments<T>(pub T);
 impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Segments<T> {
     type Rejection = Error;
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Error> {
-        let path = Path::from_request_parts(parts, state).await;
-        path.map(|path| Segments(path.0)).map_err(|rejection| ErrorCode::NotFound.because(rejection.body_text()))
+        let cause = match Path::from_request_parts(parts, state).await {
+            Ok(Path(values)) => return Ok(Segments(values)),
+            Err(PathRejection::FailedToDeserializePathParams(failure)) => match failure.into_kind() {
+                ErrorKind::DeserializeError { message, .. } => message,
+                other => other.to_string(),
+            },
+            Err(other) => other.body_text(),
+        };
+        Err(ErrorCode::NotFound.because(cause))
     }
 }
 

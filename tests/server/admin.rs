@@ -67,3 +67,12 @@ async fn an_ended_session_tells_its_players_and_is_gone() {
     assert_eq!(ada.expect("left").await["reason"], "closed");
     assert_eq!(ada.ask(json!({"type": "join", "session": ada.session}), "error").await["code"], "no_such_session");
 }
+
+#[tokio::test]
+async fn a_name_in_place_of_an_id_is_named() {
+    let bearer = format!("Bearer {TOKEN}");
+    for path in ["/admin/players/Ada", "/admin/players/Ada/scores/Ada"] {
+        let reply = start().await.request("DELETE", path, &[("authorization", &bearer)]).await;
+        assert_has(&reply.json(), json!({"code": "not_found", "message": r#""Ada" is not an id of 24 hex digits"#}));
+    }
+}
