@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::BoolishValueParser;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use etcetera::BaseStrategy;
 use gridcade::config::{Config, Limits};
+use gridcade::store::Location;
 use ipnet::IpNet;
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
@@ -92,12 +93,22 @@ pub enum Command {
 }
 
 impl Cli {
-    pub fn store(&self) -> Result<String> {
+    /// A blank variable is no setting, as a blank line of an `.env` file means it.
+    pub fn read() -> Cli {
+        let is_blank = |name| std::env::var(name).is_ok_and(|value| value.trim().is_empty());
+        let command = Cli::command().mut_args(|flag| {
+            if flag.get_env().map(ToOwned::to_owned).is_some_and(is_blank) { flag.env(None) } else { flag }
+        });
+        Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
+    }
+
+    /// Not left to clap, whose errors would repeat a password.
+    pub fn store(&self) -> Result<Location> {
         if let Some(store) = &self.store {
-            return Ok(store.clone());
+            return store.parse();
         }
         let data = etcetera::choose_base_strategy().context("there is no home directory; give --store")?.data_dir();
-        Ok(data.join("gridcade").join("gridcade.db").display().to_string())
+        Ok(Location::File(data.join("gridcade").join("gridcade.db")))
     }
 }
 
@@ -105,7 +116,7 @@ impl Serve {
     pub fn config(&self, spare_files: usize) -> Result<Config> {
         let admin_token = self.admin_token.as_ref().map(|token| token.trim().to_owned());
         ensure!(
-            admin_token.as_ref().is_none_or(|token| token.len() >= 16),
+            admin_token.as_ref().is_none_or(|token| token.chars().count() >= 16),
             "--admin-token needs 16 characters or more"
         );
         let defaults = Limits::default();

@@ -2,11 +2,11 @@
 
 mod cli;
 
-use anyhow::{Context, Result, ensure};
-use clap::Parser;
+use anyhow::{Context, Result, bail, ensure};
 use cli::{Cli, Command, LogFormat};
 use gridcade::config::MAX_REFUSALS;
-use gridcade::{Server, store, web};
+use gridcade::store::{self, Location};
+use gridcade::{Server, web};
 use indicatif::{ProgressBar, ProgressStyle};
 use qrcode::render::unicode::Dense1x2;
 use std::io::{IsTerminal, Read, Write};
@@ -24,7 +24,7 @@ const OWN_FILES: usize = 64;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::read();
     start_tracing(&cli.serve);
     let mut builder = match std::thread::available_parallelism() {
         // On one core, there is nobody to share work with.
@@ -49,8 +49,8 @@ fn main() -> ExitCode {
 async fn run(cli: Cli) -> Result<()> {
     match &cli.command {
         None => serve(&cli).await,
-        Some(Command::Copy { from, to }) => copy(from, to).await,
-        Some(Command::Backup { to }) => store::backup(cli.store()?.as_ref(), to),
+        Some(Command::Copy { from, to }) => copy(from.parse()?, to.parse()?).await,
+        Some(Command::Backup { to }) => cli.store()?.back_up(to),
         Some(Command::Health) => check_health(cli.listen).with_context(|| format!("{} is not healthy", cli.listen)),
     }
 }
@@ -68,19 +68,25 @@ fn start_tracing(flags: &cli::Serve) {
 
 async fn serve(cli: &Cli) -> Result<()> {
     let shutdown = shutdown_signal()?;
+    if let Some(zone) = std::env::var_os("TZ") {
+        let known = jiff::tz::TimeZone::try_system().is_ok();
+        ensure!(known, "TZ is {zone:?}, which is no time zone on this machine; expected one such as Asia/Shanghai");
+    }
     let files = rlimit::increase_nofile_limit(1 << 20)? as usize;
     let config = cli.serve.config(files.saturating_sub(OWN_FILES + MAX_REFUSALS).max(files / 2))?;
     let address = if cli.serve.lan { (Ipv4Addr::UNSPECIFIED, cli.listen.port()).into() } else { cli.listen };
     let listener = web::listen(address).with_context(|| format!("cannot listen on {address}"))?;
     let listening = listener.local_addr()?;
-    let (store, place) = store::open(&cli.store()?).await?;
+    let location = cli.store()?;
+    let store = location.open().await?;
     let shared = config.public_url.as_ref().map(|url| url.to_string());
-    let server =
-        Server::new(listener, store, config, cli.serve.advertise.clone()).await.with_context(|| place.clone())?;
+    let server = Server::new(listener, store, config, cli.serve.advertise.clone())
+        .await
+        .with_context(|| location.to_string())?;
     // Loading large leaderboards leaves a fifth as much again behind, which an idle allocator would keep.
     mimalloc::collect(true);
 
-    let mut banner = format!("gridcade is at http://{}\nStore: {place}\n", on_this_machine(listening));
+    let mut banner = format!("gridcade is at http://{}\nStore: {location}\n", on_this_machine(listening));
     match shared.or(web::lan_address(listening).map(|address| format!("http://{address}"))) {
         Some(url) if cli.serve.lan => {
             // Drawn in the light colour, for a dark terminal.
@@ -121,9 +127,13 @@ fn shutdown_signal() -> Result<impl Future<Output = ()>> {
     Ok(async { _ = tokio::signal::ctrl_c().await })
 }
 
-async fn copy(from: &str, to: &str) -> Result<()> {
-    ensure!(from.contains("://") || std::fs::exists(from.trim())?, "there is no store at {from}");
-    let ((from, source), (to, destination)) = (store::open(from).await?, store::open(to).await?);
+async fn copy(source: Location, destination: Location) -> Result<()> {
+    match (&source, &destination) {
+        (Location::Memory, _) | (_, Location::Memory) => bail!("a store in memory cannot be copied from or to"),
+        (Location::File(path), _) if !path.exists() => bail!("there is no store at {source}"),
+        _ => {}
+    }
+    let (from, to) = (source.open().await?, destination.open().await?);
     let bar =
         ProgressBar::new(from.size().await?).with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}")?);
     store::copy(&*from, &*to, |items| bar.inc(items)).await?;

@@ -60,7 +60,7 @@ async fn answer_to(hub: &Arc<Hub>, dir: &str) -> String {
 
 #[tokio::test]
 async fn a_panic_ends_only_its_own_session_and_tells_its_players() {
-    let hub = Hub::new(Limits::default(), crate::store::open("memory").await.unwrap().0);
+    let hub = Hub::new(Limits::default(), crate::store::Location::Memory.open().await.unwrap());
     assert_eq!(answer_to(&hub, "down").await, r#"{"type":"blocked"}"#);
     assert_eq!(answer_to(&hub, "up").await, r#"{"type":"left","reason":"crashed"}"#);
     assert_eq!((hub.session_count(), hub.directory.read(|_, _| true, |_, total| total)), (1, 1));

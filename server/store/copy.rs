@@ -9,6 +9,9 @@ const BATCH: usize = 500;
 
 /// `progress` is told the number of items in each batch that has been committed.
 pub async fn copy(from: &dyn Store, to: &dyn Store, progress: impl Fn(u64)) -> Result<()> {
+    for (store, end) in [(from, "source"), (to, "destination")] {
+        ensure!(store.heartbeat("", None).await?.nodes.is_empty(), "a server is using the {end}; stop it first");
+    }
     ensure!(to.size().await? == 0, "the destination already holds data; copy into an empty store");
     let (sender, mut receiver) = mpsc::channel(BATCH);
     let read = async move {

@@ -1,11 +1,12 @@
 //! What outlives the process. A store keeps bytes; it knows no game and ranks no score.
 
 mod copy;
+mod location;
 mod sqlite;
 mod valkey;
 
 pub use copy::copy;
-pub use sqlite::backup;
+pub use location::Location;
 
 use crate::ids::{Code, PlayerId, RoundId};
 use crate::scores::{News, Score};
@@ -126,25 +127,6 @@ pub trait Store: Send + Sync {
 }
 
 pub const NEWS_PAGE: usize = 10_000;
-
-/// Opens `memory`, a `redis://` URL or a file. Also returns a description that holds no password.
-pub async fn open(place: &str) -> Result<(Arc<dyn Store>, String)> {
-    let place = place.trim();
-    if place.eq_ignore_ascii_case("memory") {
-        Ok((Arc::new(sqlite::Sqlite::in_memory()?), "memory (nothing is written to disk)".into()))
-    } else if place.contains("://") {
-        let mut url = url::Url::parse(place).context("the store's URL is malformed")?;
-        let secret_url = url.to_string();
-        _ = url.set_password(None);
-        url.set_query(None);
-        let store = valkey::Valkey::open(&secret_url).await.with_context(|| format!("cannot use the store {url}"))?;
-        Ok((Arc::new(store), url.into()))
-    } else {
-        let path = std::path::absolute(place).context("the store's path is empty")?;
-        let store = sqlite::Sqlite::open(&path).with_context(|| format!("cannot use the store {}", path.display()))?;
-        Ok((Arc::new(store), path.display().to_string()))
-    }
-}
 
 fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect("writing to memory cannot fail")

@@ -14,7 +14,7 @@ use url::Url;
 pub const NODE_HEADER: &str = "x-gridcade-node";
 
 pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    headers.get(name)?.to_str().ok()
+    str::from_utf8(headers.get(name)?.as_bytes()).ok()
 }
 
 pub fn bearer(headers: &HeaderMap) -> Option<&str> {

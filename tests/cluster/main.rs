@@ -65,7 +65,7 @@ impl Place {
     }
 
     async fn open(&self) -> Arc<dyn Store> {
-        gridcade::store::open(&self.url()).await.unwrap().0
+        gridcade::store::Location::Valkey(self.url().parse().unwrap()).open().await.unwrap()
     }
 }
 

@@ -102,8 +102,10 @@ async fn copy_moves_scores_replays_and_games_to_valkey_and_back() {
     let read = async |server: &Process| futures_util::future::join_all(paths.map(|path| server.get(path))).await;
     let before = read(&server).await;
 
-    for (from, to, score) in [(&first, &valkey.url(), 20), (&valkey.url(), &last, 60)] {
+    let (file_busy, valkey_busy) = ("another gridcade has it open", "a server is using the source");
+    for (from, to, score, busy) in [(&first, &valkey.url(), 20, file_busy), (&valkey.url(), &last, 60, valkey_busy)] {
         ada.slide_until(score).await;
+        refuses(Process::command().args(["copy", from, to]), busy).await;
         assert!(server.exit(Signal::TERM).await.success());
         assert!(succeeds(Process::command().args(["copy", from, to])).await.starts_with("Copied"));
         refuses(Process::command().args(["copy", from, to]), "already holds data").await;

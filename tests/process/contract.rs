@@ -147,7 +147,7 @@ async fn a_copy_out_and_back_is_whole() {
     commit(from, [save(lease, session.clone()), append(lease, 1, b"b")]).await;
     commit(from, (0..1200).map(|score| round(&[ada], score).0).collect::<Vec<_>>()).await;
 
-    let between = &*gridcade::store::open("memory").await.unwrap().0;
+    let between = &*gridcade::store::Location::Memory.open().await.unwrap();
     gridcade::store::copy(from, between, |_| {}).await.unwrap();
     gridcade::store::copy(between, to, |_| {}).await.unwrap();
     assert_eq!(claim(to, lease.code).await.1, Record { log: b"ab".into(), ..session });

@@ -37,6 +37,6 @@ impl Place {
     }
 
     async fn open(&self) -> Arc<dyn Store> {
-        gridcade::store::open(&self.file).await.unwrap().0
+        gridcade::store::Location::File(self.file.clone().into()).open().await.unwrap()
     }
 }

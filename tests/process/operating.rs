@@ -24,6 +24,28 @@ async fn a_backup_of_a_running_server_opens_whole() {
 }
 
 #[tokio::test]
+async fn backup_and_copy_say_what_they_cannot_do() {
+    let place = Place::new().await;
+    let (valkey, astray) = (format!("redis://:hunter2@{}", free_address()), format!("{}.d/copy.db", place.file));
+    let output = refuses(Process::command().args(["backup", &place.file, "--store", &valkey]), "SQLite file").await;
+    assert!(!output.contains("hunter2"), "{output}");
+    refuses(place.command().args(["backup", &astray]), "no such store").await;
+    drop(place.open().await);
+    refuses(place.command().args(["backup", &astray]), &format!("to {astray}: No such file")).await;
+    refuses(Process::command().args(["copy", &place.file, "memory"]), "in memory cannot be copied").await;
+}
+
+#[tokio::test]
+async fn an_admin_token_may_be_in_any_script() {
+    refuses(Process::command().args(["--admin-token", "密码密码密码"]), "16 characters").await;
+    let token = "contraseña-muy-larga-密码";
+    let server = Process::start(&["--admin-token", token]);
+    let (path, bearer) = (format!("/admin/players/{}", server.player("Eve").await.id), format!("Bearer {token}"));
+    server.settle().await;
+    assert_eq!(server.request("DELETE", &path, &[("authorization", &bearer)]).await.status, 204);
+}
+
+#[tokio::test]
 async fn health_tells_a_live_server_from_a_frozen_one() {
     let server = Process::start(&[]);
     let mut health = Process::command();

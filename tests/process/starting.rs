@@ -27,6 +27,51 @@ async fn a_store_in_memory_writes_nothing() {
 }
 
 #[tokio::test]
+async fn a_store_may_be_typed_as_other_programs_take_it() {
+    let home = TempDir::new().unwrap();
+    let file = home.path().join("games.db").display().to_string();
+    for (typed, meant) in [("~/games.db", &*file), (" :Memory: ", "Store: memory")] {
+        let server = Process::spawn(Process::command().env("HOME", home.path()).args(["--store", typed]));
+        assert!(server.banner.contains(meant), "{}", server.banner);
+    }
+}
+
+#[tokio::test]
+async fn a_mistyped_store_makes_no_file_and_shows_no_password() {
+    let (folder, nowhere) = (TempDir::new().unwrap(), free_address());
+    for (typed, cause) in [
+        (format!("{nowhere}"), "redis:// or rediss:// URL"),
+        (format!("redis:/:hunter2@{nowhere}"), "redis:// or rediss:// URL"),
+        (format!("postgres://me:hunter2@{nowhere}"), "redis:// or rediss:// URL"),
+        (format!("redis://:hunter2/3@{nowhere}"), "percent-encoded"),
+        (format!("redis://{nowhere}/hunter2@{nowhere}"), "percent-encoded"),
+        (format!("redis://hunter2@{nowhere}?pass=hunter2"), "cannot connect"),
+        (format!("rediss://:hunter2@{nowhere}"), "cannot connect over TLS"),
+    ] {
+        let output = refuses(Process::command().current_dir(&folder).args(["--store", &typed]), cause).await;
+        assert!(!output.contains("hunter2"), "{output}");
+    }
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+}
+
+#[tokio::test]
+async fn blank_variables_are_no_settings() {
+    let blanks = ["ADMIN_TOKEN", "PUBLIC_URL", "TRUSTED_PROXY", "NO_LIMITS", "MAX_SESSIONS", "LOG"];
+    for blank in ["", " "] {
+        let server = Process::spawn(Process::command().envs(blanks.map(|name| (format!("GRIDCADE_{name}"), blank))));
+        assert_eq!(server.request("DELETE", "/admin/sessions/K7QM2X", &[]).await.status, 404);
+    }
+}
+
+#[tokio::test]
+async fn an_unknown_time_zone_is_refused() {
+    refuses(Process::command().env("TZ", "Asia/Shangai"), r#"TZ is "Asia/Shangai""#).await;
+    for known in ["", "UTC", "NZDT-13"] {
+        Process::spawn(Process::command().env("TZ", known)).get("/scores").await;
+    }
+}
+
+#[tokio::test]
 async fn a_busy_port_is_refused() {
     let first = Process::start(&[]);
     let cause = format!("cannot listen on {}: Address already in use", first.0);

@@ -73,7 +73,7 @@ async fn a_thousand_unused_sessions_give_their_memory_back() {
 
 #[tokio::test]
 async fn after_thirty_days_an_unfinished_round_ends_and_its_score_counts() {
-    let (store, _) = store::open("memory").await.unwrap();
+    let store = store::Location::Memory.open().await.unwrap();
     let server = Server::on(store.clone(), Config::default()).await;
     let mut ada = server.player("Ada").await;
     ada.begin("2048", "classic", json!({})).await;

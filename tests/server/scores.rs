@@ -27,7 +27,7 @@ fn score(player: u8, score: u64, at: Timestamp) -> News {
 }
 
 async fn server_with(news: impl Iterator<Item = News>) -> Server {
-    let (store, _) = store::open("memory").await.unwrap();
+    let store = store::Location::Memory.open().await.unwrap();
     store.commit(news.map(Write::News).collect::<Vec<_>>().into()).await.unwrap();
     Server::on(store, Default::default()).await
 }

@@ -33,8 +33,12 @@ impl Address {
     pub async fn request(&self, method: &str, path: &str, headers: &[(&str, &str)]) -> Reply {
         let client = reqwest::Client::builder().no_proxy().timeout(PATIENCE).build().unwrap();
         let request = client.request(method.parse().unwrap(), format!("http://{}{path}", self.0));
-        let response =
-            headers.iter().fold(request, |request, &(name, value)| request.header(name, value)).send().await.unwrap();
+        let response = headers
+            .iter()
+            .fold(request, |request, &(name, value)| request.header(name, value.as_bytes()))
+            .send()
+            .await
+            .unwrap();
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
         Reply { status, headers, text: String::from_utf8_lossy(&response.bytes().await.unwrap()).into() }
     }
@@ -85,7 +89,7 @@ impl Server {
     }
 
     pub async fn at(store: &str, config: Config) -> Server {
-        Server::on(gridcade::store::open(store).await.unwrap().0, config).await
+        Server::on(store.parse::<gridcade::store::Location>().unwrap().open().await.unwrap(), config).await
     }
 
     pub async fn on(store: Arc<dyn Store>, config: Config) -> Server {

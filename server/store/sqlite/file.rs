@@ -1,6 +1,6 @@
 //! Opening a SQLite file: ours, whole, of a version that we know, and not in use.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 use std::fs::{self, File, TryLockError};
@@ -65,10 +65,10 @@ fn inspect(connection: &Connection, length: u64) -> Result<()> {
     Ok(())
 }
 
-/// Writes a consistent copy of a store, which a server may be using.
 pub fn backup(from: &Path, to: &Path) -> Result<()> {
-    ensure!(!to.exists(), "{} already exists", to.display());
-    let source = read_only(from).with_context(|| format!("cannot read the store {}", from.display()))?;
+    ensure!(from.exists(), "there is no such store");
+    ensure!(!to.exists(), "the copy already exists");
+    let source = read_only(from)?;
     File::create(to)?.set_permissions(fs::metadata(from)?.permissions())?;
     source.execute("VACUUM INTO ?", [to.to_string_lossy()])?;
     Ok(File::open(to)?.sync_all()?)

@@ -44,8 +44,9 @@ impl Valkey {
         let tcp = TcpSettings::default().set_nodelay(true).set_keepalive(probes);
         #[cfg(target_os = "linux")]
         let tcp = tcp.set_user_timeout(NODE_LEASE);
-        let client = redis::Client::open(url.into_connection_info()?.set_tcp_settings(tcp))?;
-        let connection = promptly(ConnectionManager::new_with_config(client, config)).await?;
+        let client = redis::Client::open(url.as_str().into_connection_info()?.set_tcp_settings(tcp))?;
+        let failure = if url.starts_with("rediss") { "cannot connect over TLS" } else { "cannot connect" };
+        let connection = promptly(ConnectionManager::new_with_config(client, config)).await.context(failure)?;
         let mut store =
             Valkey { connection, node: Id::random().to_string(), secret: String::new(), steady_since: None.into() };
         store.check_settings().await?;

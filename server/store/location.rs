@@ -1,0 +1,78 @@
+//! Where a store is, as the operator typed it.
+
+use super::{Store, sqlite, valkey::Valkey};
+use anyhow::{Context, Result, bail};
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Arc;
+use url::{Position, Url};
+
+/// Neither its text nor its errors hold a password.
+pub enum Location {
+    Memory,
+    File(PathBuf),
+    Valkey(Url),
+}
+
+impl FromStr for Location {
+    type Err = anyhow::Error;
+    fn from_str(typed: &str) -> Result<Location> {
+        let typed = typed.trim();
+        if typed.trim_matches(':').eq_ignore_ascii_case("memory") {
+            return Ok(Location::Memory);
+        }
+        let mut parts = Path::new(typed).components();
+        let path = match parts.next().context("the store's path is empty")? {
+            // A mistyped address must not become a new, empty file.
+            Component::Normal(first) if first.to_string_lossy().contains(':') => return valkey_url(typed),
+            // No shell expands it in a variable, or after `--store=`.
+            Component::Normal(first) if first == "~" => {
+                std::env::home_dir().context("there is no home directory for ~")?.join(parts)
+            }
+            _ => typed.into(),
+        };
+        Ok(Location::File(std::path::absolute(path)?))
+    }
+}
+
+fn valkey_url(typed: &str) -> Result<Location> {
+    let scheme = typed.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
+    if !matches!(scheme.as_deref(), Some("redis" | "rediss" | "valkey" | "valkeys")) {
+        bail!("a store is a file's path, `memory`, or a redis:// or rediss:// URL; put ./ before a name with a colon");
+    }
+    // An @ past the host is the end of a password that was cut short.
+    let url = Url::parse(typed).ok().filter(|url| url.has_host() && !url[Position::BeforePath..].contains('@'));
+    url.map(Location::Valkey).context(
+        "the store's URL is malformed; expected redis://:PASSWORD@HOST:PORT, with the password percent-encoded",
+    )
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, to: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Location::Memory => write!(to, "memory (nothing is written to disk)"),
+            Location::File(path) => write!(to, "{}", path.display()),
+            Location::Valkey(url) => {
+                write!(to, "{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterPath])
+            }
+        }
+    }
+}
+
+impl Location {
+    pub async fn open(&self) -> Result<Arc<dyn Store>> {
+        let opened: Result<Arc<dyn Store>> = match self {
+            Location::Memory => sqlite::Sqlite::in_memory().map(|store| Arc::new(store) as _),
+            Location::File(path) => sqlite::Sqlite::open(path).map(|store| Arc::new(store) as _),
+            Location::Valkey(url) => Valkey::open(url.as_str()).await.map(|store| Arc::new(store) as _),
+        };
+        opened.with_context(|| format!("cannot use the store {self}"))
+    }
+
+    /// Writes a consistent copy of a store, which a server may be using.
+    pub fn back_up(&self, to: &Path) -> Result<()> {
+        let Location::File(from) = self else { bail!("backup is for a SQLite file, and the store is {self}") };
+        sqlite::backup(from, to).with_context(|| format!("cannot back up {self} to {}", to.display()))
+    }
+}
