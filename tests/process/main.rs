@@ -4,6 +4,7 @@
 mod support;
 
 mod contract;
+mod journal;
 mod operating;
 mod restart;
 mod starting;

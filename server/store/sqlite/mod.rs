@@ -1,6 +1,7 @@
 //! The default store: one SQLite file, used by one node.
 
 mod file;
+mod tails;
 mod writer;
 
 pub use file::backup;
@@ -103,10 +104,12 @@ impl Store for Sqlite {
             return Ok(Claim::Missing);
         }
         let found = self.write(move |writer| {
-            writer.fold_for(code)?;
-            rows(&writer.connection, &format!("{SESSION_COLUMNS} WHERE code = ?"), [code.as_str()], record)
+            let sql = format!("{SESSION_COLUMNS} WHERE code = ?");
+            let mut found = rows(&writer.connection, &sql, [code.as_str()], record)?.pop();
+            found.iter_mut().for_each(|record| writer.tails.complete(code, &mut record.log));
+            Ok(found)
         });
-        Ok(found.await?.pop().map_or(Claim::Missing, |record| Claim::Ours(Lease { code, epoch: 1 }, record)))
+        Ok(found.await?.map_or(Claim::Missing, |record| Claim::Ours(Lease { code, epoch: 1 }, record)))
     }
 
     async fn expired(&self, now: i64) -> Result<Vec<Code>> {
@@ -145,7 +148,7 @@ impl Store for Sqlite {
     }
 
     async fn export(&self, to: mpsc::Sender<Write>) -> Result<()> {
-        self.write(Writer::fold).await?;
+        self.write(Writer::fold_all).await?;
         let send = move |write| Ok(to.blocking_send(write)?);
         self.read(move |db| {
             rows(db, SESSION_COLUMNS, [], |row| {

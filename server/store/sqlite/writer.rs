@@ -1,43 +1,44 @@
 //! The one connection that writes.
 
+use super::tails::{Append, Tails};
 use crate::ids::Code;
 use crate::store::{Write, encode};
 use anyhow::Result;
-use foldhash::{HashMap, HashSet};
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, params};
 
-/// Folding touches every running session's row, so it should be rare; but a crash leaves it to the next start.
-const FOLD_AFTER_ROWS: usize = 200_000;
+/// Each commit folds a few tails, because folding them all at once would take a core from the ticks for a tenth of
+/// a second. The journal so holds about this many rows for each running session.
+const WRITES_PER_FOLD: usize = 32;
 
 pub struct Writer {
     pub connection: Connection,
-    /// The sessions that may have rows in the journal, and how many rows it has.
-    journaled: HashSet<Code>,
-    rows: usize,
+    pub tails: Tails,
+    /// Writes that no fold has been done for.
+    unpaid: usize,
 }
 
 impl Writer {
     pub fn new(connection: Connection) -> Result<Writer> {
-        let mut writer = Writer { connection, journaled: HashSet::default(), rows: 0 };
-        writer.fold()?;
+        let mut writer = Writer { tails: Tails::read(&connection)?, connection, unpaid: 0 };
+        writer.fold_all()?;
         Ok(writer)
     }
 
     pub fn commit(&mut self, writes: &[Write]) -> Result<()> {
-        if self.rows > FOLD_AFTER_ROWS {
-            self.fold()?;
-        }
-        let mut cancelled = HashSet::default();
+        let owed = self.unpaid + writes.len();
+        let (folds, mut journaled) = (owed / WRITES_PER_FOLD, Vec::new());
         let db = self.connection.transaction()?;
+        if folds > 0 {
+            self.tails.fold(&db, folds)?;
+        }
         {
             let mut journal = db.prepare_cached("INSERT INTO journal VALUES (?, ?, ?)")?;
             let mut publish = db.prepare_cached("INSERT INTO news (item) VALUES (?)")?;
             for write in writes {
-                if let Write::Session { lease, .. } | Write::Delete(lease) = write
-                    && self.journaled.contains(&lease.code)
-                {
-                    cancelled.insert(lease.code);
-                    self.rows += journal.execute(params![lease.code.as_str(), None::<i64>, None::<&[u8]>])?;
+                if let Some((code, append)) = journal_row(write) {
+                    let (offset, bytes) = append.map(|(offset, bytes)| (offset as i64, bytes)).unzip();
+                    journal.execute(params![code.as_str(), offset, bytes])?;
+                    journaled.push(db.last_insert_rowid());
                 }
                 match write {
                     Write::Session { lease, record, .. } => {
@@ -46,11 +47,7 @@ impl Writer {
                             params![lease.code.as_str(), record.party, record.expires, player, unfinished, record.log];
                         db.prepare_cached("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?)")?.execute(row)?;
                     }
-                    Write::Append { lease, offset, bytes } => {
-                        self.journaled.insert(lease.code);
-                        cancelled.remove(&lease.code);
-                        self.rows += journal.execute(params![lease.code.as_str(), *offset as i64, bytes])?;
-                    }
+                    Write::Append { .. } => {}
                     Write::Delete(lease) => {
                         db.prepare_cached("DELETE FROM sessions WHERE code = ?")?.execute([lease.code.as_str()])?;
                     }
@@ -70,43 +67,28 @@ impl Writer {
             }
         }
         db.commit()?;
-        cancelled.iter().for_each(|code| _ = self.journaled.remove(code));
-        Ok(())
-    }
-
-    /// Makes this session's row whole.
-    pub fn fold_for(&mut self, code: Code) -> Result<()> {
-        if self.journaled.contains(&code) { self.fold() } else { Ok(()) }
-    }
-
-    /// Moves the journal's bytes onto the ends of the sessions' logs.
-    pub fn fold(&mut self) -> Result<()> {
-        let db = self.connection.transaction()?;
-        {
-            let mut tails: HashMap<String, Vec<(u32, Vec<u8>)>> = HashMap::default();
-            let mut journal = db.prepare_cached("SELECT code, offset, bytes FROM journal ORDER BY rowid")?;
-            for row in journal.query_map([], |row| <(String, Option<u32>, Option<Vec<u8>>)>::try_from(row))? {
-                match row? {
-                    (code, Some(offset), Some(bytes)) => tails.entry(code).or_default().push((offset, bytes)),
-                    (code, ..) => _ = tails.remove(&code),
-                }
-            }
-            let mut read = db.prepare_cached("SELECT log FROM sessions WHERE code = ?")?;
-            let mut write = db.prepare_cached("UPDATE sessions SET log = ? WHERE code = ?")?;
-            for (code, chunks) in tails {
-                let Some(mut log) = read.query_row([&code], |row| row.get::<_, Vec<u8>>(0)).optional()? else {
-                    continue;
-                };
-                for (offset, bytes) in chunks {
-                    log.truncate(offset as usize);
-                    log.extend(bytes);
-                }
-                write.execute(params![log, code])?;
-            }
-            db.execute("DELETE FROM journal", [])?;
+        self.unpaid = owed % WRITES_PER_FOLD;
+        self.tails.forget(folds);
+        for (row, (code, append)) in journaled.into_iter().zip(writes.iter().filter_map(journal_row)) {
+            self.tails.note(row, code, append);
         }
-        db.commit()?;
-        (self.journaled, self.rows) = (HashSet::default(), 0);
         Ok(())
+    }
+
+    /// Makes every session's row whole.
+    pub fn fold_all(&mut self) -> Result<()> {
+        let db = self.connection.transaction()?;
+        self.tails.fold(&db, usize::MAX)?;
+        db.commit()?;
+        self.tails = Tails::default();
+        Ok(())
+    }
+}
+
+fn journal_row(write: &Write) -> Option<(Code, Append<'_>)> {
+    match write {
+        Write::Append { lease, offset, bytes } => Some((lease.code, Some((*offset, bytes)))),
+        Write::Session { lease, .. } | Write::Delete(lease) => Some((lease.code, None)),
+        Write::Round { .. } | Write::News(_) => None,
     }
 }
