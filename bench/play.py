@@ -99,7 +99,8 @@ def capacity(settings: Settings) -> None:
     for snakes, cores in [(1900, "0"), (10_000, "0"), (15_000, "0"), (19_000, "0"), (19_000, "0,1")]:
         with Rig(settings) as rig:
             server = rig.gridcade(cores=cores)
-            figures = rig.play(server, **SNAKES, sessions=snakes, spin=cores == "0")
+            # Long enough to hold every socket's heartbeat.
+            figures = rig.play(server, **SNAKES, sessions=snakes, spin=cores == "0", seconds=20)
             figures |= {"kib_each": figures["grown_kib"] / snakes, "thread_shares": thread_shares(server)}
             show(f"{snakes} snakes on core {cores}", figures, *COSTS, "generator_busy", "kib_each", "thread_shares")
 
