@@ -2,7 +2,6 @@
 
 use crate::ids::Code;
 use anyhow::Result;
-use foldhash::HashMap;
 use rusqlite::{Connection, OptionalExtension, params};
 use std::collections::BTreeMap;
 
@@ -18,7 +17,8 @@ struct Tail {
 
 #[derive(Default)]
 pub struct Tails {
-    by_code: HashMap<Code, Tail>,
+    /// A hash table of this size leaves a huge page resident each time that it grows.
+    by_code: BTreeMap<Code, Tail>,
     by_row: BTreeMap<i64, Code>,
 }
 
