@@ -65,7 +65,7 @@ impl Location {
         let opened: Result<Arc<dyn Store>> = match self {
             Location::Memory => sqlite::Sqlite::in_memory().map(|store| Arc::new(store) as _),
             Location::File(path) => sqlite::Sqlite::open(path).map(|store| Arc::new(store) as _),
-            Location::Valkey(url) => Valkey::open(url.as_str()).await.map(|store| Arc::new(store) as _),
+            Location::Valkey(url) => Valkey::open(url).await.map(|store| Arc::new(store) as _),
         };
         opened.with_context(|| format!("cannot use the store {self}"))
     }

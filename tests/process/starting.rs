@@ -47,6 +47,7 @@ async fn a_mistyped_store_makes_no_file_and_shows_no_password() {
         (format!("redis://{nowhere}/hunter2@{nowhere}"), "percent-encoded"),
         (format!("redis://hunter2@{nowhere}?pass=hunter2"), "cannot connect"),
         (format!("rediss://:hunter2@{nowhere}"), "cannot connect over TLS"),
+        (format!("valkeys://:hunter2@{nowhere}"), "cannot connect over TLS"),
     ] {
         let output = refuses(Process::command().current_dir(&folder).args(["--store", &typed]), cause).await;
         assert!(!output.contains("hunter2"), "{output}");

@@ -17,7 +17,7 @@ struct Tail {
 
 #[derive(Default)]
 pub struct Tails {
-    /// A hash table of this size leaves a huge page resident each time that it grows.
+    /// Not a hash table, whose growth leaves more memory resident.
     by_code: BTreeMap<Code, Tail>,
     by_row: BTreeMap<i64, Code>,
 }

@@ -34,8 +34,7 @@ async fn promptly<T>(request: impl Future<Output = RedisResult<T>>) -> Result<T>
 }
 
 impl Valkey {
-    pub async fn open(url: &str) -> Result<Valkey> {
-        let url = url.strip_prefix("valkey").map_or(url.into(), |rest| format!("redis{rest}"));
+    pub async fn open(url: &url::Url) -> Result<Valkey> {
         // The journal and the heartbeat do their own retrying.
         let config = ConnectionManagerConfig::new().set_number_of_retries(0);
         let config = config.set_connection_timeout(Some(TIMEOUT)).set_response_timeout(None);
@@ -45,7 +44,8 @@ impl Valkey {
         #[cfg(target_os = "linux")]
         let tcp = tcp.set_user_timeout(NODE_LEASE);
         let client = redis::Client::open(url.as_str().into_connection_info()?.set_tcp_settings(tcp))?;
-        let failure = if url.starts_with("rediss") { "cannot connect over TLS" } else { "cannot connect" };
+        let is_tls = matches!(url.scheme(), "rediss" | "valkeys");
+        let failure = if is_tls { "cannot connect over TLS" } else { "cannot connect" };
         let connection = promptly(ConnectionManager::new_with_config(client, config)).await.context(failure)?;
         let mut store =
             Valkey { connection, node: Id::random().to_string(), secret: String::new(), steady_since: None.into() };
