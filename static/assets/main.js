@@ -3,6 +3,7 @@
 import { loadCatalog } from "./lib/catalog.js";
 import { fill, h, need } from "./lib/dom.js";
 import { language, languageName, languages, setLanguage, t } from "./lib/i18n.js";
+import { loaded } from "./lib/load.js";
 import { icon, wordmark } from "./lib/pixels.js";
 import { isMuted, setMuted } from "./lib/sound.js";
 import { me } from "./lib/storage.js";
@@ -39,7 +40,11 @@ async function route() {
   main.replaceChildren();
   main.setAttribute("aria-busy", "true");
   try {
-    const [page] = await Promise.all([name && import(`./pages/${name}.js`), loadCatalog(), spoken.then(drawBar)]);
+    const [page] = await Promise.all([
+      name && loaded(import(`./pages/${name}.js`)),
+      loadCatalog(),
+      spoken.then(drawBar),
+    ]);
     if (signal.aborted) return;
     main.focus({ preventScroll: true });
     if (page) await page.open(main, path, signal);

@@ -1,14 +1,15 @@
 // The view of 2048: the player's board, which slides ahead of the server, and everyone else's.
 
-import { animate, fill, h, refill, setVariables, useStyle } from "../lib/dom.js";
+import { animate, fill, h, refill, setVariables } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
+import { useStyles } from "../lib/load.js";
 import { sound } from "../lib/sound.js";
 import { nameTag, say } from "../lib/ui.js";
 import { playerAt } from "../session/room.js";
 import { Board, inWords } from "./2048/board.js";
 import { slide } from "./2048/slide.js";
 
-await useStyle("games/2048/view.css");
+useStyles("games/2048/view.css");
 
 /** @typedef {import("./2048/slide.js").Cells} Cells */
 /** @typedef {import("./2048/slide.js").Slide} Slide */

@@ -2,6 +2,7 @@
 
 import { get } from "../net/http.js";
 import { duration, number, tOr } from "./i18n.js";
+import { loaded } from "./load.js";
 
 /** @type {GameInfo[]} */
 export let games = [];
@@ -35,4 +36,4 @@ export const modeAbout = ({ game, mode }) => tOr(`server.${game}.${mode}`, modeI
 export const detailValue = (name, value) => (name === "seconds" ? duration(value) : number(value));
 
 /** @param {string} game @returns {Promise<GameModule>} */
-export const loadGame = (game) => import(`../games/${encodeURIComponent(game)}.js`);
+export const loadGame = (game) => loaded(import(`../games/${encodeURIComponent(game)}.js`));

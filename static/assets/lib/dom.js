@@ -65,18 +65,6 @@ export function setVariables(el, variables) {
   return el;
 }
 
-/** @type {Map<string, Promise<unknown>>} */
-const sheets = new Map();
-
-/** Loads a stylesheet once. @param {string} path from assets/ */
-export function useStyle(path) {
-  const href = new URL(`../${path}`, import.meta.url);
-  const load = () =>
-    new Promise((onload, onerror) => document.head.append(h("link", { rel: "stylesheet", href, onload, onerror })));
-  if (!sheets.has(path)) sheets.set(path, load());
-  return sheets.get(path);
-}
-
 /**
  * Runs `work` every `ms` while the tab is visible, until `signal` aborts.
  * @type {(ms: number, signal: AbortSignal, work: () => unknown) => void}

@@ -1,5 +1,6 @@
 // Picks the language, and puts words, numbers and times into it.
 
+import { loaded } from "./load.js";
 import { recall, remember } from "./storage.js";
 
 /** The server lists the files of lang/ here. */
@@ -15,7 +16,7 @@ export async function setLanguage(choice) {
   if (choice) remember("language", choice);
   const wanted = [recall("language") ?? "", ...navigator.languages].flatMap((tag) => [tag, tag.split("-")[0]]);
   const code = wanted.find((tag) => languages.includes(tag)) ?? "en";
-  words = (await import(`../lang/${code}.js`)).default;
+  words = (await loaded(import(`../lang/${code}.js`))).default;
   language = code;
   numbers = new Intl.NumberFormat(code);
   document.documentElement.lang = code;

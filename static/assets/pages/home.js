@@ -1,15 +1,16 @@
 // The home page: rounds to continue, the games, a way into a party, and what is live now.
 
 import { games, gameTitle, isSolo, modeAbout, roundTitle, term } from "../lib/catalog.js";
-import { every, fill, h, refill, useStyle } from "../lib/dom.js";
+import { every, fill, h, refill } from "../lib/dom.js";
 import { lineForm } from "../lib/forms.js";
 import { t, tOr, when } from "../lib/i18n.js";
+import { useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { recall } from "../lib/storage.js";
 import { link, nameText, setTitle } from "../lib/ui.js";
 import { get, getSessions } from "../net/http.js";
 
-await Promise.all([useStyle("css/home.css"), useStyle("css/forms.css")]);
+useStyles("css/home.css", "css/forms.css");
 
 const POLL_MS = 3000;
 const LIVE_SHOWN = 8;

@@ -3,6 +3,7 @@
 import { gameInfo, isSolo, loadGame, modeInfo } from "../lib/catalog.js";
 import { every, fill, h, refill } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
+import { loaded } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
 import { me } from "../lib/storage.js";
@@ -108,7 +109,7 @@ class Visit {
     // A reload found that its own solo round or quick match has expired: another is as good.
     if (reason === "no_such_session" && history.state?.afresh) return location.replace(history.state.afresh);
     const { hash } = location;
-    const { ended } = await import("../session/ended.js");
+    const { ended } = await loaded(import("../session/ended.js"));
     if (hash !== location.hash) return;
     this.#dialog?.el.closest("dialog")?.close();
     fill(this.main, ended(reason, cause, String(this.link.entry.session)));
@@ -140,7 +141,7 @@ class Visit {
     }
     if (room.seat !== null && this.#status === "countdown" && room.status === "running") sound("go");
     // Fetched ahead, so that the end of the round shows at once.
-    if (room.status === "running") import(room.party?.solo ? "../session/finish.js" : "../party/results.js");
+    if (room.status === "running") loaded(import(room.party?.solo ? "../session/finish.js" : "../party/results.js"));
     this.#status = room.status;
     this.link.realtime = stage.realtime && room.seat !== null && room.status !== "over";
     this.#drawControls();
@@ -185,7 +186,7 @@ class Visit {
   /** @param {"optionsDialog" | "inviteDialog"} name */
   async #openDialog(name) {
     if (this.#solo) this.#pause();
-    this.#dialog = (await import("../party/dialogs.js"))[name](this.table);
+    this.#dialog = (await loaded(import("../party/dialogs.js")))[name](this.table);
   }
 
   /** @param {Dir} dir @param {boolean} [repeat] a held key, which must not start anything */

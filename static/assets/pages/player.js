@@ -1,16 +1,17 @@
 // A player's page: bests, a chart and recent games. On their own, also their name and identity.
 
 import { roundTitle } from "../lib/catalog.js";
-import { fill, h, svg, useStyle } from "../lib/dom.js";
+import { fill, h, svg } from "../lib/dom.js";
 import { choice, copyButton, lineForm, nameForm } from "../lib/forms.js";
 import { number, t, when } from "../lib/i18n.js";
+import { useStyles } from "../lib/load.js";
 import { me, recall, setIdentity } from "../lib/storage.js";
 import { replayColumn, table } from "../lib/table.js";
 import { errorText, link, nameTag, setTitle, toast } from "../lib/ui.js";
 import { get, withQuery } from "../net/http.js";
 import { identify } from "../net/identity.js";
 
-await Promise.all([useStyle("css/tables.css"), useStyle("css/forms.css")]);
+useStyles("css/tables.css", "css/forms.css");
 
 /** @typedef {{player: Person, bests: PlayedGame[], recent: PlayedGame[]}} Profile */
 

@@ -1,15 +1,16 @@
 // The replay viewer: feeds a round's recorded messages to the same stage that plays it live.
 
 import { loadGame } from "../lib/catalog.js";
-import { fill, h, refill, useStyle } from "../lib/dom.js";
+import { fill, h, refill } from "../lib/dom.js";
 import { choice, copyButton } from "../lib/forms.js";
 import { duration, t } from "../lib/i18n.js";
+import { useStyles } from "../lib/load.js";
 import { iconButton } from "../lib/ui.js";
 import { get } from "../net/http.js";
 import { onKeys } from "../session/input.js";
 import { Stage } from "../session/stage.js";
 
-await Promise.all([useStyle("css/replay.css"), useStyle("css/forms.css")]);
+useStyles("css/replay.css", "css/forms.css");
 
 /** @typedef {Incoming & {ms: number}} Recorded */
 

@@ -1,15 +1,16 @@
 // The leaderboards. What is shown is in the address, so that it can be shared.
 
 import { gameInfo, games, gameTitle, modeAbout, modeInfo, term } from "../lib/catalog.js";
-import { every, fill, h, refill, useStyle } from "../lib/dom.js";
+import { every, fill, h, refill } from "../lib/dom.js";
 import { choice, toggle } from "../lib/forms.js";
 import { number, t, when } from "../lib/i18n.js";
+import { useStyles } from "../lib/load.js";
 import { me } from "../lib/storage.js";
 import { detailColumns, replayColumn, table } from "../lib/table.js";
 import { button, errorText, link, nameTag, setTitle, toast } from "../lib/ui.js";
 import { getBoard, withQuery } from "../net/http.js";
 
-await Promise.all([useStyle("css/tables.css"), useStyle("css/forms.css")]);
+useStyles("css/tables.css", "css/forms.css");
 
 const PAGE = 10;
 const POLL_MS = 3000;

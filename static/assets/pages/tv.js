@@ -1,7 +1,8 @@
 // The projector view: one session, or whichever public game is the most interesting. It has no controls.
 
-import { every, fill, h, refill, useStyle } from "../lib/dom.js";
+import { every, fill, h, refill } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
+import { useStyles } from "../lib/load.js";
 import { wordmark } from "../lib/pixels.js";
 import { errorText, message } from "../lib/ui.js";
 import { getSessions } from "../net/http.js";
@@ -10,7 +11,7 @@ import { invite } from "../party/invite.js";
 import { showPanels } from "../session/panels.js";
 import { Stage } from "../session/stage.js";
 
-await Promise.all([useStyle("css/party.css"), useStyle("css/tv.css")]);
+useStyles("css/party.css", "css/tv.css");
 
 const POLL_MS = 2000;
 /** How long a game may be still, as its results are read or its player thinks, before another is looked for. */

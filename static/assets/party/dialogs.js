@@ -1,8 +1,9 @@
 // The dialogs that open over a round: its invite and people, and a solo round's options.
 
-import { h, refill, useStyle } from "../lib/dom.js";
+import { h, refill } from "../lib/dom.js";
 import { nameForm } from "../lib/forms.js";
 import { t } from "../lib/i18n.js";
+import { useStyles } from "../lib/load.js";
 import { me } from "../lib/storage.js";
 import { dialog } from "../lib/ui.js";
 import { underway } from "../session/room.js";
@@ -10,7 +11,7 @@ import { invite } from "./invite.js";
 import { roster, switches } from "./roster.js";
 import { modePicker, optionsForm } from "./setup.js";
 
-await Promise.all([useStyle("css/party.css"), useStyle("css/forms.css")]);
+useStyles("css/party.css", "css/forms.css");
 
 /** @param {Table} table @returns {Part} */
 export function inviteDialog(table) {

@@ -1,9 +1,10 @@
 // A party before a round: the invite, the people, and the host's choices.
 
 import { modeAbout, modeInfo, roundTitle } from "../lib/catalog.js";
-import { h, refill, useStyle } from "../lib/dom.js";
+import { h, refill } from "../lib/dom.js";
 import { nameForm } from "../lib/forms.js";
 import { t } from "../lib/i18n.js";
+import { useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { me } from "../lib/storage.js";
 import { button, link } from "../lib/ui.js";
@@ -12,7 +13,7 @@ import { invite } from "./invite.js";
 import { roster, switches } from "./roster.js";
 import { modePicker, optionsForm } from "./setup.js";
 
-await Promise.all([useStyle("css/party.css"), useStyle("css/forms.css")]);
+useStyles("css/party.css", "css/forms.css");
 
 /** @param {Table} table @returns {Part} */
 export function lobby(table) {

@@ -1,8 +1,9 @@
 // A party after a round: the round's results, the standings, and the podium.
 
 import { roundTitle } from "../lib/catalog.js";
-import { h, refill, useStyle } from "../lib/dom.js";
+import { h, refill } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
+import { useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
 import { me } from "../lib/storage.js";
@@ -10,7 +11,7 @@ import { table as dataTable, detailColumns } from "../lib/table.js";
 import { button, confirmThen, link, nameTag, nameText, say } from "../lib/ui.js";
 import { isHost, playerAt, secondsLeft } from "../session/room.js";
 
-await Promise.all([useStyle("css/party.css"), useStyle("css/tables.css")]);
+useStyles("css/party.css", "css/tables.css");
 
 /** Nobody can scroll a projector. */
 const PROJECTOR_ROWS = 10;

@@ -1,15 +1,16 @@
 // The end of a solo round: the score, a personal best, the rank and the next player to beat.
 
 import { detailValue, term } from "../lib/catalog.js";
-import { fill, h, useStyle } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
+import { useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
 import { button, link, nameText, say } from "../lib/ui.js";
 import { getBoard, withQuery } from "../net/http.js";
 import { isHost } from "./room.js";
 
-await useStyle("css/finish.css");
+useStyles("css/finish.css");
 
 /** @type {(table: Table, bestBefore: number | undefined) => Part} */
 export function finish(table, bestBefore) {

@@ -3,6 +3,7 @@
 import { modeAbout } from "../lib/catalog.js";
 import { every, fill, h, refill } from "../lib/dom.js";
 import { language, t } from "../lib/i18n.js";
+import { loaded } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
 import { button, say } from "../lib/ui.js";
@@ -21,10 +22,10 @@ const PANELS = {
   benched: () => ({ el: h("p", "prompt", t("benched")) }),
   matching,
   countdown,
-  finish: async (table, stage) => (await import("./finish.js")).finish(table, stage.best),
-  lobby: async (table) => (await import("../party/lobby.js")).lobby(table),
-  results: async (table) => (await import("../party/results.js")).results(table),
-  podium: async (table) => (await import("../party/results.js")).podium(table),
+  finish: async (table, stage) => (await loaded(import("./finish.js"))).finish(table, stage.best),
+  lobby: async (table) => (await loaded(import("../party/lobby.js"))).lobby(table),
+  results: async (table) => (await loaded(import("../party/results.js"))).results(table),
+  podium: async (table) => (await loaded(import("../party/results.js"))).podium(table),
 };
 
 /** @param {Room} room @returns {keyof typeof PANELS} */
