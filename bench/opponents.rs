@@ -14,9 +14,9 @@ fn play(game: &str, level: Level, seed: u8, limit: u32) -> (Round, u32) {
     let mut round = Round::open(game, setup.header(Id([seed; 12]))).expect("a default round");
     round.apply(0, &Event::Seat(0, Player { id: Id([0; 12]), name: "".into(), bot: false, opponent: Some(level) }));
     round.apply(0, &Event::Play);
-    let (mut whim, mut steps) = (Dice::new(&seed.to_string()), 0);
+    let (mut dice, mut steps) = (Dice::new(&seed.to_string()), 0);
     while round.phase() == Phase::Running && steps < limit {
-        if let Some(dir) = round.game().adviser().and_then(|adviser| adviser.advise(0, level, &mut whim)) {
+        if let Some(dir) = round.game().adviser().and_then(|adviser| adviser.advise(0, level, &mut dice)) {
             assert_ne!(round.apply(0, &Event::Move { seat: 0, dir, hold: 0 }), Change::Blocked);
         }
         round.apply(0, &Event::Tick);

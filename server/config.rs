@@ -145,17 +145,17 @@ pub const RIVAL_HOLD_MS: Millis = 80;
 /// An audience up to this size gets every message at once.
 pub const SMALL_AUDIENCE: usize = 200;
 /// A larger one waits 1 ms for every five spectators, up to this: three Snake ticks to a write.
-pub const CROWD_HOLD_MS: Millis = 405;
+pub const GALLERY_HOLD_MS: Millis = 405;
 /// Before a larger one, players who come and go within this long are told of together. Each list is 6 KiB a spectator.
-pub const CROWD_ROSTER_MS: Millis = 250;
-/// A crowd is written to in slices of this many, with the players served in between.
-pub const CROWD_SLICE: usize = 100;
+pub const GALLERY_ROSTER_MS: Millis = 250;
+/// A gallery is written to in slices of this many, with the players served in between.
+pub const GALLERY_SLICE: usize = 100;
 pub const AUDIENCE_NOTICE_MS: Millis = 1000;
 
 // The store
 
 /// With the commit's own time, this keeps a crash from losing more than a second of play.
-pub const JOURNAL_PERIOD: Duration = Duration::from_millis(500);
+pub const COMMIT_PERIOD: Duration = Duration::from_millis(500);
 /// When many rounds are ending, they gather for this long to share a commit.
 pub const COMMIT_GAP: Duration = Duration::from_millis(25);
 /// After this, a round's results are announced as not stored.

@@ -9,7 +9,7 @@ mod setup;
 pub use dice::{Dice, Seed};
 pub use grid::{Cell, Dir};
 pub use log::{Event, Header, Millis, Player};
-pub use round::{Phase, Placing, Round, Sitter};
+pub use round::{Phase, Placing, Round, TakenSeat};
 pub use setup::{GameKind, Mode, OptionKind, OptionSpec, Options, Setup};
 
 use crate::words::words;
@@ -83,7 +83,7 @@ pub fn raw_json(value: &impl Serialize) -> Box<RawValue> {
 pub struct Outcome {
     pub score: u64,
     /// Decides the places: the greater wins, and equals share a place.
-    pub merit: [i64; 2],
+    pub ranking: [i64; 2],
     /// The values of the game's `details`.
     pub details: [u64; 2],
 }
@@ -95,5 +95,5 @@ words! {
 
 /// Chooses built-in opponents' moves, away from the session's task.
 pub trait Adviser: Send {
-    fn advise(&self, seat: Seat, level: Level, whim: &mut Dice) -> Option<Dir>;
+    fn advise(&self, seat: Seat, level: Level, dice: &mut Dice) -> Option<Dir>;
 }

@@ -15,7 +15,7 @@ pub enum Phase {
     Over,
 }
 
-pub struct Sitter {
+pub struct TakenSeat {
     pub seat: Seat,
     pub player: Player,
     pub left: bool,
@@ -24,7 +24,7 @@ pub struct Sitter {
 }
 
 pub struct Placing<'a> {
-    pub sitter: &'a Sitter,
+    pub sitter: &'a TakenSeat,
     pub outcome: Outcome,
     pub place: usize,
 }
@@ -34,7 +34,7 @@ pub struct Round {
     pub header: Header,
     game: Box<dyn Game>,
     /// In order of seat.
-    sitters: Vec<Sitter>,
+    sitters: Vec<TakenSeat>,
     phase: Phase,
     log: Vec<u8>,
     events: u32,
@@ -114,7 +114,7 @@ impl Round {
     }
 
     fn seat(&mut self, seat: Seat, player: &Player) {
-        let new = Sitter { seat, player: player.clone(), left: false, forfeit: false };
+        let new = TakenSeat { seat, player: player.clone(), left: false, forfeit: false };
         match self.sitters.binary_search_by_key(&seat, |sitter| sitter.seat) {
             Ok(index) => {
                 let old = std::mem::replace(&mut self.sitters[index], new);
@@ -136,24 +136,24 @@ impl Round {
         let counted = self.sitters.iter().filter(|sitter| !sitter.forfeit);
         let mut placings: Vec<_> =
             counted.map(|sitter| Placing { sitter, outcome: self.game.outcome(sitter.seat), place: 1 }).collect();
-        placings.sort_by_key(|placing| Reverse(placing.outcome.merit));
+        placings.sort_by_key(|placing| Reverse(placing.outcome.ranking));
         for index in 1..placings.len() {
-            let tied = placings[index].outcome.merit == placings[index - 1].outcome.merit;
+            let tied = placings[index].outcome.ranking == placings[index - 1].outcome.ranking;
             placings[index].place = if tied { placings[index - 1].place } else { index + 1 };
         }
         placings
     }
 
-    pub fn sitter(&self, seat: Seat) -> Option<&Sitter> {
+    pub fn sitter(&self, seat: Seat) -> Option<&TakenSeat> {
         self.sitters.binary_search_by_key(&seat, |sitter| sitter.seat).ok().map(|index| &self.sitters[index])
     }
 
     /// Where `player` sits, or sat earlier in this round.
-    pub fn sitter_of(&self, player: PlayerId) -> Option<&Sitter> {
+    pub fn sitter_of(&self, player: PlayerId) -> Option<&TakenSeat> {
         self.sitters.iter().find(|sitter| sitter.player.id == player)
     }
 
-    pub fn sitters(&self) -> &[Sitter] {
+    pub fn sitters(&self) -> &[TakenSeat] {
         &self.sitters
     }
 

@@ -1,6 +1,6 @@
 //! What the HTTP routes show that sessions and nodes also handle.
 
-use super::{Seated, Standing, Status};
+use super::{SeatView, Standing, Status};
 use crate::ids::Code;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ pub struct Listing {
     pub game: String,
     pub mode: String,
     pub status: Status,
-    pub players: Vec<Seated>,
+    pub players: Vec<SeatView>,
     pub spectators: usize,
     pub matched: bool,
     /// A newcomer can take a seat now.

@@ -33,7 +33,7 @@ pub enum ServerMessage<'a> {
     },
     Players {
         seq: u64,
-        players: &'a [Seated],
+        players: &'a [SeatView],
     },
     Party {
         seq: u64,
@@ -115,7 +115,7 @@ pub struct Snapshot {
     pub ranked: bool,
     #[schemars(with = "Options")]
     pub options: Box<RawValue>,
-    pub players: Vec<Seated>,
+    pub players: Vec<SeatView>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub party: Option<PartyView>,
     pub spectators: usize,
@@ -129,7 +129,7 @@ pub struct Snapshot {
 }
 
 #[derive(Hash, Serialize, Deserialize, JsonSchema)]
-pub struct Seated {
+pub struct SeatView {
     pub seat: Seat,
     pub id: PlayerId,
     pub name: Name,

@@ -1,7 +1,7 @@
 //! The connections in one session, and who is sent what, when.
 
-use super::crowd::Crowd;
-use super::peer::Peer;
+use super::gallery::Gallery;
+use super::outbox::Outbox;
 use crate::config::RIVAL_HOLD_MS;
 use crate::engine::Millis;
 use crate::ids::PlayerId;
@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 /// A connection of someone who has joined.
 struct Joined {
-    peer: Arc<Peer>,
+    outbox: Arc<Outbox>,
     id: PlayerId,
     /// Wants whole states in place of diffs.
     whole: bool,
@@ -20,7 +20,7 @@ struct Joined {
 
 impl Joined {
     fn queue(&mut self, text: &str, due: Millis) {
-        self.peer.queue(text);
+        self.outbox.queue(text);
         self.due = Some(self.due.map_or(due, |earlier| earlier.min(due)));
     }
 }
@@ -29,7 +29,7 @@ impl Joined {
 pub struct Audience {
     players: Vec<Joined>,
     /// The spectators who follow diffs, and those who want whole states.
-    crowds: [Option<Box<Crowd>>; 2],
+    galleries: [Option<Box<Gallery>>; 2],
     /// Messages queued since this was last taken.
     pub sent: u64,
 }
@@ -42,40 +42,40 @@ fn encode_for(snapshot: &mut Snapshot, id: Option<PlayerId>) -> String {
 }
 
 impl Audience {
-    pub fn add(&mut self, peer: Arc<Peer>, id: Option<PlayerId>, whole: bool) {
+    pub fn add(&mut self, outbox: Arc<Outbox>, id: Option<PlayerId>, whole: bool) {
         match id {
             Some(id) => {
                 self.players.reserve_exact(1);
-                self.players.push(Joined { peer, id, whole, due: None });
+                self.players.push(Joined { outbox, id, whole, due: None });
             }
-            None => self.crowds[usize::from(whole)].get_or_insert_default().add(peer),
+            None => self.galleries[usize::from(whole)].get_or_insert_default().add(outbox),
         }
     }
 
     /// Sends the connection what it is owed, and forgets it. Returns its player, if it was not a spectator.
-    pub fn remove(&mut self, peer: &Arc<Peer>) -> Option<PlayerId> {
-        for crowd in &mut self.crowds {
-            crowd.take_if(|crowd| crowd.remove(peer) && crowd.len() == 0);
+    pub fn remove(&mut self, outbox: &Arc<Outbox>) -> Option<PlayerId> {
+        for gallery in &mut self.galleries {
+            gallery.take_if(|gallery| gallery.remove(outbox) && gallery.len() == 0);
         }
-        peer.flush(&[]);
-        let index = self.players.iter().position(|joined| Arc::ptr_eq(&joined.peer, peer))?;
+        outbox.flush(&[]);
+        let index = self.players.iter().position(|joined| Arc::ptr_eq(&joined.outbox, outbox))?;
         Some(self.players.swap_remove(index).id)
     }
 
     /// `Some(None)` for a spectator, and `None` for a stranger.
-    pub fn identify(&mut self, peer: &Arc<Peer>) -> Option<Option<PlayerId>> {
-        match self.players.iter().find(|joined| Arc::ptr_eq(&joined.peer, peer)) {
+    pub fn identify(&mut self, outbox: &Arc<Outbox>) -> Option<Option<PlayerId>> {
+        match self.players.iter().find(|joined| Arc::ptr_eq(&joined.outbox, outbox)) {
             Some(joined) => Some(Some(joined.id)),
-            None => self.crowds.iter_mut().flatten().any(|crowd| crowd.catch_up(peer)).then_some(None),
+            None => self.galleries.iter_mut().flatten().any(|gallery| gallery.catch_up(outbox)).then_some(None),
         }
     }
 
-    pub fn peer_of(&self, id: PlayerId) -> Option<Arc<Peer>> {
-        self.players.iter().find(|joined| joined.id == id).map(|joined| joined.peer.clone())
+    pub fn outbox_of(&self, id: PlayerId) -> Option<Arc<Outbox>> {
+        self.players.iter().find(|joined| joined.id == id).map(|joined| joined.outbox.clone())
     }
 
     pub fn spectators(&self) -> usize {
-        self.crowds.iter().flatten().map(|crowd| crowd.len()).sum()
+        self.galleries.iter().flatten().map(|gallery| gallery.len()).sum()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -83,25 +83,25 @@ impl Audience {
     }
 
     pub fn wants_whole_states(&self) -> bool {
-        self.crowds[1].is_some() || self.players.iter().any(|joined| joined.whole)
+        self.galleries[1].is_some() || self.players.iter().any(|joined| joined.whole)
     }
 
     /// For one connection, which need not be in the session.
-    pub fn send(&mut self, peer: &Arc<Peer>, text: &str) {
+    pub fn send(&mut self, outbox: &Arc<Outbox>, text: &str) {
         self.sent += 1;
-        match self.players.iter_mut().find(|joined| Arc::ptr_eq(&joined.peer, peer)) {
+        match self.players.iter_mut().find(|joined| Arc::ptr_eq(&joined.outbox, outbox)) {
             Some(joined) => joined.queue(text, 0),
             None => {
-                self.identify(peer);
-                peer.queue(text);
-                peer.flush(&[]);
+                self.identify(outbox);
+                outbox.queue(text);
+                outbox.flush(&[]);
             }
         }
     }
 
-    pub fn send_snapshot(&mut self, peer: &Arc<Peer>, mut snapshot: Snapshot) {
-        let id = self.identify(peer).flatten();
-        self.send(peer, &encode_for(&mut snapshot, id));
+    pub fn send_snapshot(&mut self, outbox: &Arc<Outbox>, mut snapshot: Snapshot) {
+        let id = self.identify(outbox).flatten();
+        self.send(outbox, &encode_for(&mut snapshot, id));
     }
 
     pub fn send_to_players(&mut self, text: &str) {
@@ -119,12 +119,12 @@ impl Audience {
             }
             self.sent += 1;
         }
-        if let Some(crowd) = &mut self.crowds[usize::from(whole)] {
+        if let Some(gallery) = &mut self.galleries[usize::from(whole)] {
             match message {
-                Outgoing::Text(text) => crowd.push(now, text),
-                Outgoing::Snapshot(snapshot) => crowd.push(now, &encode_for(snapshot, None)),
+                Outgoing::Text(text) => gallery.push(now, text),
+                Outgoing::Snapshot(snapshot) => gallery.push(now, &encode_for(snapshot, None)),
             }
-            self.sent += crowd.len() as u64;
+            self.sent += gallery.len() as u64;
         }
     }
 
@@ -132,18 +132,19 @@ impl Audience {
     pub fn flush(&mut self, now: Millis) -> Option<Millis> {
         for joined in &mut self.players {
             if joined.due.take_if(|due| *due <= now).is_some() {
-                joined.peer.flush(&[]);
+                joined.outbox.flush(&[]);
             }
         }
-        self.crowds.iter_mut().flatten().for_each(|crowd| crowd.flush(now));
-        let crowds = self.crowds.iter().flatten().filter_map(|crowd| crowd.deadline());
-        self.players.iter().filter_map(|joined| joined.due).chain(crowds).min()
+        self.galleries.iter_mut().flatten().for_each(|gallery| gallery.flush(now));
+        let galleries = self.galleries.iter().flatten().filter_map(|gallery| gallery.deadline());
+        self.players.iter().filter_map(|joined| joined.due).chain(galleries).min()
     }
 
     /// Empties the session.
-    pub fn disperse(&mut self) -> impl Iterator<Item = Arc<Peer>> {
-        let spectators = std::mem::take(&mut self.crowds).into_iter().flatten().flat_map(|crowd| crowd.disperse());
-        self.players.drain(..).map(|joined| joined.peer).chain(spectators)
+    pub fn disperse(&mut self) -> impl Iterator<Item = Arc<Outbox>> {
+        let spectators =
+            std::mem::take(&mut self.galleries).into_iter().flatten().flat_map(|gallery| gallery.disperse());
+        self.players.drain(..).map(|joined| joined.outbox).chain(spectators)
     }
 }
 

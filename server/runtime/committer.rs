@@ -1,8 +1,8 @@
-//! The one task that takes the journal to the store, and brings the store's news back.
+//! The one task that takes the queue to the store, and brings the store's news back.
 
-use super::journal::Batch;
+use super::queue::Batch;
 use super::{Command, Hub};
-use crate::config::{COMMIT_GAP, JOURNAL_PERIOD, STORE_PATIENCE};
+use crate::config::{COMMIT_GAP, COMMIT_PERIOD, STORE_PATIENCE};
 use crate::scores::News;
 use crate::store::{NEWS_PAGE, Write};
 use anyhow::Result;
@@ -13,18 +13,18 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 pub async fn commit(hub: Arc<Hub>, mut heard: u64) {
     let shared = hub.store.node_secret().is_some();
-    let mut period_ends = Instant::now() + JOURNAL_PERIOD;
+    let mut period_ends = Instant::now() + COMMIT_PERIOD;
     loop {
         tokio::select! {
             () = sleep_until(period_ends) => {}
-            () = hub.journal.hurry.notified() => {}
+            () = hub.queue.hurry.notified() => {}
         }
         let began = Instant::now();
         let everything = began >= period_ends || hub.is_stopping();
         if everything {
-            period_ends = began + JOURNAL_PERIOD;
+            period_ends = began + COMMIT_PERIOD;
         }
-        let Batch { writes, mut waiting } = hub.journal.take(everything);
+        let Batch { writes, mut waiting } = hub.queue.take(everything);
         let has_news = |write: &Write| {
             matches!(write, Write::News(_)) || matches!(write, Write::Round { news, .. } if !news.is_empty())
         };
@@ -40,7 +40,7 @@ pub async fn commit(hub: Arc<Hub>, mut heard: u64) {
                 if shared || writes.iter().any(has_news) { hear_news(&hub, &mut heard).await } else { Ok(()) }
             };
             let mut fail = |cause: &str| {
-                if hub.journal.set_failing(true) {
+                if hub.queue.set_failing(true) {
                     tracing::error!("the store is failing; play goes on, and results wait in memory: {cause}");
                 }
                 waiting.clear();
@@ -55,12 +55,12 @@ pub async fn commit(hub: Arc<Hub>, mut heard: u64) {
             };
             let Err(error) = outcome else { break };
             fail(&format!("{error:#}"));
-            sleep(JOURNAL_PERIOD).await;
+            sleep(COMMIT_PERIOD).await;
         }
-        if hub.journal.set_failing(false) {
+        if hub.queue.set_failing(false) {
             tracing::info!("the store has recovered");
         }
-        hub.journal.committed(&writes);
+        hub.queue.committed(&writes);
         let refused = refused.unwrap_or_default();
         refused.iter().for_each(|&lease| hub.tell(lease.code, Command::Overtaken(lease.epoch)));
         let busy = waiting.len() > 1;
@@ -68,7 +68,7 @@ pub async fn commit(hub: Arc<Hub>, mut heard: u64) {
             _ = sender.send(!lease.is_some_and(|lease| refused.contains(&lease)));
         }
         // A lone bot is answered at once; a crowd of them shares commits.
-        if busy || hub.journal.is_awaited() {
+        if busy || hub.queue.is_awaited() {
             sleep_until(began + COMMIT_GAP).await;
         }
     }

@@ -1,8 +1,8 @@
 //! The hub: what all tasks share, and where a session is opened or found by its code.
 
 use super::directory::Directory;
-use super::journal::Journal;
 use super::metrics::Metrics;
+use super::queue::WriteQueue;
 use super::thinkers::Thinkers;
 use super::{Command, Inbox, task};
 use crate::config::Limits;
@@ -30,7 +30,7 @@ type GameAndMode = (&'static str, &'static str);
 pub struct Hub {
     pub limits: Limits,
     pub store: Arc<dyn Store>,
-    pub journal: Journal,
+    pub queue: WriteQueue,
     pub directory: Directory,
     pub metrics: Metrics,
     /// The addresses of the other live nodes.
@@ -56,7 +56,7 @@ impl Hub {
         Arc::new(Hub {
             limits,
             store,
-            journal: Journal::default(),
+            queue: WriteQueue::default(),
             directory: Directory::default(),
             metrics: Metrics::default(),
             nodes: watch::Sender::default(),
@@ -87,7 +87,7 @@ impl Hub {
     pub fn set_name(&self, player: PlayerId, name: Name) {
         let news = News::Named(player, name);
         self.scores.write().apply(news.clone());
-        self.journal.add(Write::News(news));
+        self.queue.add(Write::News(news));
     }
 
     pub async fn open(self: &Arc<Hub>, party: Party, setup: Setup) -> Result<(Code, Inbox), Error> {
@@ -138,7 +138,7 @@ impl Hub {
         if self.is_stopping() {
             return Err(stopping());
         }
-        if self.journal.is_deleted(code) {
+        if self.queue.is_deleted(code) {
             return Err(Error::no_such_session());
         }
         match self.store.claim(code).await.map_err(unavailable)? {

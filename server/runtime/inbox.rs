@@ -1,6 +1,6 @@
 //! What a session's task can be sent.
 
-use super::Peer;
+use super::Outbox;
 use crate::engine::Player;
 use crate::error::Error;
 use crate::ids::PlayerId;
@@ -45,17 +45,17 @@ impl Inbox {
 }
 
 pub enum Command {
-    Message(Arc<Peer>, ClientMessage),
-    /// An error for the peer, sent from here so that it keeps its place among the answers to moves.
-    Refuse(Arc<Peer>, Error),
+    Message(Arc<Outbox>, ClientMessage),
+    /// An error for the connection, sent from here so that it keeps its place among the answers to moves.
+    Refuse(Arc<Outbox>, Error),
     /// Would this player be let in?
     Knock(PlayerId, oneshot::Sender<Result<(), Error>>),
     Enter(Entry),
-    /// Answered when the peer will hear no more from the session.
-    Exit(Arc<Peer>, Exit, oneshot::Sender<()>),
+    /// Answered when the connection will hear no more from the session.
+    Exit(Arc<Outbox>, Exit, oneshot::Sender<()>),
     Rename(Player),
-    /// The peer missed a ping that it had promised.
-    Silent(Arc<Peer>),
+    /// The connection missed a ping that it had promised.
+    Silent(Arc<Outbox>),
     Standings(oneshot::Sender<Standings>),
     /// Write the whole session again.
     Save,
@@ -70,7 +70,7 @@ pub enum Command {
 }
 
 pub struct Entry {
-    pub peer: Arc<Peer>,
+    pub outbox: Arc<Outbox>,
     pub player: Player,
     pub role: Role,
     pub whole_states: bool,
@@ -87,9 +87,9 @@ pub enum Role {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Exit {
-    /// `leave`: the peer hears the end of a round that this ends, and then `left`.
+    /// `leave`: the connection hears the end of a round that this ends, and then `left`.
     Leave,
-    /// For another session: the peer hears nothing more.
+    /// For another session: the connection hears nothing more.
     Switch,
     Drop,
 }

@@ -2,13 +2,13 @@
 
 mod audience;
 mod committer;
-mod crowd;
 mod directory;
+mod gallery;
 mod hub;
 mod inbox;
-mod journal;
 mod metrics;
-mod peer;
+mod outbox;
+mod queue;
 mod record;
 mod task;
 #[cfg(test)]
@@ -18,5 +18,5 @@ mod upkeep;
 
 pub use hub::{Found, Hub, unavailable};
 pub use inbox::{Command, Entry, Exit, Inbox, Role};
-pub use peer::{Farewell, Peer, Wire};
+pub use outbox::{Farewell, Outbox, Transport};
 pub use upkeep::Upkeep;

@@ -1,6 +1,6 @@
 //! What no client can bring about: a game that panics, and backlogs that fill.
 
-use super::journal::Journal;
+use super::queue::WriteQueue;
 use super::*;
 use crate::config::{Limits, MAX_BACKLOG_BYTES};
 use crate::engine::*;
@@ -33,7 +33,7 @@ impl Game for Faulty {
         raw_json(&())
     }
     fn outcome(&self, _: Seat) -> Outcome {
-        Outcome { score: 0, merit: [0; 2], details: [0; 2] }
+        Outcome { score: 0, ranking: [0; 2], details: [0; 2] }
     }
 }
 
@@ -44,16 +44,16 @@ async fn answer_to(hub: &Arc<Hub>, dir: &str) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let stream = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
     stream.writable().await.unwrap();
-    let peer = Wire::new(stream).peer;
+    let outbox = Transport::new(stream).outbox;
     let socket =
         WebSocketStream::from_raw_socket(listener.accept().await.unwrap().0, protocol::Role::Client, None).await;
     let player = Player { id: Id::random(), name: "Ada".into(), bot: false, opponent: None };
     let setup = Setup::new(&FAULTY, &FAULTY.modes[0], &Options::new()).unwrap();
     let (_, mut inbox) = hub.open(Party::hosted_by(player.id, false), setup).await.unwrap();
-    let entry = |reply| Entry { peer: peer.clone(), player, role: Role::Play, whole_states: false, reply };
+    let entry = |reply| Entry { outbox: outbox.clone(), player, role: Role::Play, whole_states: false, reply };
     inbox.ask(|reply| Command::Enter(entry(reply))).await.unwrap().unwrap();
     for text in [r#"{"type":"start"}"#, &format!(r#"{{"type":"move","dir":"{dir}"}}"#)] {
-        inbox.tell(Command::Message(peer.clone(), ClientMessage::parse(text).unwrap())).await;
+        inbox.tell(Command::Message(outbox.clone(), ClientMessage::parse(text).unwrap())).await;
     }
     socket.skip(2).next().await.unwrap().unwrap().to_string()
 }
@@ -69,14 +69,14 @@ async fn a_panic_ends_only_its_own_session_and_tells_its_players() {
 #[test]
 fn the_backlog_of_results_is_bounded() {
     const LOG_BYTES: usize = 1 << 20;
-    let journal = Journal::default();
-    journal.set_failing(true);
+    let queue = WriteQueue::default();
+    queue.set_failing(true);
     for _ in 0..200 {
         let round =
             Write::Round { lease: None, id: Id::random(), log: vec![0; LOG_BYTES], scores: vec![], news: vec![] };
-        assert_eq!(journal.commit(None, [round]).try_recv(), Err(tokio::sync::oneshot::error::TryRecvError::Closed));
+        assert_eq!(queue.commit(None, [round]).try_recv(), Err(tokio::sync::oneshot::error::TryRecvError::Closed));
     }
-    assert_eq!(journal.take(true).writes.len(), MAX_BACKLOG_BYTES / LOG_BYTES);
+    assert_eq!(queue.take(true).writes.len(), MAX_BACKLOG_BYTES / LOG_BYTES);
 }
 
 #[tokio::test]
@@ -86,12 +86,12 @@ async fn stalled_readers_share_one_bound() {
     let mut sockets = Vec::new();
     for _ in 0..READERS {
         let reader = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
-        sockets.push((reader, Wire::new(listener.accept().await.unwrap().0).peer));
+        sockets.push((reader, Transport::new(listener.accept().await.unwrap().0).outbox));
     }
     let mut context = std::task::Context::from_waker(std::task::Waker::noop());
     let mut sent = 0;
-    while sockets.iter().any(|(_, peer)| peer.poll_backlog(&mut context).closing.is_none()) {
-        sockets.iter().for_each(|(_, peer)| peer.flush(&chunk));
+    while sockets.iter().any(|(_, outbox)| outbox.poll_backlog(&mut context).closing.is_none()) {
+        sockets.iter().for_each(|(_, outbox)| outbox.flush(&chunk));
         sent += chunk.len();
         assert!(sent < crate::config::BACKLOG_LIMIT_BYTES, "each was allowed as much as a lone reader is");
     }

@@ -37,7 +37,7 @@ impl Upkeep {
         let stored = timeout(SHUTDOWN_PATIENCE, async {
             hub.stop_sessions().await;
             // A failing store answers at once; ask again until it recovers or the time is up.
-            while hub.journal.commit(None, []).await != Ok(true) || hub.journal.backlog() > 0 {
+            while hub.queue.commit(None, []).await != Ok(true) || hub.queue.backlog() > 0 {
                 sleep(COMMIT_GAP).await;
             }
             self.chores.shutdown().await;
@@ -64,16 +64,16 @@ async fn keep_beating(hub: Arc<Hub>, address: String) {
 
 /// Returns whether the last heartbeat had lapsed.
 async fn beat(hub: &Hub, address: &str) -> Result<bool> {
-    let peers = hub.store.heartbeat(address, Some(hub.directory.export())).await?;
-    let (mut nodes, listings): (Vec<String>, _) = peers.nodes.into_iter().unzip();
+    let cluster = hub.store.heartbeat(address, Some(hub.directory.export())).await?;
+    let (mut nodes, listings): (Vec<String>, _) = cluster.nodes.into_iter().unzip();
     hub.directory.import(listings);
-    if peers.lapsed {
+    if cluster.lapsed {
         // A write is how a session finds out that it has been taken over.
         hub.codes().into_iter().for_each(|code| hub.tell(code, Command::Save));
     }
     nodes.sort();
     hub.nodes.send_if_modified(|known| std::mem::replace(known, nodes) != *known);
-    Ok(peers.lapsed)
+    Ok(cluster.lapsed)
 }
 
 async fn expire(hub: Arc<Hub>) {

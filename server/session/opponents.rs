@@ -27,8 +27,8 @@ pub struct Advice {
 impl Question {
     /// The slow part.
     pub fn think(self) -> Advice {
-        let mut whim = Dice::new(&self.moment.to_string());
-        let moves = self.seats.iter().map(|&(seat, level)| (seat, self.adviser.advise(seat, level, &mut whim)));
+        let mut dice = Dice::new(&self.moment.to_string());
+        let moves = self.seats.iter().map(|&(seat, level)| (seat, self.adviser.advise(seat, level, &mut dice)));
         Advice { moves: moves.collect(), asked: self.asked }
     }
 }

@@ -135,8 +135,8 @@ impl Party {
     /// Orders the standings by points, then by wins. A party remembers those who left; a matched session does not.
     pub(super) fn rank(&mut self) {
         let mut standings = std::mem::take(&mut self.standings);
-        let merit = |standing: &Standing| Reverse((standing.points, standing.wins));
-        standings.sort_by_key(merit);
+        let ranking = |standing: &Standing| Reverse((standing.points, standing.wins));
+        standings.sort_by_key(ranking);
         for mut standing in standings {
             match self.member(standing.id) {
                 Some(member) => standing.name = member.player.name.clone(),
@@ -144,7 +144,7 @@ impl Party {
                 None if self.standings.len() >= MAX_STANDINGS => continue,
                 None => {}
             }
-            let tied = self.standings.last().filter(|above| merit(above) == merit(&standing));
+            let tied = self.standings.last().filter(|above| ranking(above) == ranking(&standing));
             standing.place = tied.map_or(self.standings.len() + 1, |above| above.place);
             self.standings.push(standing);
         }

@@ -4,7 +4,7 @@ use super::Session;
 use super::party::{Member, Presence};
 use super::view::digest;
 use crate::config::{
-    CROWD_ROSTER_MS, HOST_GRACE_MS, MATCH_LOBBY_MS, MATCH_RESULTS_MS, MAX_MEMBERS, SEAT_GRACE_MS, SMALL_AUDIENCE,
+    GALLERY_ROSTER_MS, HOST_GRACE_MS, MATCH_LOBBY_MS, MATCH_RESULTS_MS, MAX_MEMBERS, SEAT_GRACE_MS, SMALL_AUDIENCE,
 };
 use crate::engine::{Event, Millis, Phase, Player, Round, Seat};
 use crate::error::{Error, ErrorCode};
@@ -110,7 +110,7 @@ impl Session {
         }
         self.reseated |= self.arrange(now);
         if self.spectators > SMALL_AUDIENCE {
-            self.timers.roster.get_or_insert(now + CROWD_ROSTER_MS);
+            self.timers.roster.get_or_insert(now + GALLERY_ROSTER_MS);
         } else {
             self.tell_changes(now);
         }

@@ -41,10 +41,10 @@ pub(super) fn status(phase: Phase) -> Status {
     }
 }
 
-pub(super) fn seated(round: &Round) -> Vec<Seated> {
+pub(super) fn seated(round: &Round) -> Vec<SeatView> {
     let rows = round.sitters().iter().map(|sitter| {
         let Player { id, name, bot, opponent } = sitter.player.clone();
-        Seated { seat: sitter.seat, id, name, connected: !sitter.left, bot, opponent, left: sitter.left }
+        SeatView { seat: sitter.seat, id, name, connected: !sitter.left, bot, opponent, left: sitter.left }
     });
     rows.collect()
 }
@@ -113,14 +113,14 @@ impl Session {
         Clocks { countdown_ms, next_ms, ..round_clocks(&self.round, self.clock(now)) }
     }
 
-    pub(super) fn players(&self) -> Vec<Seated> {
+    pub(super) fn players(&self) -> Vec<SeatView> {
         let mut players = seated(&self.round);
         self.mark_presence(&mut players);
         players
     }
 
     /// A finished round no longer changes, so the party has the last word on who is here.
-    fn mark_presence(&self, players: &mut [Seated]) {
+    fn mark_presence(&self, players: &mut [SeatView]) {
         for player in players {
             let member = self.party.member(player.id);
             player.left |= !member.is_some_and(Member::wants_seat);

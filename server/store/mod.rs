@@ -78,7 +78,7 @@ pub enum Claim {
 }
 
 /// What a node learns from renewing its heartbeat.
-pub struct Peers {
+pub struct Cluster {
     /// This node's own heartbeat had lapsed, so others may have taken its sessions.
     pub lapsed: bool,
     /// The other live nodes' addresses and listings.
@@ -121,8 +121,8 @@ pub trait Store: Send + Sync {
     }
 
     /// Says that this node lives at `address`. `None` for `listings` says that it is going away.
-    async fn heartbeat(&self, _address: &str, _listings: Option<Vec<u8>>) -> Result<Peers> {
-        Ok(Peers { lapsed: false, nodes: Vec::new() })
+    async fn heartbeat(&self, _address: &str, _listings: Option<Vec<u8>>) -> Result<Cluster> {
+        Ok(Cluster { lapsed: false, nodes: Vec::new() })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Accepting connections. `axum::serve` has no header timeout and no limit on connections, so this does its job.
 
 use super::App;
-use super::clients::Pass;
+use super::accounts::Permit;
 use crate::config::{KERNEL_SEND_BYTES, LISTEN_BACKLOG, MAX_REFUSALS};
 use crate::error::{Error, ErrorCode};
 use axum::Router;
@@ -26,7 +26,7 @@ const MAX_HEADER_BYTES: usize = 32 * 1024;
 /// One connection, as each of its requests sees it.
 pub struct Arrival {
     pub from: IpAddr,
-    pub pass: Result<Pass, Error>,
+    pub permit: Result<Permit, Error>,
 }
 
 /// Connections inherit the options set here.
@@ -62,9 +62,9 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
             }
         };
         let from = from.ip().to_canonical();
-        let pass = app.clients.admit(app.clients.at(Some(from).filter(|&from| !app.is_proxy(from))));
-        let Ok(refusal) = pass.is_err().then(|| refusals.clone().try_acquire_owned()).transpose() else { continue };
-        let (app, router, arrival) = (app.clone(), router.clone(), Arc::new(Arrival { from, pass }));
+        let permit = app.accounts.admit(app.accounts.at(Some(from).filter(|&from| !app.is_proxy(from))));
+        let Ok(refusal) = permit.is_err().then(|| refusals.clone().try_acquire_owned()).transpose() else { continue };
+        let (app, router, arrival) = (app.clone(), router.clone(), Arc::new(Arrival { from, permit }));
         let service = service_fn(move |request| answer(app.clone(), router.clone(), arrival.clone(), request));
         let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
         tokio::spawn(async move {
@@ -82,14 +82,14 @@ async fn answer(
     arrival: Arc<Arrival>,
     mut request: Request<Incoming>,
 ) -> Result<Response, Infallible> {
-    let turned_away = arrival.pass.is_err();
-    let admitted = arrival.pass.as_ref().map_err(Error::clone).and_then(|_| {
-        let client = app.client_of(&arrival, request.headers());
-        client.request(1).map(|()| client)
+    let turned_away = arrival.permit.is_err();
+    let admitted = arrival.permit.as_ref().map_err(Error::clone).and_then(|_| {
+        let account = app.account_of(&arrival, request.headers());
+        account.request(1).map(|()| account)
     });
     let mut response = match admitted {
-        Ok(client) => {
-            request.extensions_mut().insert(client);
+        Ok(account) => {
+            request.extensions_mut().insert(account);
             request.extensions_mut().insert(arrival);
             router.call(request).await?
         }

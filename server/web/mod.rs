@@ -1,9 +1,9 @@
 //! HTTP and WebSocket: the routes, and what guards them.
 
+mod accounts;
 mod api;
 mod assets;
 mod bucket;
-mod clients;
 mod lan;
 mod listener;
 mod reply;
@@ -18,12 +18,12 @@ pub use listener::{listen, serve};
 use crate::config::Config;
 use crate::error::{Error, ErrorCode};
 use crate::runtime::Hub;
+use accounts::Accounts;
 use assets::Assets;
 use axum::Router;
 use axum::extract::State;
 use axum::http::{Method, StatusCode, header};
 use axum::routing::get;
-use clients::Clients;
 use socket::Sockets;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -34,7 +34,7 @@ pub struct App {
     config: Config,
     listening: SocketAddr,
     assets: Assets,
-    clients: Clients,
+    accounts: Accounts,
     first_pages: api::FirstPages,
     sockets: Sockets,
 }
@@ -43,9 +43,9 @@ type Shared = State<Arc<App>>;
 
 impl App {
     pub(crate) fn new(hub: Arc<Hub>, config: Config, listening: SocketAddr) -> Arc<App> {
-        let clients = Clients::new(&config.limits);
+        let accounts = Accounts::new(&config.limits);
         let (first_pages, sockets) = Default::default();
-        Arc::new(App { hub, config, listening, assets: Assets::load(), clients, first_pages, sockets })
+        Arc::new(App { hub, config, listening, assets: Assets::load(), accounts, first_pages, sockets })
     }
 
     pub(crate) async fn close_sockets(&self) {

@@ -2,7 +2,7 @@
 
 use crate::rig::*;
 use crate::support::*;
-use gridcade::config::CROWD_ROSTER_MS;
+use gridcade::config::GALLERY_ROSTER_MS;
 use gridcade::engine::{Dir, Event, Phase, Round};
 use gridcade::games;
 use gridcade::session::{Party, Replay};
@@ -101,7 +101,7 @@ fn exercise(game: &str, mode: &str, matched: bool, crowded: bool, steps: &[Step]
             break;
         }
         // A crowd hears of comings and goings a moment later.
-        if crowded && !matches!(step, Step::Pass(CROWD_ROSTER_MS..)) {
+        if crowded && !matches!(step, Step::Pass(GALLERY_ROSTER_MS..)) {
             continue;
         }
         let live = rig.snapshot();
@@ -149,10 +149,10 @@ fn sample_round(game: &str, mode: &str) -> Rig {
     let mut rig = Rig::new(game, mode, json!({}), if solo { 1 } else { 2 });
     _ = rig.attempt(0, json!({"type": "add_opponent", "level": "strong"}));
     rig.start();
-    let mut whim = gridcade::engine::Dice::new("whim");
+    let mut dice = gridcade::engine::Dice::new("dice");
     for beat in 0..250 {
         let adviser = rig.session.round().game().adviser();
-        let dir = adviser.and_then(|adviser| adviser.advise(0, gridcade::engine::Level::Strong, &mut whim));
+        let dir = adviser.and_then(|adviser| adviser.advise(0, gridcade::engine::Level::Strong, &mut dice));
         _ = rig.attempt(0, json!({"type": "move", "dir": dir.unwrap_or(Dir::ALL[beat % 4])}));
         rig.pass(140);
         if beat == 50 && rig.attempt(0, "pause").is_ok() {

@@ -264,13 +264,13 @@ impl Game for Snakes {
 
     fn outcome(&self, seat: Seat) -> Outcome {
         let Snake { score, life, record, .. } = &self.snakes[self.index(seat).expect("a seat in use")];
-        let merit = match (self.rules.respawn_ticks, life) {
+        let ranking = match (self.rules.respawn_ticks, life) {
             (Some(_), _) => [*score as i64, -(record.scored_on as i64)],
             (None, Life::Alive) => [i64::MAX, *score as i64],
             (None, Life::Leaving) => [self.tick as i64 + 1, *score as i64],
             (None, _) => [record.died_on as i64, *score as i64],
         };
-        Outcome { score: *score, merit, details: [record.longest, record.alive_ms / 1000] }
+        Outcome { score: *score, ranking, details: [record.longest, record.alive_ms / 1000] }
     }
 
     fn adviser(&self) -> Option<Box<dyn Adviser>> {

@@ -73,7 +73,7 @@ impl Opponent {
 }
 
 impl Adviser for Opponent {
-    fn advise(&self, seat: Seat, level: Level, whim: &mut Dice) -> Option<Dir> {
+    fn advise(&self, seat: Seat, level: Level, dice: &mut Dice) -> Option<Dir> {
         let me = self.heads.iter().find(|head| head.seat == seat)?;
         let open = Dir::ALL.into_iter().filter(|&dir| dir != me.dir.opposite()).filter_map(|dir| {
             self.field
@@ -82,7 +82,7 @@ impl Adviser for Opponent {
                 .map(|cell| (dir, cell))
         });
         let best = match level {
-            Level::Easy if whim.below(EASY_LAPSE) == 0 => None,
+            Level::Easy if dice.below(EASY_LAPSE) == 0 => None,
             Level::Easy => open.min_by_key(|&(dir, [x, y])| {
                 let distance = |&[food_x, food_y]: &Cell| u16::from(x.abs_diff(food_x)) + u16::from(y.abs_diff(food_y));
                 (self.is_doomed([x, y]), self.field.food.iter().map(distance).min(), dir != me.dir)

@@ -170,8 +170,8 @@ impl Game for Twenty48 {
 
     fn outcome(&self, seat: Seat) -> Outcome {
         let lane = &self.lanes[&seat];
-        let merit = [lane.score as i64, -(lane.scored_on as i64)];
-        Outcome { score: lane.score, merit, details: [lane.board.highest(), lane.moves] }
+        let ranking = [lane.score as i64, -(lane.scored_on as i64)];
+        Outcome { score: lane.score, ranking, details: [lane.board.highest(), lane.moves] }
     }
 
     fn adviser(&self) -> Option<Box<dyn Adviser>> {

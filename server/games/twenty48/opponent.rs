@@ -16,10 +16,10 @@ pub struct Opponent {
 }
 
 impl Adviser for Opponent {
-    fn advise(&self, seat: Seat, level: Level, whim: &mut Dice) -> Option<Dir> {
+    fn advise(&self, seat: Seat, level: Level, dice: &mut Dice) -> Option<Dir> {
         let board = self.boards.get(&seat)?;
-        if board.highest() < OPENING_ENDS || (level == Level::Easy && whim.below(4) == 0) {
-            return whim.pick(moves(board)).map(|(dir, _)| dir);
+        if board.highest() < OPENING_ENDS || (level == Level::Easy && dice.below(4) == 0) {
+            return dice.pick(moves(board)).map(|(dir, _)| dir);
         }
         let depth = match level {
             Level::Easy => 0,

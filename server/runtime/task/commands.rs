@@ -6,7 +6,7 @@ use crate::engine::Millis;
 use crate::error::Error;
 use crate::protocol::{ClientMessage, Reason, ServerMessage, Standings};
 use crate::runtime::inbox::INBOX_SIZE;
-use crate::runtime::{Command, Entry, Exit, Peer, Role};
+use crate::runtime::{Command, Entry, Exit, Outbox, Role};
 use crate::session::Answer;
 use std::sync::Arc;
 use tokio::sync::oneshot;
@@ -24,19 +24,21 @@ impl Task {
 
     fn handle(&mut self, now: Millis, command: Command) {
         match command {
-            Command::Message(peer, message) => self.message(now, &peer, message),
-            Command::Refuse(peer, error) => self.refuse(&peer, &error),
+            Command::Message(outbox, message) => self.message(now, &outbox, message),
+            Command::Refuse(outbox, error) => self.refuse(&outbox, &error),
             Command::Knock(id, reply) => _ = reply.send(self.session.admits(id)),
             Command::Enter(entry) => self.enter(now, entry),
-            Command::Exit(peer, how, done) => self.exit(now, peer, how, done),
+            Command::Exit(outbox, how, done) => self.exit(now, outbox, how, done),
             Command::Rename(player) => self.session.rename(now, player.id, player.name),
-            Command::Silent(peer) if self.audience.identify(&peer).flatten().is_some() => self.session.fall_silent(now),
+            Command::Silent(outbox) if self.audience.identify(&outbox).flatten().is_some() => {
+                self.session.fall_silent(now)
+            }
             Command::Standings(reply) => {
                 let party = self.session.party();
                 _ = reply.send(Standings { rounds: party.rounds, standings: party.standings.clone() });
             }
             Command::Expire if !self.session.party().anyone_here() => self.session.close(now),
-            Command::Expire | Command::Save => self.hub.journal.replace(&self.slot, self.whole(false)),
+            Command::Expire | Command::Save => self.hub.queue.replace(&self.slot, self.whole(false)),
             Command::Abolish => self.done = Some(Done::Closed),
             Command::Overtaken(epoch) if epoch == self.slot.lease.epoch => self.done = Some(Done::Moved),
             Command::Stop => {
@@ -48,47 +50,49 @@ impl Task {
         self.carry_out(now);
     }
 
-    fn message(&mut self, now: Millis, peer: &Arc<Peer>, message: ClientMessage) {
-        let answer = match (self.audience.identify(peer), message) {
+    fn message(&mut self, now: Millis, outbox: &Arc<Outbox>, message: ClientMessage) {
+        let answer = match (self.audience.identify(outbox), message) {
             (None, _) => Err(Error::not_in_session()),
-            (Some(_), ClientMessage::Sync(_)) => return self.audience.send_snapshot(peer, self.session.snapshot(now)),
+            (Some(_), ClientMessage::Sync(_)) => {
+                return self.audience.send_snapshot(outbox, self.session.snapshot(now));
+            }
             (Some(from), message) => self.session.command(now, from, message),
         };
         match answer {
             Ok(Answer::Done) => {}
-            Ok(Answer::Blocked) => self.audience.send(peer, &ServerMessage::Blocked.encode()),
-            Err(error) => self.refuse(peer, &error),
+            Ok(Answer::Blocked) => self.audience.send(outbox, &ServerMessage::Blocked.encode()),
+            Err(error) => self.refuse(outbox, &error),
         }
     }
 
-    fn refuse(&mut self, peer: &Arc<Peer>, error: &Error) {
+    fn refuse(&mut self, outbox: &Arc<Outbox>, error: &Error) {
         self.hub.metrics.refuse(error.code.word());
-        self.audience.send(peer, &ServerMessage::Error(error).encode());
+        self.audience.send(outbox, &ServerMessage::Error(error).encode());
     }
 
     /// The snapshot is taken in the same step as subscribing, so nothing falls between them.
-    fn enter(&mut self, now: Millis, Entry { peer, player, role, whole_states, reply }: Entry) {
+    fn enter(&mut self, now: Millis, Entry { outbox, player, role, whole_states, reply }: Entry) {
         let id = (role != Role::Watch).then_some(player.id);
         if let Some(Err(error)) = id.map(|id| self.session.admits(id)) {
             _ = reply.send(Err(error));
             return;
         }
-        self.audience.remove(&peer);
+        self.audience.remove(&outbox);
         if let Some(id) = id {
-            self.audience.peer_of(id).inspect(|older| self.dismiss(older, Reason::Replaced));
+            self.audience.outbox_of(id).inspect(|older| self.dismiss(older, Reason::Replaced));
             self.session.join(now, player, role == Role::Play);
             self.carry_out(now);
         }
-        self.audience.add(peer.clone(), id, whole_states);
+        self.audience.add(outbox.clone(), id, whole_states);
         self.recount(now);
-        self.audience.send_snapshot(&peer, self.session.snapshot(now));
+        self.audience.send_snapshot(&outbox, self.session.snapshot(now));
         self.save();
         self.audience.flush(now);
         _ = reply.send(Ok(()));
     }
 
-    fn exit(&mut self, now: Millis, peer: Arc<Peer>, how: Exit, done: oneshot::Sender<()>) {
-        let Some(id) = self.audience.identify(&peer) else {
+    fn exit(&mut self, now: Millis, outbox: Arc<Outbox>, how: Exit, done: oneshot::Sender<()>) {
+        let Some(id) = self.audience.identify(&outbox) else {
             return;
         };
         match id {
@@ -97,21 +101,21 @@ impl Task {
             None => {}
         }
         if how == Exit::Leave && self.session.is_storing() {
-            self.leaver = Some((peer, done));
+            self.leaver = Some((outbox, done));
             return;
         }
         if how == Exit::Leave {
-            self.dismiss(&peer, Reason::Left);
+            self.dismiss(&outbox, Reason::Left);
         } else {
-            self.audience.remove(&peer);
+            self.audience.remove(&outbox);
         }
         self.recount(now);
         _ = done.send(());
     }
 
-    pub(super) fn dismiss(&mut self, peer: &Arc<Peer>, reason: Reason) {
-        self.audience.remove(peer);
-        peer.send(&ServerMessage::Left { reason });
+    pub(super) fn dismiss(&mut self, outbox: &Arc<Outbox>, reason: Reason) {
+        self.audience.remove(outbox);
+        outbox.send(&ServerMessage::Left { reason });
     }
 
     fn recount(&mut self, now: Millis) {

@@ -5,8 +5,8 @@ mod storing;
 
 use super::audience::{Audience, Outgoing};
 use super::directory::Key;
-use super::journal::{Receipt, Slot};
-use super::{Command, Hub, Inbox, Peer, record};
+use super::queue::{PendingWrite, Receipt};
+use super::{Command, Hub, Inbox, Outbox, record};
 use crate::config::TICK_GRID_MS;
 use crate::engine::Millis;
 use crate::error::Error;
@@ -32,15 +32,15 @@ struct Task {
     session: Session,
     inbox: mpsc::Receiver<Command>,
     audience: Audience,
-    slot: Arc<Slot>,
-    /// How much of the round's log the journal has.
+    slot: Arc<PendingWrite>,
+    /// How much of the round's log the queue has.
     saved: usize,
     listed: Option<Key>,
     /// While the store is awaited, until the time given, commands wait their turn.
     awaiting: Option<(Awaited, Receipt, Millis)>,
     advice: Option<oneshot::Receiver<Advice>>,
     /// A player who has left, and is to hear the results first.
-    leaver: Option<(Arc<Peer>, oneshot::Sender<()>)>,
+    leaver: Option<(Arc<Outbox>, oneshot::Sender<()>)>,
     /// When to tell the players of a change in spectators, and when to leave memory.
     notice: Option<Millis>,
     unload: Option<Millis>,
@@ -67,7 +67,7 @@ enum Wake {
 pub fn new(hub: Arc<Hub>, session: Session, lease: Lease) -> (Inbox, impl Future<Output = ()>) {
     let (sender, inbox) = Inbox::new();
     let (audience, saved, listed, awaiting, advice, leaver, notice, unload, done) = Default::default();
-    let slot = Slot::new(lease);
+    let slot = PendingWrite::new(lease);
     let mut task =
         Task { hub, session, inbox, audience, slot, saved, listed, awaiting, advice, leaver, notice, unload, done };
     let life = async move {
@@ -150,7 +150,7 @@ impl Task {
                         .for_each(|whole| audience.broadcast(now, whole, None, Outgoing::Snapshot(&mut state)));
                 }
                 Effect::Resync(mut state) => audience.broadcast(now, false, None, Outgoing::Snapshot(&mut state)),
-                Effect::Evict(id) => _ = audience.peer_of(id).inspect(|peer| self.dismiss(peer, Reason::Removed)),
+                Effect::Evict(id) => _ = audience.outbox_of(id).inspect(|outbox| self.dismiss(outbox, Reason::Removed)),
                 Effect::Ask(question) => self.advice = Some(self.hub.thinkers.ask(question)),
                 Effect::Finish => {
                     let results = record::of_results(self.session.round(), self.slot.lease, &self.hub.scores());
@@ -174,8 +174,7 @@ impl Task {
             self.audience.send_to_players(&ServerMessage::Audience { spectators: self.session.spectators }.encode());
         }
         // Until the store has it, memory holds the only copy.
-        if self.unload.take_if(|at| *at <= now).is_some() && self.audience.is_empty() && !self.hub.journal.is_failing()
-        {
+        if self.unload.take_if(|at| *at <= now).is_some() && self.audience.is_empty() && !self.hub.queue.is_failing() {
             self.await_store(now, Awaited::Release, None);
         }
     }
@@ -198,8 +197,8 @@ impl Task {
     fn finish(&mut self, done: Done) {
         let lease = self.slot.lease;
         match done {
-            Done::Closed => self.hub.journal.delete(&self.slot),
-            Done::Stopped => self.hub.journal.replace(&self.slot, self.whole(true)),
+            Done::Closed => self.hub.queue.delete(&self.slot),
+            Done::Stopped => self.hub.queue.replace(&self.slot, self.whole(true)),
             Done::Crashed => {
                 tracing::error!(game = self.session.round().kind.name, "a session panicked and was stopped")
             }
@@ -208,21 +207,21 @@ impl Task {
         self.hub.directory.update(&mut self.listed, None);
         self.hub.forget(lease.code);
         self.inbox.close();
-        for peer in self.audience.disperse() {
-            peer.flush(&[]);
+        for outbox in self.audience.disperse() {
+            outbox.flush(&[]);
             match done {
-                Done::Closed => peer.send(&ServerMessage::Left { reason: Reason::Closed }),
-                Done::Crashed => peer.send(&ServerMessage::Left { reason: Reason::Crashed }),
-                Done::Moved => peer.close((CloseCode::Restart, "the session has moved")),
+                Done::Closed => outbox.send(&ServerMessage::Left { reason: Reason::Closed }),
+                Done::Crashed => outbox.send(&ServerMessage::Left { reason: Reason::Crashed }),
+                Done::Moved => outbox.close((CloseCode::Restart, "the session has moved")),
                 Done::Stopped => {}
             }
         }
         // Every move is owed an answer.
         while let Ok(command) = self.inbox.try_recv() {
-            if let (Command::Message(peer, _) | Command::Refuse(peer, _), Done::Closed | Done::Crashed) =
+            if let (Command::Message(outbox, _) | Command::Refuse(outbox, _), Done::Closed | Done::Crashed) =
                 (command, &done)
             {
-                peer.send(&ServerMessage::Error(&Error::not_in_session()));
+                outbox.send(&ServerMessage::Error(&Error::not_in_session()));
             }
         }
     }

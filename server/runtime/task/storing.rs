@@ -1,4 +1,4 @@
-//! What a task gives the journal, and when it waits for the store.
+//! What a task gives the queue, and when it waits for the store.
 
 use super::{Done, Task};
 use crate::config::STORE_PATIENCE;
@@ -19,7 +19,7 @@ impl Task {
     }
 
     pub(super) fn await_store(&mut self, now: Millis, awaited: Awaited, results: Option<Write>) {
-        let receipt = self.hub.journal.commit(Some((&self.slot, self.whole(awaited == Awaited::Release))), results);
+        let receipt = self.hub.queue.commit(Some((&self.slot, self.whole(awaited == Awaited::Release))), results);
         self.saved = self.session.round().log().len();
         self.awaiting = Some((awaited, receipt, now + STORE_PATIENCE.as_millis() as Millis));
     }
@@ -29,8 +29,8 @@ impl Task {
             Some((Awaited::Results, ..)) => {
                 self.session.stored(now, stored);
                 self.carry_out(now);
-                if let Some((peer, done)) = self.leaver.take() {
-                    self.dismiss(&peer, Reason::Left);
+                if let Some((outbox, done)) = self.leaver.take() {
+                    self.dismiss(&outbox, Reason::Left);
                     _ = done.send(());
                 }
             }
@@ -46,10 +46,10 @@ impl Task {
         let changed = self.session.take_changed();
         let log = self.session.round().log();
         if changed {
-            self.hub.journal.replace(&self.slot, self.whole(false));
+            self.hub.queue.replace(&self.slot, self.whole(false));
             self.hub.directory.update(&mut self.listed, self.session.listing());
         } else if log.len() > self.saved {
-            self.hub.journal.append(&self.slot, self.saved, &log[self.saved..]);
+            self.hub.queue.append(&self.slot, self.saved, &log[self.saved..]);
         }
         self.saved = log.len();
     }

@@ -225,7 +225,7 @@ impl Store for Valkey {
         Some(&self.secret)
     }
 
-    async fn heartbeat(&self, address: &str, listings: Option<Vec<u8>>) -> Result<Peers> {
+    async fn heartbeat(&self, address: &str, listings: Option<Vec<u8>>) -> Result<Cluster> {
         let life = listings.as_ref().map_or(0, |_| NODE_LEASE.as_millis() as u64);
         let mut call = HEARTBEAT.arg(&self.node);
         call.arg(address).arg(listings.unwrap_or_default()).arg(life);
@@ -233,6 +233,6 @@ impl Store for Valkey {
         let mut since = self.steady_since.lock();
         *since = answer.as_ref().ok().map(|&(lived, _)| since.filter(|_| lived).unwrap_or_else(Instant::now));
         let (lived, nodes) = answer?;
-        Ok(Peers { lapsed: !lived, nodes })
+        Ok(Cluster { lapsed: !lived, nodes })
     }
 }

@@ -31,7 +31,7 @@ async fn authorize(State(app): Shared, request: Request, next: Next) -> Result<R
 }
 
 async fn commit(app: &App, writes: impl IntoIterator<Item = Write>) -> Result<StatusCode, Error> {
-    match app.hub.journal.commit(None, writes).await {
+    match app.hub.queue.commit(None, writes).await {
         Ok(true) => Ok(StatusCode::NO_CONTENT),
         _ => Err(ErrorCode::Unavailable.because("the store is failing; try again when /healthz is well")),
     }

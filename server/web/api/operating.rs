@@ -15,7 +15,7 @@ pub struct Health {
 }
 
 pub async fn health(State(app): Shared) -> Result<Json<Health>, Error> {
-    if app.hub.journal.is_failing() {
+    if app.hub.queue.is_failing() {
         return Err(ErrorCode::Unavailable.because("the store is failing; play goes on, and results wait in memory"));
     }
     Ok(Json(Health { status: "ok" }))
@@ -24,15 +24,15 @@ pub async fn health(State(app): Shared) -> Result<Json<Health>, Error> {
 pub async fn metrics(State(app): Shared) -> impl IntoResponse {
     let hub = &app.hub;
     let text = hub.metrics.render(&[
-        ("connections", "Open connections, HTTP and WebSocket", app.clients.total()),
+        ("connections", "Open connections, HTTP and WebSocket", app.accounts.total()),
         ("sockets", "Open WebSockets", app.sockets.count()),
         ("sessions", "Sessions in memory", hub.session_count()),
         (
             "store_backlog",
             "Writes that wait for the store",
-            hub.journal.backlog() + hub.metrics.committing.get() as usize,
+            hub.queue.backlog() + hub.metrics.committing.get() as usize,
         ),
-        ("store_failing", "1 while the store is failing", hub.journal.is_failing().into()),
+        ("store_failing", "1 while the store is failing", hub.queue.is_failing().into()),
     ]);
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text)
 }

@@ -81,7 +81,7 @@ pub async fn me(State(app): Shared, headers: HeaderMap) -> Result<Response, Erro
     let id = token.parse::<Token>()?.player();
     let stored = app.hub.store.unfinished(id).await.map_err(unavailable)?;
     let mut unfinished: Vec<Unfinished> = stored.iter().flat_map(|json| serde_json::from_str(json)).collect();
-    unfinished.retain(|round| !app.hub.journal.is_deleted(round.session));
+    unfinished.retain(|round| !app.hub.queue.is_deleted(round.session));
     unfinished.sort_by_key(|round| std::cmp::Reverse(round.at));
     Ok(reply::json(&headers, &Me { player: Identity { id, name: app.hub.scores().name(id) }, unfinished }))
 }

@@ -5,7 +5,7 @@ use crate::error::{Error, ErrorCode};
 use crate::ids::{Id, RoundId};
 use crate::runtime::unavailable;
 use crate::session::Replay;
-use crate::web::clients::Client;
+use crate::web::accounts::Account;
 use crate::web::request::Segments;
 use crate::web::{App, Shared};
 use axum::Extension;
@@ -23,27 +23,27 @@ const BYTES_PER_REQUEST: usize = 1024;
 
 pub async fn replay(
     State(app): Shared,
-    Extension(client): Extension<Client>,
+    Extension(account): Extension<Account>,
     Segments(id): Segments<RoundId>,
 ) -> Result<Response, Error> {
     let missing = || ErrorCode::NotFound.because("no replay has this id");
     let log = app.hub.store.replay(id).await.map_err(unavailable)?.ok_or_else(missing)?;
-    client.request((log.len() / BYTES_PER_REQUEST) as u32)?;
+    account.request((log.len() / BYTES_PER_REQUEST) as u32)?;
     let mut replay = Replay::open(log).map_err(unavailable)?;
     let mut first = String::from(r#"{"messages":["#);
     let more = fill(&app, &mut replay, &mut first, "").map_err(unavailable)?;
     if replay.round().header.solo && replay.round().sitter(0).is_some_and(|sitter| sitter.player.id == NOBODY) {
         return Err(missing());
     }
-    let rest = futures_util::stream::try_unfold(more.then_some((app, client, replay)), async |state| {
-        let Some((app, client, mut replay)) = state else { return anyhow::Ok(None) };
-        match client.message(Instant::now(), CHUNK_COST) {
+    let rest = futures_util::stream::try_unfold(more.then_some((app, account, replay)), async |state| {
+        let Some((app, account, mut replay)) = state else { return anyhow::Ok(None) };
+        match account.message(Instant::now(), CHUNK_COST) {
             wait if wait.is_zero() => tokio::task::yield_now().await,
             wait => tokio::time::sleep(wait).await,
         }
         let mut chunk = String::with_capacity(CHUNK_BYTES + 1024);
         let more = fill(&app, &mut replay, &mut chunk, ",")?;
-        Ok(Some((chunk, more.then_some((app, client, replay)))))
+        Ok(Some((chunk, more.then_some((app, account, replay)))))
     });
     let chunks = futures_util::StreamExt::chain(futures_util::stream::iter([Ok(first)]), rest);
     Ok(([(header::CONTENT_TYPE, "application/json")], Body::from_stream(chunks)).into_response())

@@ -37,9 +37,9 @@ pub static MESSAGES: LazyLock<Value> = LazyLock::new(|| {
     let server = server_message(&mut schemas);
     // Inlined, so that no name clashes with that of a game's own type.
     let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
-    let client = settings.into_generator().subschema_for::<ClientMessage>();
+    let account = settings.into_generator().subschema_for::<ClientMessage>();
     let mut definitions = schemas.take_definitions(true);
-    definitions.extend([("FromClient".into(), client.into()), ("FromServer".into(), server)]);
+    definitions.extend([("FromClient".into(), account.into()), ("FromServer".into(), server)]);
     json!({
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "A message on gridcade's socket",

@@ -6,7 +6,7 @@ use crate::ids::{PlayerId, RoundId};
 use crate::protocol::{Details, Identity, Moment};
 use crate::scores::{Period, Scores};
 use crate::web::Shared;
-use crate::web::clients::Client;
+use crate::web::accounts::Account;
 use crate::web::reply::Document;
 use crate::web::request::{self, Flag, Format};
 use crate::web::spreadsheet::{self, cell, id_cell};
@@ -81,7 +81,7 @@ struct Row {
 
 pub async fn boards(
     State(app): Shared,
-    Extension(client): Extension<Client>,
+    Extension(account): Extension<Account>,
     request: Request,
 ) -> Result<Response, Error> {
     let (query, scores) = (request.uri().query().unwrap_or_default(), app.hub.scores());
@@ -91,7 +91,7 @@ pub async fn boards(
     }
     let asked: Asked = request::query(request.uri())?;
     let (limit, offset) = asked.selection.page(USUAL_ROWS)?;
-    let boards = read(&scores, &client, &asked, limit, offset)?;
+    let boards = read(&scores, &account, &asked, limit, offset)?;
     drop(scores);
     if asked.format == Some(Format::Csv) {
         return Ok(csv(request.headers(), boards));
@@ -103,12 +103,18 @@ pub async fn boards(
     Ok(page.answer(request.headers()))
 }
 
-fn read(scores: &Scores, client: &Client, asked: &Asked, limit: usize, offset: usize) -> Result<Vec<BoardPage>, Error> {
+fn read(
+    scores: &Scores,
+    account: &Account,
+    asked: &Asked,
+    limit: usize,
+    offset: usize,
+) -> Result<Vec<BoardPage>, Error> {
     let wanted = asked.selection.filter()?;
     let (period, bots) = (asked.period.unwrap_or(Period::All), asked.bots == Some(Flag::True));
     let tables = scores.tables().iter().filter(|table| table.bots == bots && wanted(table.game.name, table.mode.name));
     let rows: usize = tables.clone().map(|table| table.board(period).total().min(limit)).sum();
-    client.request((rows / ROWS_PER_REQUEST) as u32)?;
+    account.request((rows / ROWS_PER_REQUEST) as u32)?;
     let boards = tables.map(|table| {
         let board = table.board(period);
         let offset = asked.around.map_or(offset, |player| board.offset_around(player, limit).unwrap_or(board.total()));

@@ -4,7 +4,7 @@ use super::selection::Selection;
 use crate::error::Error;
 use crate::protocol::Listing;
 use crate::runtime::{Command, Found};
-use crate::web::clients::Client;
+use crate::web::accounts::Account;
 use crate::web::request::{self, Format, Segments};
 use crate::web::socket::{self, Upstream};
 use crate::web::spreadsheet::{self, cell, id_cell};
@@ -28,14 +28,14 @@ pub struct Sessions<'a> {
 
 pub async fn list(
     State(app): Shared,
-    Extension(client): Extension<Client>,
+    Extension(account): Extension<Account>,
     uri: Uri,
     headers: HeaderMap,
 ) -> Result<Response, Error> {
     let asked: Selection = request::query(&uri)?;
     let (wanted, (limit, offset)) = (asked.filter()?, asked.page(50)?);
     app.hub.directory.read(wanted, |listings, total| {
-        client.request((limit.min(total) / SESSIONS_PER_REQUEST + offset.min(total) / SKIPS_PER_REQUEST) as u32)?;
+        account.request((limit.min(total) / SESSIONS_PER_REQUEST + offset.min(total) / SKIPS_PER_REQUEST) as u32)?;
         let sessions = listings.skip(offset).take(limit).collect();
         Ok(reply::json(&headers, &Sessions { total, sessions }))
     })
@@ -48,13 +48,13 @@ pub struct Export {
 
 pub async fn standings(
     State(app): Shared,
-    Extension(client): Extension<Client>,
+    Extension(account): Extension<Account>,
     Segments(code): Segments<String>,
     uri: Uri,
     headers: HeaderMap,
 ) -> Result<Response, Error> {
     let (asked, code) = (request::query::<Export>(&uri)?, code.parse()?);
-    let standings = match socket::look_up(&app, &client, code).await? {
+    let standings = match socket::look_up(&app, &account, code).await? {
         Found::Here(mut inbox) => inbox.ask(Command::Standings).await.ok_or_else(Error::no_such_session)?,
         Found::Elsewhere(node) => Upstream::standings(&app, node, code).await?,
     };

@@ -5,10 +5,10 @@ use super::visitor::{Link, Visitor};
 use crate::config::HEAVY_MESSAGE_COST;
 use crate::error::Error;
 use crate::protocol::{ClientMessage, ServerMessage};
-use crate::runtime::{Farewell, Wire};
+use crate::runtime::{Farewell, Transport};
 use crate::web::App;
+use crate::web::accounts::Account;
 use crate::web::bucket::Bucket;
-use crate::web::clients::Client;
 use crate::web::listener::Arrival;
 use futures_util::{SinkExt, StreamExt};
 use std::future::poll_fn;
@@ -28,7 +28,7 @@ const PAUSE_AFTER_MS: std::ops::RangeInclusive<u64> = 500..=60_000;
 const GONE: Farewell = (CloseCode::Normal, "");
 
 pub struct Connection {
-    socket: WebSocketStream<Wire>,
+    socket: WebSocketStream<Transport>,
     visitor: Visitor,
     pace: Option<Bucket>,
     /// When `hello` is due, and after it the next heartbeat.
@@ -49,20 +49,20 @@ enum Wake {
 impl Connection {
     pub fn new(
         app: Arc<App>,
-        socket: WebSocketStream<Wire>,
+        socket: WebSocketStream<Transport>,
         _arrival: Arc<Arrival>,
-        client: Client,
+        account: Account,
         forwarded: bool,
     ) -> Connection {
-        let (limits, peer) = (&app.config.limits, socket.get_ref().peer.clone());
+        let (limits, outbox) = (&app.config.limits, socket.get_ref().outbox.clone());
         let pace = limits
             .per_client
             .as_ref()
-            .filter(|_| client.is_limited())
+            .filter(|_| account.is_limited())
             .map(|limits| Bucket::new(limits.messages_per_connection));
         let check_at = Instant::now() + limits.handshake;
-        app.sockets.0.lock().insert(peer.key(), peer.clone());
-        let visitor = Visitor::new(app, peer, client, forwarded);
+        app.sockets.0.lock().insert(outbox.key(), outbox.clone());
+        let visitor = Visitor::new(app, outbox, account, forwarded);
         Connection { socket, visitor, pace, check_at, heard: true, silent_at: None, _arrival }
     }
 
@@ -92,9 +92,9 @@ impl Connection {
 
     fn poll(&mut self, context: &mut Context, timer: Pin<&mut Sleep>) -> Poll<Wake> {
         if let Link::Remote(upstream) = &mut self.visitor.link {
-            upstream.relay(context, &self.visitor.peer);
+            upstream.relay(context, &self.visitor.outbox);
         }
-        let backlog = self.visitor.peer.poll_backlog(context);
+        let backlog = self.visitor.outbox.poll_backlog(context);
         if let Some(farewell) = backlog.closing {
             return Poll::Ready(Wake::Close(farewell));
         }
@@ -119,7 +119,7 @@ impl Connection {
         if let Some(pace) = &mut self.pace {
             let light = matches!(message, None | Some(Err(_) | Ok(ClientMessage::Move(_) | ClientMessage::Ping(_))));
             let (now, cost) = (std::time::Instant::now(), if light { 1 } else { HEAVY_MESSAGE_COST });
-            let wait = pace.borrow(now, cost).max(self.visitor.client.message(now, cost));
+            let wait = pace.borrow(now, cost).max(self.visitor.account.message(now, cost));
             if !wait.is_zero() {
                 self.visitor.app.hub.metrics.refuse("slowed");
                 Box::pin(sleep(wait)).await;
@@ -137,7 +137,7 @@ impl Connection {
             }
             Ok(ClientMessage::Ping(ping)) => {
                 self.silent_at = ping.pause_after_ms.map(|ms| Instant::now() + Duration::from_millis(ms));
-                self.visitor.peer.send(&ServerMessage::Pong { id: ping.id });
+                self.visitor.outbox.send(&ServerMessage::Pong { id: ping.id });
                 return Ok(());
             }
             other => other,
@@ -167,19 +167,19 @@ impl Connection {
     }
 
     async fn close(&mut self, (code, reason): Farewell) {
-        let peer = self.visitor.peer.clone();
+        let outbox = self.visitor.outbox.clone();
         if !matches!(code, CloseCode::Normal | CloseCode::Away | CloseCode::Restart) {
             tracing::debug!(%code, reason, "closing a socket");
             self.visitor.app.hub.metrics.refuse(if code == CloseCode::Policy { "unresponsive" } else { "bad_frame" });
         }
-        peer.close((code, reason));
+        outbox.close((code, reason));
         self.visitor.disconnect().await;
         let parting = async {
             // The send is refused if the client closed first; the flush then sends the answer to that.
             _ = self.socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await;
             _ = self.socket.flush().await;
-            poll_fn(|context| if peer.poll_backlog(context).empty { Poll::Ready(()) } else { Poll::Pending }).await;
-            peer.shut_down();
+            poll_fn(|context| if outbox.poll_backlog(context).empty { Poll::Ready(()) } else { Poll::Pending }).await;
+            outbox.shut_down();
             // Closing with input unread would reset the connection, and could lose the close frame.
             while self.socket.get_mut().read(&mut [0; 1024]).await.is_ok_and(|read| read > 0) {}
         };
@@ -189,7 +189,7 @@ impl Connection {
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        self.visitor.app.sockets.0.lock().remove(&self.visitor.peer.key());
+        self.visitor.app.sockets.0.lock().remove(&self.visitor.outbox.key());
     }
 }
 

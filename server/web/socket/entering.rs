@@ -9,17 +9,17 @@ use crate::protocol::{Create, Match};
 use crate::runtime::{Command, Entry, Exit, Found, Inbox, Role};
 use crate::session::Party;
 use crate::web::App;
-use crate::web::clients::Client;
+use crate::web::accounts::Account;
 
 /// A session can fill, close or leave memory between being found and being entered.
 const ENTRY_TRIES: usize = 8;
 
 /// Finds a session for a client, who may only guess so often.
-pub async fn look_up(app: &App, client: &Client, code: Code) -> Result<Found, Error> {
-    client.may_try(code).or_else(|refusal| if app.hub.directory.lists(code) { Ok(()) } else { Err(refusal) })?;
+pub async fn look_up(app: &App, account: &Account, code: Code) -> Result<Found, Error> {
+    account.may_try(code).or_else(|refusal| if app.hub.directory.lists(code) { Ok(()) } else { Err(refusal) })?;
     let found = app.hub.find(code).await;
     if !found.as_ref().is_err_and(|error| error.code != ErrorCode::NoSuchSession) {
-        client.tried(code, found.is_ok());
+        account.tried(code, found.is_ok());
     }
     found
 }
@@ -33,10 +33,10 @@ impl Visitor {
         if role == Role::Stand && mode.is_solo() {
             return Err(Error::bad_request(format!("play cannot be false in {}, which is for one player", mode.name)));
         }
-        self.client.create()?;
+        self.account.create()?;
         let (code, inbox) =
             self.app.hub.open(Party::hosted_by(me.player.id, create.private == Some(true)), setup).await?;
-        self.client.tried(code, true);
+        self.account.tried(code, true);
         self.enter(me, inbox, role).await.unwrap_or_else(|| Err(Error::no_such_session()))
     }
 
@@ -49,8 +49,8 @@ impl Visitor {
         }
         let (setup, mut tried) = (Setup::new(game, mode, &Default::default())?, Vec::new());
         loop {
-            let code = self.app.hub.find_match(&setup, &tried, || self.client.create()).await?;
-            self.client.tried(code, true);
+            let code = self.app.hub.find_match(&setup, &tried, || self.account.create()).await?;
+            self.account.tried(code, true);
             tried.push(code);
             match self.visit(me, code, Role::Play).await {
                 Err(_) if tried.len() < ENTRY_TRIES => {}
@@ -61,7 +61,7 @@ impl Visitor {
 
     pub(super) async fn visit(&mut self, me: &Me, code: Code, role: Role) -> Result<(), Error> {
         for _ in 0..ENTRY_TRIES {
-            match look_up(&self.app, &self.client, code).await? {
+            match look_up(&self.app, &self.account, code).await? {
                 Found::Elsewhere(_) if self.forwarded => break,
                 Found::Elsewhere(node) => {
                     // Joining again must not be taken for leaving.
@@ -70,8 +70,8 @@ impl Visitor {
                     if !stays {
                         self.exit(Exit::Switch).await;
                     }
-                    self.peer.queue(&snapshot);
-                    self.peer.flush(&[]);
+                    self.outbox.queue(&snapshot);
+                    self.outbox.flush(&[]);
                     self.link = Link::Remote(upstream.into());
                     return Ok(());
                 }
@@ -98,8 +98,8 @@ impl Visitor {
         if !stays {
             self.exit(Exit::Switch).await;
         }
-        let (peer, player, whole_states) = (self.peer.clone(), me.player.clone(), me.whole_states);
-        let outcome = inbox.ask(|reply| Command::Enter(Entry { peer, player, role, whole_states, reply })).await?;
+        let (outbox, player, whole_states) = (self.outbox.clone(), me.player.clone(), me.whole_states);
+        let outcome = inbox.ask(|reply| Command::Enter(Entry { outbox, player, role, whole_states, reply })).await?;
         if outcome.is_ok() {
             self.link = Link::Local(inbox);
         }
@@ -109,9 +109,9 @@ impl Visitor {
     /// Returns, once the session will send nothing more, whether it was there to be told.
     pub(super) async fn exit(&mut self, how: Exit) -> bool {
         match std::mem::replace(&mut self.link, Link::None) {
-            Link::Local(mut inbox) => inbox.ask(|done| Command::Exit(self.peer.clone(), how, done)).await.is_some(),
+            Link::Local(mut inbox) => inbox.ask(|done| Command::Exit(self.outbox.clone(), how, done)).await.is_some(),
             Link::Remote(upstream) if how != Exit::Drop => {
-                upstream.leave(&self.peer, how == Exit::Leave).await;
+                upstream.leave(&self.outbox, how == Exit::Leave).await;
                 true
             }
             _ => false,

@@ -8,12 +8,12 @@ mod visitor;
 pub use entering::look_up;
 pub use upstream::Upstream;
 
-use super::clients::Client;
+use super::accounts::Account;
 use super::listener::Arrival;
 use super::{Shared, trust};
 use crate::config::{MAX_MESSAGE_BYTES, READ_BUFFER_BYTES};
 use crate::error::Error;
-use crate::runtime::{Peer, Wire};
+use crate::runtime::{Outbox, Transport};
 use axum::Extension;
 use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
@@ -33,7 +33,7 @@ use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 const LINGER: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub struct Sockets(Mutex<foldhash::HashMap<usize, Arc<Peer>>>);
+pub struct Sockets(Mutex<foldhash::HashMap<usize, Arc<Outbox>>>);
 
 impl Sockets {
     pub fn count(&self) -> usize {
@@ -43,7 +43,10 @@ impl Sockets {
     pub async fn close_all(&self) {
         let closed = async {
             while self.count() > 0 {
-                self.0.lock().values().for_each(|peer| peer.close((CloseCode::Restart, "the server is restarting")));
+                self.0
+                    .lock()
+                    .values()
+                    .for_each(|outbox| outbox.close((CloseCode::Restart, "the server is restarting")));
                 tokio::time::sleep(Duration::from_millis(20)).await;
             }
         };
@@ -55,7 +58,7 @@ impl Sockets {
 pub async fn upgrade(
     State(app): Shared,
     Extension(arrival): Extension<Arc<Arrival>>,
-    Extension(client): Extension<Client>,
+    Extension(account): Extension<Account>,
     mut request: Request,
 ) -> Result<Response, Error> {
     let headers = request.headers();
@@ -70,21 +73,21 @@ pub async fn upgrade(
     app.check_origin(&arrival, headers)?;
     let forwarded = app.is_node(headers);
     // Only now is it known whose connection this is, if it came through a proxy or from a node.
-    if let Ok(pass) = &arrival.pass
+    if let Ok(permit) = &arrival.permit
         && (forwarded || app.is_proxy(arrival.from))
     {
-        *pass.connected.lock() = client.clone().connect()?;
+        *permit.connected.lock() = account.clone().connect()?;
     }
     let upgraded = hyper::upgrade::on(&mut request);
     tokio::spawn(async move {
         let Ok(Ok(parts)) = upgraded.await.map(|upgraded| upgraded.downcast::<TokioIo<TcpStream>>()) else { return };
         let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES).write_buffer_size(0);
         let config = config.max_message_size(Some(MAX_MESSAGE_BYTES)).max_frame_size(Some(MAX_MESSAGE_BYTES));
-        let wire = Wire::new(parts.io.into_inner());
+        let transport = Transport::new(parts.io.into_inner());
         let socket =
-            WebSocketStream::from_partially_read(wire, parts.read_buf.to_vec(), Role::Server, Some(config)).await;
+            WebSocketStream::from_partially_read(transport, parts.read_buf.to_vec(), Role::Server, Some(config)).await;
         // A task of its own, so that the handshake's state is not kept for the connection's life.
-        tokio::spawn(Connection::new(app, socket, arrival, client, forwarded).run());
+        tokio::spawn(Connection::new(app, socket, arrival, account, forwarded).run());
     });
     let headers =
         [(header::CONNECTION, "upgrade"), (header::UPGRADE, "websocket"), (header::SEC_WEBSOCKET_ACCEPT, &accept)];

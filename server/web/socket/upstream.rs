@@ -8,7 +8,7 @@ use crate::engine::Player;
 use crate::error::{Error, ErrorCode};
 use crate::ids::{Code, Token};
 use crate::protocol::{Bare, ClientMessage, Hello, Ping, Standings, Target};
-use crate::runtime::{Peer, Role};
+use crate::runtime::{Outbox, Role};
 use crate::web::App;
 use crate::web::trust::NODE_HEADER;
 use futures_util::future::BoxFuture;
@@ -108,20 +108,20 @@ impl Upstream {
     }
 
     /// Passes on everything that has arrived, in one write. If the node has gone, the client is told to come again.
-    pub fn relay(&mut self, context: &mut Context, peer: &Peer) {
+    pub fn relay(&mut self, context: &mut Context, outbox: &Outbox) {
         while !self.failed
             && let Poll::Ready(frame) = self.socket.poll_next_unpin(context)
         {
             match frame {
-                Some(Ok(Message::Text(text))) if is_for_client(&text) => peer.queue(&text),
+                Some(Ok(Message::Text(text))) if is_for_client(&text) => outbox.queue(&text),
                 Some(Ok(Message::Close(_)) | Err(_)) | None => self.failed = true,
                 Some(Ok(_)) => {}
             }
         }
-        peer.flush(&[]);
+        outbox.flush(&[]);
         self.failed = self.failed || self.node_lost.poll_unpin(context).is_ready();
         if self.failed {
-            peer.close((CloseCode::Restart, "the session's node has gone"));
+            outbox.close((CloseCode::Restart, "the session's node has gone"));
         }
     }
 
@@ -141,18 +141,21 @@ impl Upstream {
     }
 
     /// Passes on the answers to everything sent so far. A second `hello` is always refused, and in its turn.
-    pub async fn catch_up(&mut self, peer: &Peer) {
+    pub async fn catch_up(&mut self, outbox: &Outbox) {
         self.send(&ClientMessage::Hello(Hello::default().into())).await;
-        self.read_until(|text| is(text, "error") && text.contains(super::visitor::HELLO_ONCE), |text| peer.queue(text))
-            .await;
-        peer.flush(&[]);
+        self.read_until(
+            |text| is(text, "error") && text.contains(super::visitor::HELLO_ONCE),
+            |text| outbox.queue(text),
+        )
+        .await;
+        outbox.flush(&[]);
     }
 
-    pub async fn leave(mut self, peer: &Peer, announce: bool) {
-        self.catch_up(peer).await;
+    pub async fn leave(mut self, outbox: &Outbox, announce: bool) {
+        self.catch_up(outbox).await;
         self.send(&ClientMessage::Leave(Bare {})).await;
         if announce {
-            self.catch_up(peer).await;
+            self.catch_up(outbox).await;
         } else {
             self.read_until(|text| is(text, "left") || is(text, "error"), |_| {}).await;
         }

@@ -6,9 +6,9 @@ use crate::error::{Error, ErrorCode};
 use crate::ids::Token;
 use crate::names;
 use crate::protocol::{self, ClientMessage, Hello, Identity, ServerMessage};
-use crate::runtime::{Command, Exit, Inbox, Peer, Role};
+use crate::runtime::{Command, Exit, Inbox, Outbox, Role};
 use crate::web::App;
-use crate::web::clients::Client;
+use crate::web::accounts::Account;
 use std::sync::Arc;
 
 pub const HELLO_ONCE: &str = "hello comes once; send rename to change your name";
@@ -17,8 +17,8 @@ type Parsed = Result<ClientMessage, Error>;
 
 pub struct Visitor {
     pub app: Arc<App>,
-    pub peer: Arc<Peer>,
-    pub client: Client,
+    pub outbox: Arc<Outbox>,
+    pub account: Account,
     pub link: Link,
     me: Option<Me>,
     /// Another node sent this connection here, so it goes no further.
@@ -44,8 +44,8 @@ fn is_for_session(message: &ClientMessage) -> bool {
 }
 
 impl Visitor {
-    pub fn new(app: Arc<App>, peer: Arc<Peer>, client: Client, forwarded: bool) -> Visitor {
-        Visitor { app, peer, client, link: Link::None, me: None, forwarded }
+    pub fn new(app: Arc<App>, outbox: Arc<Outbox>, account: Account, forwarded: bool) -> Visitor {
+        Visitor { app, outbox, account, link: Link::None, me: None, forwarded }
     }
 
     pub fn has_said_hello(&self) -> bool {
@@ -56,7 +56,7 @@ impl Visitor {
     pub fn try_pass_on(&mut self, message: Parsed) -> Result<(), Parsed> {
         match (&mut self.link, message) {
             (Link::Local(inbox), Ok(message)) if is_for_session(&message) => {
-                match inbox.offer(Command::Message(self.peer.clone(), message)) {
+                match inbox.offer(Command::Message(self.outbox.clone(), message)) {
                     Some(Command::Message(_, message)) => Err(Ok(message)),
                     _ => Ok(()),
                 }
@@ -69,9 +69,9 @@ impl Visitor {
         let Err(error) = async { self.act(message?).await }.await else { return };
         // Through the session, if there is one, so that the error keeps its place among the answers to moves.
         let told = match &mut self.link {
-            Link::Local(inbox) => inbox.tell(Command::Refuse(self.peer.clone(), error.clone())).await,
+            Link::Local(inbox) => inbox.tell(Command::Refuse(self.outbox.clone(), error.clone())).await,
             Link::Remote(upstream) => {
-                upstream.catch_up(&self.peer).await;
+                upstream.catch_up(&self.outbox).await;
                 false
             }
             Link::None => false,
@@ -79,7 +79,7 @@ impl Visitor {
         // A stopping server's sessions have gone, but the client is about to be told to come back.
         if !told && !self.app.hub.is_stopping() {
             self.app.hub.metrics.refuse(error.code.word());
-            self.peer.send(&ServerMessage::Error(&error));
+            self.outbox.send(&ServerMessage::Error(&error));
         }
     }
 
@@ -102,7 +102,7 @@ impl Visitor {
                 self.exit(Exit::Leave).await.then_some(()).ok_or_else(Error::not_in_session)
             }
             (message, Link::Local(inbox)) => inbox
-                .tell(Command::Message(self.peer.clone(), message))
+                .tell(Command::Message(self.outbox.clone(), message))
                 .await
                 .then_some(())
                 .ok_or_else(Error::not_in_session),
@@ -128,14 +128,14 @@ impl Visitor {
         if let Some(name) = name.map(names::clean).transpose()?.filter(|name| *name != me.player.name) {
             // The node that forwards a connection has stored its name.
             if !self.forwarded {
-                self.client.create()?;
+                self.account.create()?;
                 self.app.hub.set_name(me.player.id, name.clone());
             }
             me.player.name = name;
         }
         let player = Identity { id: me.player.id, name: me.player.name.clone() };
         let (token, build) = (me.token.reveal(), &self.app.assets.build);
-        self.peer.send(&ServerMessage::Welcome { protocol: protocol::VERSION, player, token, build });
+        self.outbox.send(&ServerMessage::Welcome { protocol: protocol::VERSION, player, token, build });
         self.me = Some(me);
         Ok(())
     }
@@ -160,7 +160,7 @@ impl Visitor {
 
     pub async fn fall_silent(&mut self) {
         match &mut self.link {
-            Link::Local(inbox) => _ = inbox.tell(Command::Silent(self.peer.clone())).await,
+            Link::Local(inbox) => _ = inbox.tell(Command::Silent(self.outbox.clone())).await,
             Link::Remote(upstream) => upstream.fall_silent().await,
             Link::None => {}
         }

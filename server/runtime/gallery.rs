@@ -1,8 +1,8 @@
-//! Spectators who all get the same bytes. A write costs far more than the bytes in it, so a large crowd waits a
+//! Spectators who all get the same bytes. A write costs far more than the bytes in it, so a large gallery waits a
 //! little and gets several frames at once.
 
-use super::peer::{Peer, frame};
-use crate::config::{CROWD_HOLD_MS, CROWD_SLICE, SMALL_AUDIENCE};
+use super::outbox::{Outbox, frame};
+use crate::config::{GALLERY_HOLD_MS, GALLERY_SLICE, SMALL_AUDIENCE};
 use crate::engine::Millis;
 use indexmap::IndexMap;
 use std::sync::Arc;
@@ -11,9 +11,9 @@ use std::sync::Arc;
 const FULL_FEED_BYTES: usize = 32 * 1024;
 
 #[derive(Default)]
-pub struct Crowd {
+pub struct Gallery {
     /// Each with the position in the feed up to which it has been written to.
-    members: IndexMap<usize, (Arc<Peer>, usize), foldhash::fast::RandomState>,
+    members: IndexMap<usize, (Arc<Outbox>, usize), foldhash::fast::RandomState>,
     /// The frames from position `start` on, which someone may still need.
     feed: Vec<u8>,
     start: usize,
@@ -24,27 +24,27 @@ pub struct Crowd {
     sweep: Option<(usize, usize)>,
 }
 
-impl Crowd {
+impl Gallery {
     pub fn len(&self) -> usize {
         self.members.len()
     }
 
-    pub fn add(&mut self, peer: Arc<Peer>) {
-        self.members.insert(peer.key(), (peer, self.start + self.feed.len()));
+    pub fn add(&mut self, outbox: Arc<Outbox>) {
+        self.members.insert(outbox.key(), (outbox, self.start + self.feed.len()));
     }
 
-    pub fn remove(&mut self, peer: &Arc<Peer>) -> bool {
-        self.catch_up(peer) && self.members.swap_remove(&peer.key()).is_some()
+    pub fn remove(&mut self, outbox: &Arc<Outbox>) -> bool {
+        self.catch_up(outbox) && self.members.swap_remove(&outbox.key()).is_some()
     }
 
     /// Brings one member up to date, so that a message for it alone keeps its place. False if it is not a member.
-    pub fn catch_up(&mut self, peer: &Arc<Peer>) -> bool {
-        self.members.get_index_of(&peer.key()).map(|index| self.write_to(index)).is_some()
+    pub fn catch_up(&mut self, outbox: &Arc<Outbox>) -> bool {
+        self.members.get_index_of(&outbox.key()).map(|index| self.write_to(index)).is_some()
     }
 
     fn write_to(&mut self, index: usize) {
-        let (peer, position) = &mut self.members[index];
-        peer.flush(&self.feed[*position - self.start..]);
+        let (outbox, position) = &mut self.members[index];
+        outbox.flush(&self.feed[*position - self.start..]);
         *position = self.start + self.feed.len();
     }
 
@@ -53,7 +53,7 @@ impl Crowd {
         if self.len() <= SMALL_AUDIENCE || self.feed.len() > FULL_FEED_BYTES {
             self.due = Some(now);
         }
-        self.due.get_or_insert(now + CROWD_HOLD_MS.min(self.members.len() as Millis / 5));
+        self.due.get_or_insert(now + GALLERY_HOLD_MS.min(self.members.len() as Millis / 5));
     }
 
     /// When `flush` next has work to do.
@@ -68,7 +68,7 @@ impl Crowd {
         }
         let Some((remaining, end)) = self.sweep else { return };
         let remaining = remaining.min(self.len());
-        let next = remaining.saturating_sub(CROWD_SLICE);
+        let next = remaining.saturating_sub(GALLERY_SLICE);
         (next..remaining).for_each(|index| self.write_to(index));
         self.sweep = (next > 0).then_some((next, end));
         if next == 0 {
@@ -77,9 +77,9 @@ impl Crowd {
         }
     }
 
-    /// Empties the crowd, with everyone up to date.
-    pub fn disperse(mut self) -> impl Iterator<Item = Arc<Peer>> {
+    /// Empties the gallery, with everyone up to date.
+    pub fn disperse(mut self) -> impl Iterator<Item = Arc<Outbox>> {
         (0..self.len()).for_each(|index| self.write_to(index));
-        self.members.into_values().map(|(peer, _)| peer)
+        self.members.into_values().map(|(outbox, _)| outbox)
     }
 }

@@ -13,19 +13,19 @@ use tokio::sync::{Notify, oneshot};
 pub type Receipt = oneshot::Receiver<bool>;
 
 /// One session's next write. Changes merge in it, so a slow store costs no more memory than the sessions do.
-pub struct Slot {
+pub struct PendingWrite {
     pub lease: Lease,
     pending: Mutex<Option<Write>>,
 }
 
-impl Slot {
-    pub fn new(lease: Lease) -> Arc<Slot> {
-        Arc::new(Slot { lease, pending: Mutex::default() })
+impl PendingWrite {
+    pub fn new(lease: Lease) -> Arc<PendingWrite> {
+        Arc::new(PendingWrite { lease, pending: Mutex::default() })
     }
 }
 
 #[derive(Default)]
-pub struct Journal {
+pub struct WriteQueue {
     queue: Mutex<Queue>,
     /// Someone is waiting for a receipt.
     pub hurry: Notify,
@@ -39,8 +39,8 @@ struct Queue {
     writes: Vec<Write>,
     bytes: usize,
     /// Slots that can wait for the period to end, and slots that cannot.
-    lazy: Vec<Arc<Slot>>,
-    urgent: Vec<Arc<Slot>>,
+    lazy: Vec<Arc<PendingWrite>>,
+    urgent: Vec<Arc<PendingWrite>>,
     waiting: Vec<(Option<Lease>, oneshot::Sender<bool>)>,
 }
 
@@ -49,9 +49,9 @@ pub struct Batch {
     pub waiting: Vec<(Option<Lease>, oneshot::Sender<bool>)>,
 }
 
-impl Journal {
+impl WriteQueue {
     /// Adds `bytes` to a session's log, where they begin at `offset`.
-    pub fn append(&self, slot: &Arc<Slot>, offset: usize, bytes: &[u8]) {
+    pub fn append(&self, slot: &Arc<PendingWrite>, offset: usize, bytes: &[u8]) {
         let mut pending = slot.pending.lock();
         match &mut *pending {
             Some(Write::Append { bytes: log, .. } | Write::Session { record: Record { log, .. }, .. }) => {
@@ -67,7 +67,7 @@ impl Journal {
     }
 
     /// Until the store has caught up, `is_deleted` keeps the session from being loaded again.
-    pub fn delete(&self, slot: &Arc<Slot>) {
+    pub fn delete(&self, slot: &Arc<PendingWrite>) {
         self.deleted.lock().insert(slot.lease.code);
         self.replace(slot, Write::Delete(slot.lease));
     }
@@ -86,7 +86,7 @@ impl Journal {
     }
 
     /// Replaces a session, within the period.
-    pub fn replace(&self, slot: &Arc<Slot>, write: Write) {
+    pub fn replace(&self, slot: &Arc<PendingWrite>, write: Write) {
         let fresh = slot.pending.lock().replace(write).is_none();
         if fresh {
             self.queue.lock().lazy.push(slot.clone());
@@ -94,7 +94,11 @@ impl Journal {
     }
 
     /// Commits soon, with the session's own write, if there is one, in the same commit as the others.
-    pub fn commit(&self, session: Option<(&Arc<Slot>, Write)>, writes: impl IntoIterator<Item = Write>) -> Receipt {
+    pub fn commit(
+        &self,
+        session: Option<(&Arc<PendingWrite>, Write)>,
+        writes: impl IntoIterator<Item = Write>,
+    ) -> Receipt {
         let (sender, receipt) = oneshot::channel();
         let mut queue = self.queue.lock();
         let lease = session.map(|(slot, write)| {

@@ -30,11 +30,11 @@ struct Usage {
 
 /// One address's allowance. A client that limits do not apply to has none to use up.
 #[derive(Clone, Default)]
-pub struct Client(Option<SharedUsage>);
+pub struct Account(Option<SharedUsage>);
 
 type SharedUsage = Arc<Mutex<Usage>>;
 
-impl Client {
+impl Account {
     fn with<T>(&self, unlimited: T, apply: impl FnOnce(&mut Usage) -> T) -> T {
         self.0.as_ref().map_or(unlimited, |usage| apply(&mut usage.lock()))
     }
@@ -91,7 +91,7 @@ impl Client {
     }
 }
 
-pub struct Connected(pub Client);
+pub struct Connected(pub Account);
 
 impl Drop for Connected {
     fn drop(&mut self) {
@@ -100,18 +100,18 @@ impl Drop for Connected {
 }
 
 /// One of the server's connections, for as long as it is held.
-pub struct Pass {
+pub struct Permit {
     total: Arc<AtomicUsize>,
     pub connected: Mutex<Connected>,
 }
 
-impl Drop for Pass {
+impl Drop for Permit {
     fn drop(&mut self) {
         self.total.fetch_sub(1, Relaxed);
     }
 }
 
-pub struct Clients {
+pub struct Accounts {
     limits: Option<ClientLimits>,
     max_total: usize,
     total: Arc<AtomicUsize>,
@@ -119,18 +119,18 @@ pub struct Clients {
     usage: Mutex<(HashMap<IpNet, SharedUsage>, Instant)>,
 }
 
-impl Clients {
-    pub fn new(limits: &Limits) -> Clients {
+impl Accounts {
+    pub fn new(limits: &Limits) -> Accounts {
         let usage = (HashMap::new(), Instant::now()).into();
-        Clients { limits: limits.per_client.clone(), max_total: limits.connections, total: Arc::default(), usage }
+        Accounts { limits: limits.per_client.clone(), max_total: limits.connections, total: Arc::default(), usage }
     }
 
     pub fn total(&self) -> usize {
         self.total.load(Relaxed)
     }
 
-    pub fn at(&self, address: Option<IpAddr>) -> Client {
-        let Some((address, limits)) = address.zip(self.limits.as_ref()) else { return Client::default() };
+    pub fn at(&self, address: Option<IpAddr>) -> Account {
+        let Some((address, limits)) = address.zip(self.limits.as_ref()) else { return Account::default() };
         let network = IpNet::new_assert(address, if address.is_ipv4() { 32 } else { IPV6_PREFIX }).trunc();
         let (now, (all, pruned)) = (Instant::now(), &mut *self.usage.lock());
         if now > *pruned + PRUNE_EVERY {
@@ -151,17 +151,17 @@ impl Clients {
             messages: Bucket::new(limits.messages_per_address),
             known_codes: VecDeque::new(),
         };
-        Client(Some(all.entry(network).or_insert_with(|| Arc::new(new().into())).clone()))
+        Account(Some(all.entry(network).or_insert_with(|| Arc::new(new().into())).clone()))
     }
 
-    pub fn admit(&self, client: Client) -> Result<Pass, Error> {
+    pub fn admit(&self, account: Account) -> Result<Permit, Error> {
         if self.total() >= self.max_total {
             return Err(
                 ErrorCode::ServerFull.because(format!("the server is at its limit of {} connections", self.max_total))
             );
         }
-        let connected = client.connect()?.into();
+        let connected = account.connect()?.into();
         self.total.fetch_add(1, Relaxed);
-        Ok(Pass { total: self.total.clone(), connected })
+        Ok(Permit { total: self.total.clone(), connected })
     }
 }

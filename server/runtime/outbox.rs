@@ -30,13 +30,13 @@ pub fn frame(text: &str, out: &mut Vec<u8>) {
     out.extend_from_slice(text.as_bytes());
 }
 
-pub struct Peer {
+pub struct Outbox {
     socket: OwnedWriteHalf,
-    outbox: Mutex<Outbox>,
+    unsent: Mutex<Unsent>,
 }
 
 #[derive(Default)]
-struct Outbox {
+struct Unsent {
     bytes: Vec<u8>,
     /// How many of them the kernel refused at the last write.
     refused: usize,
@@ -48,13 +48,13 @@ fn backlog_limit() -> usize {
     if ALL_BACKLOGS.load(Relaxed) > ALL_BACKLOGS_BYTES { TIGHT_BACKLOG_BYTES } else { BACKLOG_LIMIT_BYTES }
 }
 
-impl Drop for Outbox {
+impl Drop for Unsent {
     fn drop(&mut self) {
         ALL_BACKLOGS.fetch_sub(self.refused, Relaxed);
     }
 }
 
-impl Outbox {
+impl Unsent {
     fn is_stuck(&self) -> bool {
         self.refused > 0
     }
@@ -72,17 +72,17 @@ impl Outbox {
     }
 }
 
-impl Peer {
-    /// Tells peers apart while they live.
-    pub fn key(self: &Arc<Peer>) -> usize {
+impl Outbox {
+    /// Tells outboxes apart while they live.
+    pub fn key(self: &Arc<Outbox>) -> usize {
         Arc::as_ptr(self).addr()
     }
 
     /// Keeps a message for the next flush, so that several share one write.
     pub fn queue(&self, text: &str) {
-        let mut outbox = self.outbox.lock();
-        if outbox.accepts() {
-            frame(text, &mut outbox.bytes);
+        let mut unsent = self.unsent.lock();
+        if unsent.accepts() {
+            frame(text, &mut unsent.bytes);
         }
     }
 
@@ -93,47 +93,47 @@ impl Peer {
 
     /// Writes what is queued, and then `frames`.
     pub fn flush(&self, frames: &[u8]) {
-        let mut outbox = self.outbox.lock();
-        let frames = if outbox.accepts() { frames } else { &[] };
-        self.write(&mut outbox, frames);
+        let mut unsent = self.unsent.lock();
+        let frames = if unsent.accepts() { frames } else { &[] };
+        self.write(&mut unsent, frames);
     }
 
-    fn write(&self, outbox: &mut Outbox, frames: &[u8]) {
-        if outbox.bytes.is_empty() {
-            let written = self.try_write(outbox, frames);
-            outbox.bytes.extend_from_slice(&frames[written..]);
+    fn write(&self, unsent: &mut Unsent, frames: &[u8]) {
+        if unsent.bytes.is_empty() {
+            let written = self.try_write(unsent, frames);
+            unsent.bytes.extend_from_slice(&frames[written..]);
         } else {
-            let mut bytes = std::mem::take(&mut outbox.bytes);
+            let mut bytes = std::mem::take(&mut unsent.bytes);
             bytes.extend_from_slice(frames);
-            bytes.drain(..self.try_write(outbox, &bytes));
+            bytes.drain(..self.try_write(unsent, &bytes));
             // An idle socket keeps no buffer.
             if !bytes.is_empty() {
-                outbox.bytes = bytes;
+                unsent.bytes = bytes;
             }
         }
-        let (before, now) = (outbox.refused, outbox.bytes.len());
+        let (before, now) = (unsent.refused, unsent.bytes.len());
         if before != now {
-            outbox.refused = now;
+            unsent.refused = now;
             ALL_BACKLOGS.fetch_add(now.wrapping_sub(before), Relaxed);
         }
         if (before == 0) != (now == 0) {
-            outbox.task.iter().for_each(Waker::wake_by_ref);
+            unsent.task.iter().for_each(Waker::wake_by_ref);
         }
     }
 
     /// Returns how many of the bytes are done with.
-    fn try_write(&self, outbox: &mut Outbox, bytes: &[u8]) -> usize {
+    fn try_write(&self, unsent: &mut Unsent, bytes: &[u8]) -> usize {
         let written = match bytes {
             [] => Ok(0),
             // tokio's record of whether there is room lies in cold memory, and matters only once there is none.
-            _ if outbox.is_stuck() => self.socket.try_write(bytes),
+            _ if unsent.is_stuck() => self.socket.try_write(bytes),
             _ => SockRef::from(self.socket.as_ref()).send(bytes),
         };
         match written {
             Ok(written) => written,
             Err(error) if error.kind() == ErrorKind::WouldBlock => 0,
             Err(_) => {
-                outbox.close((CloseCode::Away, "the socket failed"));
+                unsent.close((CloseCode::Away, "the socket failed"));
                 bytes.len()
             }
         }
@@ -141,7 +141,7 @@ impl Peer {
 
     /// Asks the connection's task to close the socket. No message is accepted from here on.
     pub fn close(&self, farewell: Farewell) {
-        self.outbox.lock().close(farewell);
+        self.unsent.lock().close(farewell);
     }
 
     /// Ends the stream after what has been written.
@@ -151,15 +151,15 @@ impl Peer {
 
     /// For the connection's task: sends the backlog as room appears, and reports on what is left.
     pub fn poll_backlog(&self, context: &mut Context) -> Backlog {
-        let mut outbox = self.outbox.lock();
-        if !outbox.task.as_ref().is_some_and(|task| task.will_wake(context.waker())) {
-            outbox.task = Some(context.waker().clone());
+        let mut unsent = self.unsent.lock();
+        if !unsent.task.as_ref().is_some_and(|task| task.will_wake(context.waker())) {
+            unsent.task = Some(context.waker().clone());
         }
-        while outbox.is_stuck() && self.socket.as_ref().poll_write_ready(context).is_ready() {
-            self.write(&mut outbox, &[]);
+        while unsent.is_stuck() && self.socket.as_ref().poll_write_ready(context).is_ready() {
+            self.write(&mut unsent, &[]);
         }
-        let congested = outbox.is_stuck() && outbox.bytes.len() > backlog_limit() / 2;
-        Backlog { closing: outbox.closing, congested, empty: !outbox.is_stuck() }
+        let congested = unsent.is_stuck() && unsent.bytes.len() > backlog_limit() / 2;
+        Backlog { closing: unsent.closing, congested, empty: !unsent.is_stuck() }
     }
 }
 
@@ -170,28 +170,28 @@ pub struct Backlog {
 }
 
 /// The socket as tungstenite sees it. Its pongs and close frames go through the same outbox as everything else.
-pub struct Wire {
+pub struct Transport {
     reader: OwnedReadHalf,
-    pub peer: Arc<Peer>,
+    pub outbox: Arc<Outbox>,
 }
 
-impl Wire {
-    pub fn new(stream: TcpStream) -> Wire {
+impl Transport {
+    pub fn new(stream: TcpStream) -> Transport {
         let (reader, socket) = stream.into_split();
-        Wire { reader, peer: Arc::new(Peer { socket, outbox: Mutex::default() }) }
+        Transport { reader, outbox: Arc::new(Outbox { socket, unsent: Mutex::default() }) }
     }
 }
 
-impl AsyncRead for Wire {
+impl AsyncRead for Transport {
     fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, into: &mut ReadBuf) -> Poll<io::Result<()>> {
         Pin::new(&mut self.reader).poll_read(context, into)
     }
 }
 
-impl AsyncWrite for Wire {
+impl AsyncWrite for Transport {
     /// Takes every byte, so that another writer's frame never lands inside one of tungstenite's.
     fn poll_write(self: Pin<&mut Self>, _: &mut Context, frames: &[u8]) -> Poll<io::Result<usize>> {
-        self.peer.write(&mut self.peer.outbox.lock(), frames);
+        self.outbox.write(&mut self.outbox.unsent.lock(), frames);
         Poll::Ready(Ok(frames.len()))
     }
 
