@@ -1,5 +1,6 @@
 // A session as a player, a host or a spectator meets it: joins the socket, the stage and the controls.
 
+import { wakeLock } from "../lib/awake.js";
 import { gameInfo, isSolo, loadGame, modeInfo } from "../lib/catalog.js";
 import { every, fill, h, refill } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
@@ -58,6 +59,7 @@ class Visit {
     this.table = { room: this.room, send: this.send };
     this.drawPanel = showPanels(this.stage, this.table);
     this.mindAbsence = pauseWhileAway(this.table, () => this.#solo && this.stage.realtime, signal);
+    this.stayAwake = wakeLock(signal);
     this.stage.onchange = () => this.#changed();
     this.stage.board.tabIndex = 0;
 
@@ -144,6 +146,7 @@ class Visit {
     if (room.status === "running") loaded(import(room.party?.solo ? "../session/finish.js" : "../party/results.js"));
     this.#status = room.status;
     this.link.realtime = stage.realtime && room.seat !== null && room.status !== "over";
+    this.stayAwake(room.status === "countdown" || room.status === "running");
     this.#drawControls();
     this.#drawHealth();
     this.drawPanel();

@@ -1,5 +1,6 @@
 // The projector view: one session, or whichever public game is the most interesting. It has no controls.
 
+import { wakeLock } from "../lib/awake.js";
 import { every, fill, h, refill } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
@@ -22,6 +23,8 @@ const CANDIDATES = 5;
 export async function open(main, [, code], signal) {
   /** @type {ReturnType<typeof project> | undefined} */
   let showing;
+  const stayAwake = wakeLock(signal);
+  stayAwake(true);
   signal.addEventListener("abort", () => showing?.stop());
   if (code) {
     showing = project(main, code, (code, cause) => fill(main, message(errorText({ code, message: cause }), "")));
