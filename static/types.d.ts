@@ -7,6 +7,8 @@ type Options = Record<string, unknown>;
 type Details = Record<string, number>;
 type Outgoing = { type: string } & Record<string, unknown>;
 type Send = (message: Outgoing) => void;
+/** Sends a message and waits for one of the type `answer`. It throws the server's refusal. */
+type Ask = (message: Outgoing, answer: string) => Promise<void>;
 
 type Person = { id: string; name: string; bot?: boolean; opponent?: string };
 type Player = Person & { seat: number; connected: boolean; left?: boolean };
@@ -77,7 +79,7 @@ type GameInfo = {
 
 type Played = { score: number; at: string; replay: string; details: Details };
 type ScoreRow = Played & { rank: number; player: Person };
-type ScoreBoard = { game: string; mode: string; total: number; scores: ScoreRow[] };
+type ScoreBoard = { game: string; mode: string; total: number; place?: number; scores: ScoreRow[] };
 type PlayedGame = Played & { game: string; mode: string; ranked: boolean; bot: boolean; rank?: number; total?: number };
 type Listing = {
   session: string;
@@ -116,6 +118,10 @@ interface View<State = unknown, Diff = unknown> {
   move?(dir: Dir): void;
   /** The oldest unanswered move was `blocked`; or else none of them will be answered. */
   refused?(blocked: boolean): void;
+  /** Why this move would lose at once, if it would. It then does not start or resume a solo round. */
+  warning?(dir: Dir): string;
+  /** Why a solo round is over, if the game itself ended it. */
+  ending?(): string;
   /** The status, the players or the speed changed. */
   update?(): void;
   /** The board in words. */
@@ -133,4 +139,4 @@ type Page = (main: HTMLElement, path: string[], signal: AbortSignal) => void | P
 type Part = { el: HTMLElement; update?(): void };
 
 /** What the parts around a board need. On a `projector` they show no controls. */
-type Table = { room: Room; send: Send; projector?: boolean };
+type Table = { room: Room; send: Send; ask?: Ask; projector?: boolean };

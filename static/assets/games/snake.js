@@ -9,7 +9,7 @@ import { Clock } from "./snake/clock.js";
 import { headOf } from "./snake/figure.js";
 import { Painter } from "./snake/painter.js";
 import { Steering } from "./snake/steering.js";
-import { advance, same, snakeAt } from "./snake/world.js";
+import { advance, hitsWall, same, snakeAt } from "./snake/world.js";
 
 /** @typedef {import("./snake/world.js").World} World */
 /** @typedef {import("./snake/world.js").Snake} Snake */
@@ -100,8 +100,9 @@ export function createView(el, host) {
     const others = world.snakes.flatMap((other) =>
       other.seat === room.seat ? [] : figureOf(other, clock.behind, elapsed),
     );
-    // Someone who is out for good gets the whole board; someone about to respawn keeps their view.
-    if (own) focus = headOf(own);
+    // A solo player, and someone who is out for good, get the whole board. Someone about to respawn keeps their view.
+    if (room.party?.solo) focus = undefined;
+    else if (own) focus = headOf(own);
     else if (!snake || forGood()) focus = undefined;
     const swallowed = own && !own.fade ? own.path.slice(own.offset > 0.5 ? 1 : 0, own.length) : [];
     const food = (snake ? latest : world).food.filter((cell) => !swallowed.some((part) => same(part, cell)));
@@ -176,6 +177,22 @@ export function createView(el, host) {
       const turn = snake?.body.length && steering.turn(snake, dir, Math.max(seen, latest.tick));
       if (turn) host.send({ type: "move", ...turn });
       wake();
+    },
+
+    warning(dir) {
+      const snake = snakeAt(latest, room.seat);
+      const fatal = snake?.body.length && hitsWall(latest, snake.body[0], steering.nextStep(snake, dir));
+      return fatal ? t("snake.wall.ahead") : "";
+    },
+
+    ending() {
+      if (!latest.snakes.length) return "";
+      const { seat, body, remains } = latest.snakes[0];
+      if (body.length) return body.length === latest.width * latest.height ? t("snake.filled") : "";
+      // A snapshot does not say how a snake died.
+      if (!remains) return t("snake.crashed");
+      if (seat === room.seat) return t(`snake.you.${remains.cause}`);
+      return t(`snake.${remains.cause}`, { name: nameText(room.players[0], []) });
     },
 
     update() {

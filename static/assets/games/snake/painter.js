@@ -173,7 +173,7 @@ export class Painter {
   }
 
   /** @param {Scene} scene */
-  #drawOverview({ world, figures }) {
+  #drawOverview({ world, food, figures }) {
     const [pen, { width, height }, { x, y, cell }] = [this.#pen, this.canvas, this.#camera];
     const scale = (0.24 * Math.min(width, height)) / Math.max(world.width, world.height);
     const [inset, margin] = [8 * this.#density, world.margin ?? 0];
@@ -187,6 +187,8 @@ export class Painter {
     pen.strokeRect(margin, margin, world.width - 2 * margin, world.height - 2 * margin);
     pen.strokeStyle = "#ffffff80";
     pen.strokeRect(x + 0.5 - width / cell / 2, y + 0.5 - height / cell / 2, width / cell, height / cell);
+    pen.fillStyle = DANGER;
+    for (const [foodX, foodY] of food) fillDisc(pen, foodX + 0.5, foodY + 0.5, (1.5 * this.#density) / scale);
     for (const { path, own, seat, fade } of figures) {
       const size = ((own ? 6 : 3) * this.#density) / scale;
       pen.fillStyle = own ? "#fff" : seatColor(seat);

@@ -1,6 +1,6 @@
 // The player's turns that the server has not yet shown, and where they lead.
 
-import { neighbor, VECTORS } from "./world.js";
+import { hitsWall, neighbor, VECTORS } from "./world.js";
 
 /** @typedef {import("./world.js").Cell} Cell */
 /** @typedef {import("./world.js").Snake} Snake */
@@ -10,6 +10,9 @@ import { neighbor, VECTORS } from "./world.js";
 const MOST_QUEUED = 3;
 /** A turn that is this overdue was lost. */
 const LOST_MS = 1000;
+
+/** @type {(a: Dir, b: Dir) => boolean} */
+const sameAxis = (a, b) => Math.abs(VECTORS[a][0]) === Math.abs(VECTORS[b][0]);
 
 export class Steering {
   /** @type {{dir: Dir, tick: number}[]} */
@@ -21,10 +24,16 @@ export class Steering {
    */
   turn(snake, dir, seen) {
     const last = this.turns.at(-1);
-    const sameAxis = !VECTORS[dir][0] === !VECTORS[last?.dir ?? snake.dir][0];
-    if (sameAxis || this.turns.filter(({ tick }) => tick >= seen).length >= MOST_QUEUED) return undefined;
+    if (sameAxis(dir, last?.dir ?? snake.dir)) return undefined;
+    if (this.turns.filter(({ tick }) => tick >= seen).length >= MOST_QUEUED) return undefined;
     this.turns.push({ dir, tick: Math.max(seen, last?.tick ?? 0) + 1 });
     return this.turns.at(-1);
+  }
+
+  /** The way that the next step would go after a press of `dir`. @type {(snake: Snake, dir: Dir) => Dir} */
+  nextStep(snake, dir) {
+    if (this.turns.length) return this.turns[0].dir;
+    return sameAxis(dir, snake.dir) ? snake.dir : dir;
   }
 
   /** Forgets the turns that `world` shows, or never will. @type {(world: World, snake: Snake | undefined) => void} */
@@ -44,14 +53,11 @@ export class Steering {
     const turns = [...this.turns];
     /** @type {Cell[]} */
     const cells = [];
-    const margin = world.margin ?? 0;
     let { dir } = snake;
     for (let tick = world.tick + 1; tick <= until; tick++) {
       if (turns[0]?.tick <= tick) dir = turns.splice(0, 1)[0].dir;
       const head = cells[0] ?? snake.body[0];
-      const [x, y] = [head[0] + VECTORS[dir][0], head[1] + VECTORS[dir][1]];
-      const inside = Math.min(x, y, world.width - 1 - x, world.height - 1 - y) >= margin;
-      if (!inside && (margin || !world.wrap)) break;
+      if (hitsWall(world, head, dir)) break;
       cells.unshift(neighbor(world, head, dir));
     }
     return { cells, facing: turns[0]?.dir ?? dir, stopped: world.tick + cells.length < until };

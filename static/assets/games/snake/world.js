@@ -5,7 +5,7 @@
 /**
  * The last two fields are the page's own: the cell that the tail has just left, and the body as it fell.
  * @typedef {{seat: number, body: Cell[], dir: Dir, score: number, behind?: Cell,
- *   remains?: {body: Cell[], tick: number}}} Snake
+ *   remains?: {body: Cell[], tick: number, cause: string}}} Snake
  */
 /**
  * @typedef {{width: number, height: number, tick: number, tick_ms: number, food: Cell[], snakes: Snake[],
@@ -33,6 +33,14 @@ export const neighbor = ({ width, height }, [x, y], dir) => [
   (y + VECTORS[dir][1] + height) % height,
 ];
 
+/** Whether a step from a cell runs into the wall. @type {(world: World, cell: Cell, dir: Dir) => boolean} */
+export function hitsWall({ width, height, margin = 0, wrap }, cell, dir) {
+  if (wrap && !margin) return false;
+  const x = cell[0] + VECTORS[dir][0];
+  const y = cell[1] + VECTORS[dir][1];
+  return Math.min(x, y, width - 1 - x, height - 1 - y) < margin;
+}
+
 /** Leaves `world` as it was, since earlier ticks may still be on screen. @type {(world: World, diff: Diff) => World} */
 export function advance(world, diff) {
   const { tick, steps, grew = [], eaten = [], food = [], died = [], spawned = [], tick_ms = world.tick_ms } = diff;
@@ -42,9 +50,8 @@ export function advance(world, diff) {
     const dir = STEPS[steps[seat]];
     const growth = grew.includes(seat) ? 1 : 0;
     const score = snake.score + growth;
-    if (died.some((death) => death.seat === seat)) {
-      return { seat, score, dir: dir ?? snake.dir, body: [], remains: { body, tick } };
-    }
+    const death = died.find((death) => death.seat === seat);
+    if (death) return { seat, score, dir: dir ?? snake.dir, body: [], remains: { body, tick, cause: death.cause } };
     if (!dir) return snake;
     const longer = [neighbor(world, body[0], dir), ...body];
     return { seat, score, dir, behind: growth ? snake.behind : longer.pop(), body: longer };
