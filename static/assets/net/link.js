@@ -30,6 +30,8 @@ export class Link {
   #pinged = 0;
   #owedSince = 0;
   #retry = 0;
+  /** @type {{answer: string, resolve: () => void, reject: (error: unknown) => void} | undefined} */
+  #asked;
   #closed = new AbortController();
   #timer = setInterval(() => this.#beat(), PING_MS.realtime);
 
@@ -53,6 +55,14 @@ export class Link {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message));
   };
 
+  /** @type {Ask} */
+  ask = (message, answer) =>
+    new Promise((resolve, reject) => {
+      if (!this.entered) return reject(new Error("not connected"));
+      this.#asked = { answer, resolve, reject };
+      this.send(message);
+    });
+
   /** The second slowest of the recent round trips: one hiccup does not count, and steady jitter does. */
   rtt = () => [...this.#trips].sort((a, b) => b - a)[this.#trips.length > 2 ? 1 : 0] ?? 0;
 
@@ -75,6 +85,8 @@ export class Link {
     clearTimeout(this.#retry);
     if (this.#socket) Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
     this.#socket = undefined;
+    this.#asked?.reject(new Error("the connection dropped"));
+    this.#asked = undefined;
     this.entered = false;
     this.#owedSince = 0;
   }
@@ -116,7 +128,14 @@ export class Link {
   /** @param {Incoming} message */
   #handle(message) {
     this.#owedSince = 0;
-    if (message.type === "pong") {
+    if (message.type === this.#asked?.answer) {
+      this.#asked.resolve();
+      this.#asked = undefined;
+    }
+    if (message.type === "error" && this.#asked) {
+      this.#asked.reject(message);
+      this.#asked = undefined;
+    } else if (message.type === "pong") {
       this.#trips = [...this.#trips.slice(1 - RTT_SAMPLES), Math.max(0, performance.now() - message.id)];
     } else if (message.type === "welcome") {
       setIdentity(message);
