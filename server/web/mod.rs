@@ -68,6 +68,7 @@ impl App {
             .route("/assets/{build}/{*path}", get(assets::file))
             .route("/ws", get(socket::upgrade))
             .merge(reads)
+            .merge(api::identity())
             .merge(self.config.admin_token.as_ref().map(|_| api::admin(self)).unwrap_or_default())
             .fallback(async || ErrorCode::NotFound.because("there is no such route; /openapi.json lists them"))
             .method_not_allowed_fallback(async || {

@@ -7,6 +7,7 @@ mod admin;
 mod frames;
 mod golden;
 mod hosting;
+mod identity;
 mod lifecycle;
 mod limits;
 mod logs;

@@ -2,6 +2,7 @@
 
 mod admin;
 mod catalog;
+mod identity;
 mod invite;
 mod operating;
 mod players;
@@ -12,6 +13,7 @@ mod selection;
 mod sessions;
 
 pub use admin::admin;
+pub use identity::identity;
 pub use scores::FirstPages;
 
 use super::App;
