@@ -1,6 +1,8 @@
-//! The process: flags, tracing, signals.
+//! The process: its commands, and what a server needs around it.
 
+mod banner;
 mod cli;
+mod signals;
 
 use anyhow::{Context, Result, bail, ensure};
 use cli::{Cli, Command, LogFormat};
@@ -8,8 +10,8 @@ use gridcade::config::MAX_REFUSALS;
 use gridcade::store::{self, Location};
 use gridcade::{Server, web};
 use indicatif::{ProgressBar, ProgressStyle};
-use qrcode::render::unicode::Dense1x2;
-use std::io::{IsTerminal, Read, Write};
+use signals::StopSignals;
+use std::io::{Read, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpStream};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -26,24 +28,27 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> ExitCode {
     let cli = Cli::read();
     start_tracing(&cli.serve);
+    match run_to_end(cli) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            // Not `eprintln!`, which panics once the terminal has closed.
+            _ = writeln!(std::io::stderr(), "gridcade: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run_to_end(cli: Cli) -> Result<()> {
     let mut builder = match std::thread::available_parallelism() {
         // On one core, there is nobody to share work with.
         Ok(cores) if cores.get() == 1 => tokio::runtime::Builder::new_current_thread(),
         _ => tokio::runtime::Builder::new_multi_thread(),
     };
-    let outcome = builder.enable_all().build().map_err(Into::into).and_then(|runtime| {
-        let outcome = runtime.block_on(run(cli));
-        // A disk that hangs must not keep the process alive.
-        runtime.shutdown_timeout(Duration::from_millis(300));
-        outcome
-    });
-    outcome.map_or_else(
-        |error| {
-            eprintln!("gridcade: {error:#}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let runtime = builder.enable_all().build()?;
+    let outcome = runtime.block_on(run(cli));
+    // A disk that hangs must not keep the process alive.
+    runtime.shutdown_timeout(Duration::from_millis(300));
+    outcome
 }
 
 async fn run(cli: Cli) -> Result<()> {
@@ -60,14 +65,14 @@ fn start_tracing(flags: &cli::Serve) {
     let layer =
         tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
     let layer = match flags.log_format {
-        LogFormat::Text => layer.with_ansi(std::io::stderr().is_terminal()).boxed(),
+        LogFormat::Text => layer.with_ansi(banner::shows_colours(&std::io::stderr())).boxed(),
         LogFormat::Json => layer.json().flatten_event(true).boxed(),
     };
     tracing_subscriber::registry().with(layer).with(Targets::new().with_target("gridcade", flags.log)).init();
 }
 
 async fn serve(cli: &Cli) -> Result<()> {
-    let shutdown = shutdown_signal()?;
+    let mut stop_signals = StopSignals::listen()?;
     if let Some(zone) = std::env::var_os("TZ") {
         let known = jiff::tz::TimeZone::try_system().is_ok();
         ensure!(known, "TZ is {zone:?}, which is no time zone on this machine; expected one such as Asia/Shanghai");
@@ -79,52 +84,15 @@ async fn serve(cli: &Cli) -> Result<()> {
     let listening = listener.local_addr()?;
     let location = cli.store()?;
     let store = location.open().await?;
-    let shared = config.public_url.as_ref().map(|url| url.to_string());
+    let public_url = config.public_url.clone();
     let server = Server::new(listener, store, config, cli.serve.advertise.clone())
         .await
         .with_context(|| location.to_string())?;
     // Loading large leaderboards leaves a fifth as much again behind, which an idle allocator would keep.
     mimalloc::collect(true);
 
-    let mut banner = format!("gridcade is at http://{}\nStore: {location}\n", on_this_machine(listening));
-    match shared.or(web::lan_address(listening).map(|address| format!("http://{address}"))) {
-        Some(url) if cli.serve.lan => {
-            // Drawn in the light colour, for a dark terminal.
-            let qr =
-                qrcode::QrCode::new(&url)?.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
-            banner += &format!("Others can join at {url}\n{qr}\n");
-        }
-        Some(url) => banner += &format!("Others can join at {url}\n"),
-        None if cli.serve.lan => banner += "This machine is on no network, so nobody else can join yet.\n",
-        None => banner += "Only this machine can connect; add --lan to let others in.\n",
-    }
-    _ = std::io::stdout().write_all(banner.as_bytes());
-    server.run(shutdown).await
-}
-
-fn on_this_machine(listening: SocketAddr) -> SocketAddr {
-    if listening.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, listening.port()).into() } else { listening }
-}
-
-/// Listens from now on, not from the first poll.
-#[cfg(unix)]
-fn shutdown_signal() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    // Past a file-size limit the write should fail, as on a full disk, and not end the process.
-    #[cfg(target_os = "linux")]
-    drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn shutdown_signal() -> Result<impl Future<Output = ()>> {
-    Ok(async { _ = tokio::signal::ctrl_c().await })
+    banner::print(listening, &location, public_url.as_ref(), cli.serve.lan)?;
+    server.run(stop_signals.wait()).await
 }
 
 async fn copy(source: Location, destination: Location) -> Result<()> {
@@ -133,19 +101,20 @@ async fn copy(source: Location, destination: Location) -> Result<()> {
         (Location::File(path), _) if !path.exists() => bail!("there is no store at {source}"),
         _ => {}
     }
-    let (from, to) = (source.open().await?, destination.open().await?);
+    let from = source.open().await?;
+    let to = destination.open().await?;
     let bar =
         ProgressBar::new(from.size().await?).with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}")?);
     store::copy(&*from, &*to, |items| bar.inc(items)).await?;
     bar.finish();
-    println!("Copied {} items from {source} to {destination}", bar.position());
+    _ = writeln!(std::io::stdout(), "Copied {} items from {source} to {destination}", bar.position());
     Ok(())
 }
 
 /// For a container that holds nothing but this binary.
 fn check_health(listening: SocketAddr) -> Result<()> {
     const PATIENCE: Duration = Duration::from_secs(3);
-    let mut stream = TcpStream::connect_timeout(&on_this_machine(listening), PATIENCE)?;
+    let mut stream = TcpStream::connect_timeout(&banner::on_this_machine(listening), PATIENCE)?;
     stream.set_read_timeout(Some(PATIENCE))?;
     stream.write_all(b"GET /healthz HTTP/1.0\r\n\r\n")?;
     let mut answer = String::new();

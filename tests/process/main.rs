@@ -7,6 +7,7 @@ mod contract;
 mod journal;
 mod operating;
 mod restart;
+mod signals;
 mod starting;
 
 use gridcade::store::Store;
