@@ -152,6 +152,7 @@ async fn every_route_and_parameter_answers_as_openapi_says() {
         "bots" => "true",
         "format" => "csv",
         "page" => "https://example.org/",
+        "address" => "192.168.1.20",
         "around" => &ada.id,
         "session" => &ada.session,
         _ => panic!("no sample of {name}"),

@@ -106,6 +106,10 @@ export default {
   "invite.qr": "QR code of the link",
   "invite.copy": "Copy link",
   "invite.local": "Only this computer can open this link. To let phones in, start gridcade with --lan.",
+  "invite.offline": "This computer is on no network. Connect it to the phones' Wi-Fi or hotspot.",
+  "invite.container":
+    "gridcade runs in a container, so it cannot see this computer's address. Open this page at that address instead of localhost, or set GRIDCADE_PUBLIC_URL.",
+  "invite.address": "Phones cannot connect? Try another address",
   projector: "Open projector view",
   host: "Host",
   bench: "Not playing",

@@ -106,6 +106,10 @@ export default {
   "invite.qr": "链接的二维码",
   "invite.copy": "复制链接",
   "invite.local": "只有这台电脑能打开此链接。要让手机加入，请用 --lan 启动 gridcade。",
+  "invite.offline": "这台电脑未联网。请连接手机所在的 Wi-Fi 或热点。",
+  "invite.container":
+    "gridcade 在容器中运行，无法得知这台电脑的地址。请改用该地址（而非 localhost）打开本页，或设置 GRIDCADE_PUBLIC_URL。",
+  "invite.address": "手机连不上？换个地址试试",
   projector: "打开投影画面",
   host: "房主",
   bench: "未上场",

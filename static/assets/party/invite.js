@@ -1,12 +1,27 @@
-// A session's invite: its QR code, code and link.
+// A session's invite: its QR code, code and link. On a machine with several addresses, the host picks one.
 
 import { fill, h } from "../lib/dom.js";
 import { copyButton } from "../lib/forms.js";
 import { t } from "../lib/i18n.js";
 import { pixels } from "../lib/pixels.js";
+import { recall, remember } from "../lib/storage.js";
 import { get } from "../net/http.js";
 
-/** @typedef {{url: string, reachable: boolean, qr: string[]}} Invite */
+/** @typedef {{address: string, adapter: string}} LanAddress */
+/** @typedef {{url: string, obstacle: string | null, addresses: LanAddress[], qr: string[]}} Invite */
+
+/** How to bring each invite up to date. @type {WeakMap<Element, () => void>} */
+const loaders = new WeakMap();
+
+function reloadInvites() {
+  for (const el of document.querySelectorAll(".invite")) loaders.get(el)?.();
+}
+
+// The projector is another tab, which hears of the host's choice in this way.
+addEventListener("storage", (event) => {
+  if (event.key === "gridcade.address") reloadInvites();
+});
+addEventListener("online", reloadInvites);
 
 /**
  * With no room, invites to the page itself. A solo round can only be watched.
@@ -17,27 +32,48 @@ export function invite({ room, projector }) {
   const page = location.origin + location.pathname;
   const verb = room?.party?.solo ? "watch" : "join";
   let url = session ? `${page}#/${verb}/${session}` : page;
-  const caption = t(session ? `invite.${verb}` : "invite.visit");
+  let loads = 0;
   const qr = h("div", { class: "qr", role: "img", "aria-label": t("invite.qr") });
-  const address = h("p", "address");
+  const address = h("p", "address", withoutSchemeOrRoute(url));
   const advice = h("p", "advice");
-  const showAddress = () => fill(address, url.replace(/^https?:\/\/|\/?(#.*)?$/g, ""));
-  showAddress();
-  /** @type {Promise<Invite>} */ (get("invite", { session, page })).then(
-    (answer) => {
-      url = answer.url.replace("#/join/", `#/${verb}/`);
-      showAddress();
-      fill(qr, pixels(answer.qr, "modules"));
-      if (!answer.reachable) fill(advice, t("invite.local"));
-    },
-    () => qr.remove(),
+  const picker = h("div", "networks");
+
+  async function load() {
+    const thisLoad = ++loads;
+    const asking = get("invite", { session, page, address: recall("address") });
+    const answer = /** @type {Invite | null} */ (await asking.catch(() => null));
+    if (thisLoad !== loads) return;
+    qr.hidden = !answer;
+    if (!answer) return;
+    url = answer.url.replace("#/join/", `#/${verb}/`);
+    fill(address, withoutSchemeOrRoute(url));
+    fill(qr, pixels(answer.qr, "modules"));
+    fill(advice, answer.obstacle && t(`invite.${answer.obstacle}`));
+    fill(picker, !projector && answer.addresses.length > 1 && addressPicker(answer));
+  }
+
+  const caption = h("p", "muted", t(session ? `invite.${verb}` : "invite.visit"));
+  const copy = !projector && copyButton(t("invite.copy"), () => url);
+  const words = h("div", "words", caption, address, session && h("p", "code", session), copy);
+  const el = h("div", "invite", qr, words, advice, picker);
+  loaders.set(el, load);
+  load();
+  return el;
+}
+
+/** @param {string} url */
+const withoutSchemeOrRoute = (url) => url.replace(/^https?:\/\/|\/?(#.*)?$/g, "");
+
+/** @param {Invite} invite */
+function addressPicker({ url, addresses }) {
+  const current = new URL(url).hostname;
+  const options = addresses.map(({ address, adapter }) =>
+    h("option", { value: address, selected: address === current }, `${address} · ${adapter}`),
   );
-  const words = [h("p", "muted", caption), address, session && h("p", "code", session)];
-  return h(
-    "div",
-    "invite",
-    qr,
-    h("div", "words", words, !projector && copyButton(t("invite.copy"), () => url)),
-    advice,
-  );
+  const select = h("select", { id: "address" }, options);
+  select.onchange = () => {
+    remember("address", select.value);
+    reloadInvites();
+  };
+  return h("label", "field", t("invite.address"), select);
 }
