@@ -123,7 +123,7 @@ impl Serve {
         let limits = Limits {
             connections: self.max_connections.min(spare_files),
             sessions: self.max_sessions,
-            per_client: defaults.per_client.filter(|_| !self.no_limits),
+            per_address: defaults.per_address.filter(|_| !self.no_limits),
             ..defaults
         };
         let (allow_origins, trusted_proxies) = (self.allow_origin.clone(), self.trusted_proxy.clone());

@@ -29,26 +29,42 @@ pub struct Limits {
     /// Sessions in memory.
     pub sessions: usize,
     /// `None` under `--no-limits`.
-    pub per_client: Option<ClientLimits>,
+    pub per_address: Option<AddressLimits>,
     /// For a request's headers, which also ends idle keep-alive connections; and again for `hello`.
     pub handshake: Duration,
-    /// Well under the 60 s after which proxies drop a silent socket. A peer that misses one whole period has gone.
+    /// Well under the 60 s after which proxies drop a silent socket. A connection that misses one whole period has gone.
     pub heartbeat: Duration,
     /// How long a session with no connection stays in memory.
     pub idle: Duration,
 }
 
-/// Sized so that a school behind one address never meets them.
+/// How much of one cost is allowed. `accounts` says how the two rates work together.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    /// What an honest connection needs.
+    pub connection: Rate,
+    pub address: Rate,
+}
+
+/// Sized so that a school of 1,500 behind one address never meets them.
 #[derive(Clone)]
-pub struct ClientLimits {
+pub struct AddressLimits {
     /// A browser holds up to six HTTP connections beside its socket.
     pub connections: usize,
-    pub requests: Rate,
-    /// New sessions and new names: what a visitor makes us store.
-    pub creations: Rate,
     pub wrong_codes: Rate,
-    pub messages_per_address: Rate,
-    pub messages_per_connection: Rate,
+    /// The most messages on one connection.
+    pub top_speed: Rate,
+    pub messages: Allowance,
+    pub requests: Allowance,
+    /// New sessions and new names.
+    pub creations: Allowance,
+    /// These four are in bytes.
+    pub stored_in_a_minute: Allowance,
+    pub stored_in_a_day: Allowance,
+    pub reads: Allowance,
+    pub output: Allowance,
+    /// In microseconds of CPU time.
+    pub work: Allowance,
 }
 
 impl Default for Limits {
@@ -56,7 +72,7 @@ impl Default for Limits {
         Limits {
             connections: 100_000,
             sessions: 100_000,
-            per_client: Some(ClientLimits::default()),
+            per_address: Some(AddressLimits::default()),
             handshake: Duration::from_secs(10),
             heartbeat: Duration::from_secs(20),
             idle: Duration::from_secs(30),
@@ -64,18 +80,49 @@ impl Default for Limits {
     }
 }
 
-impl Default for ClientLimits {
-    fn default() -> ClientLimits {
-        ClientLimits {
+impl Default for AddressLimits {
+    fn default() -> AddressLimits {
+        let rate = |burst, per_second| Rate { burst, per_second };
+        AddressLimits {
             connections: 2000,
-            requests: Rate { per_second: 500.0, burst: 20_000 },
-            creations: Rate { per_second: 10.0, burst: 2000 },
-            wrong_codes: Rate { per_second: 1.0, burst: 300 },
-            messages_per_address: Rate { per_second: 4000.0, burst: 40_000 },
-            messages_per_connection: Rate { per_second: 200.0, burst: 1000 },
+            wrong_codes: rate(300, 1.0),
+            top_speed: rate(1000, 200.0),
+            // The page sends 41 to come back after a restart, and then about six a second.
+            messages: Allowance { connection: rate(100, 12.0), address: rate(160_000, 15_000.0) },
+            // The page's first load takes about 50.
+            requests: Allowance { connection: rate(60, 1.0), address: rate(80_000, 1000.0) },
+            creations: Allowance { connection: rate(5, 0.02), address: rate(8000, 20.0) },
+            // A game of Snake stores about 30 bytes a second. The address's total stays under 4 MB and 500 MB.
+            stored_in_a_minute: Allowance { connection: rate(600, 40.0), address: rate(600_000, 55_000.0) },
+            stored_in_a_day: Allowance { connection: rate(200_000, 5.0), address: rate(400_000_000, 1100.0) },
+            reads: Allowance { connection: rate(32_000, 2000.0), address: rate(64_000_000, 4e6) },
+            // A race of 64 people sends each spectator about 25 kB a second, and a hall holds 2,000.
+            output: Allowance { connection: rate(256_000, 32_000.0), address: rate(480_000_000, 80e6) },
+            // A game of Snake takes 100 µs a second, and a party of 64 with opponents under 1% of a core.
+            work: Allowance { connection: rate(10_000, 500.0), address: rate(8_000_000, 400_000.0) },
         }
     }
 }
+
+// Accounts
+
+/// Session codes remembered as good for each address.
+pub const KNOWN_CODES: usize = 512;
+/// The store reads whole pages, so a smaller read costs as much as this.
+pub const MIN_READ_BYTES: usize = 4096;
+/// A new round is refused if it would have to wait longer than this to store anything.
+pub const NEW_ROUND_PATIENCE: Duration = Duration::from_secs(1);
+/// A connection that is this far past its share of output is closed. The half of an address's output that is kept
+/// back must last longer, or the others would be closed with it.
+pub const OUTPUT_PATIENCE: Duration = Duration::from_secs(2);
+/// Past this much unread output, the reader has stalled and is dropped. Past half of it we stop reading from the
+/// connection, which slows a bot that sends without reading; that is more than a player is sent while 64 seats fill.
+pub const MAX_UNREAD_BYTES: usize = 1024 * 1024;
+/// Any connection may hold this much. It may hold more only while the excess at its address, and on the whole
+/// server, is under the next two.
+pub const OWN_UNREAD_BYTES: usize = 16 * 1024;
+pub const UNREAD_BYTES_OF_ADDRESS: usize = 12 << 20;
+pub const UNREAD_BYTES_OF_ALL: usize = 48 << 20;
 
 // Sockets
 
@@ -83,18 +130,13 @@ impl Default for ClientLimits {
 pub const MAX_MESSAGE_BYTES: usize = 8 * 1024;
 /// Zeroed before every read and kept for the connection's life, so it is only as large as a few moves.
 pub const READ_BUFFER_BYTES: usize = 256;
+/// A move or a ping that is padded counts once more for each of these.
+pub const LIGHT_MESSAGE_BYTES: usize = 512;
 /// A message that may send snapshots to a whole session counts as this many moves.
 pub const HEAVY_MESSAGE_COST: u32 = 20;
-/// Past this much unsent output, the reader has stalled and is dropped. Past half of it we stop reading from the
-/// client, which slows a bot that sends without reading; that is more than a player is sent while 64 seats fill.
-pub const BACKLOG_LIMIT_BYTES: usize = 1024 * 1024;
-/// While all sockets together hold more than the first, each may hold only the second. Otherwise one address's
-/// stalled readers could take gigabytes.
-pub const ALL_BACKLOGS_BYTES: usize = 16 << 20;
-pub const TIGHT_BACKLOG_BYTES: usize = 32 * 1024;
 /// Left alone, the kernel holds about 4 MB for each stalled reader.
 pub const KERNEL_SEND_BYTES: usize = 64 * 1024;
-/// Frees a connection whose peer accepts no data, which covers stalled HTTP responses.
+/// Frees a connection whose other end accepts no data, which covers stalled HTTP responses.
 pub const KERNEL_STALL_TIMEOUT: Duration = Duration::from_secs(60);
 /// Room for everyone to reconnect at once after a restart.
 pub const LISTEN_BACKLOG: i32 = 8192;

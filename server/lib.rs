@@ -1,5 +1,6 @@
 //! gridcade: a multiplayer server for grid games. `docs/architecture.md` is the map of these modules.
 
+pub mod accounts;
 pub mod config;
 pub mod engine;
 pub mod error;

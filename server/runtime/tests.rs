@@ -2,6 +2,7 @@
 
 use super::queue::WriteQueue;
 use super::*;
+use crate::accounts::Account;
 use crate::config::{Limits, MAX_BACKLOG_BYTES};
 use crate::engine::*;
 use crate::ids::Id;
@@ -44,7 +45,7 @@ async fn answer_to(hub: &Arc<Hub>, dir: &str) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let stream = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
     stream.writable().await.unwrap();
-    let outbox = Transport::new(stream).outbox;
+    let outbox = Transport::new(stream, Account::default()).outbox;
     let socket =
         WebSocketStream::from_raw_socket(listener.accept().await.unwrap().0, protocol::Role::Client, None).await;
     let player = Player { id: Id::random(), name: "Ada".into(), bot: false, opponent: None };
@@ -86,13 +87,13 @@ async fn stalled_readers_share_one_bound() {
     let mut sockets = Vec::new();
     for _ in 0..READERS {
         let reader = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
-        sockets.push((reader, Transport::new(listener.accept().await.unwrap().0).outbox));
+        sockets.push((reader, Transport::new(listener.accept().await.unwrap().0, Account::default()).outbox));
     }
     let mut context = std::task::Context::from_waker(std::task::Waker::noop());
     let mut sent = 0;
     while sockets.iter().any(|(_, outbox)| outbox.poll_backlog(&mut context).closing.is_none()) {
         sockets.iter().for_each(|(_, outbox)| outbox.flush(&chunk));
         sent += chunk.len();
-        assert!(sent < crate::config::BACKLOG_LIMIT_BYTES, "each was allowed as much as a lone reader is");
+        assert!(sent < crate::config::MAX_UNREAD_BYTES, "each was allowed as much as a lone reader is");
     }
 }

@@ -1,7 +1,7 @@
 //! Accepting connections. `axum::serve` has no header timeout and no limit on connections, so this does its job.
 
 use super::App;
-use super::accounts::Permit;
+use crate::accounts::{Account, Cost, Permit};
 use crate::config::{KERNEL_SEND_BYTES, LISTEN_BACKLOG, MAX_REFUSALS};
 use crate::error::{Error, ErrorCode};
 use axum::Router;
@@ -26,6 +26,8 @@ const MAX_HEADER_BYTES: usize = 32 * 1024;
 /// One connection, as each of its requests sees it.
 pub struct Arrival {
     pub from: IpAddr,
+    /// A proxy has no limits of its own: each request through it is charged to the address that it reports.
+    pub account: Account,
     pub permit: Result<Permit, Error>,
 }
 
@@ -62,9 +64,10 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
             }
         };
         let from = from.ip().to_canonical();
-        let permit = app.accounts.admit(app.accounts.at(Some(from).filter(|&from| !app.is_proxy(from))));
+        let account = if app.is_proxy(from) { Account::default() } else { app.accounts.open(from) };
+        let permit = app.accounts.admit(account.clone());
         let Ok(refusal) = permit.is_err().then(|| refusals.clone().try_acquire_owned()).transpose() else { continue };
-        let (app, router, arrival) = (app.clone(), router.clone(), Arc::new(Arrival { from, permit }));
+        let (app, router, arrival) = (app.clone(), router.clone(), Arc::new(Arrival { from, account, permit }));
         let service = service_fn(move |request| answer(app.clone(), router.clone(), arrival.clone(), request));
         let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
         tokio::spawn(async move {
@@ -85,7 +88,7 @@ async fn answer(
     let turned_away = arrival.permit.is_err();
     let admitted = arrival.permit.as_ref().map_err(Error::clone).and_then(|_| {
         let account = app.account_of(&arrival, request.headers());
-        account.request(1).map(|()| account)
+        account.spend(Cost::Requests(1)).map(|()| account)
     });
     let mut response = match admitted {
         Ok(account) => {

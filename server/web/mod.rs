@@ -1,9 +1,8 @@
 //! HTTP and WebSocket: the routes, and what guards them.
 
-mod accounts;
 mod api;
 mod assets;
-mod bucket;
+mod handshake;
 mod lan;
 mod listener;
 mod reply;
@@ -15,10 +14,10 @@ mod trust;
 pub use lan::lan_address;
 pub use listener::{listen, serve};
 
+use crate::accounts::Accounts;
 use crate::config::Config;
 use crate::error::{Error, ErrorCode};
 use crate::runtime::Hub;
-use accounts::Accounts;
 use assets::Assets;
 use axum::Router;
 use axum::extract::State;

@@ -1,8 +1,8 @@
 //! Whom to believe: proxies, other nodes, and the origins of pages.
 
 use super::App;
-use super::accounts::Account;
 use super::listener::Arrival;
+use crate::accounts::Account;
 use crate::error::{Error, ErrorCode};
 use crate::words::quote;
 use axum::http::{HeaderMap, header};
@@ -38,6 +38,12 @@ impl App {
     /// A node has applied the limits before it forwards. Behind proxies, the client is the last address that a
     /// trusted one reports: anything before that, the client could have written.
     pub(super) fn account_of(&self, arrival: &Arrival, headers: &HeaderMap) -> Account {
+        if self.is_node(headers) {
+            return Account::default();
+        }
+        if !self.is_proxy(arrival.from) {
+            return arrival.account.clone();
+        }
         let lists = headers.get_all("x-forwarded-for").iter().rev().map(|list| list.to_str().unwrap_or_default());
         let parse = |hop: &str| hop.parse().or_else(|_| hop.parse().map(|with_port: SocketAddr| with_port.ip())).ok();
         let mut hops = lists.flat_map(|list| list.rsplit(',')).map(|hop| parse(hop.trim()));
@@ -47,7 +53,7 @@ impl App {
         {
             address = IpAddr::to_canonical(&hop);
         }
-        self.accounts.at(Some(address).filter(|_| !self.is_node(headers)))
+        self.accounts.open(address)
     }
 
     pub(super) fn lists_origin(&self, origin: &str) -> bool {

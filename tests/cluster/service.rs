@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use crate::{Place, await_sessions};
-use gridcade::config::{ClientLimits, HEAVY_MESSAGE_COST, MAX_MESSAGE_BYTES};
+use gridcade::config::{AddressLimits, HEAVY_MESSAGE_COST, MAX_MESSAGE_BYTES};
 use gridcade::ids::Code;
 
 #[tokio::test]
@@ -113,7 +113,7 @@ async fn removals_on_one_node_reach_the_others() {
 #[tokio::test]
 async fn forwarding_is_no_way_round_the_limits() {
     let valkey = Place::new().await;
-    let ([a, b], limits) = (valkey.nodes(), ClientLimits::default());
+    let ([a, b], limits) = (valkey.nodes(), AddressLimits::default());
     let mut ada = a.player("Ada").await;
     ada.create("2048", "race", json!({})).await;
     // Saying that it is a node earns a client nothing.
@@ -122,7 +122,7 @@ async fn forwarding_is_no_way_round_the_limits() {
     eve.join(&ada.session).await;
 
     let slowed = async || b.metric(r#"refusals_total{cause="slowed"}"#).await > 0.0;
-    let burst = limits.messages_per_connection.burst / HEAVY_MESSAGE_COST;
+    let burst = limits.top_speed.burst / HEAVY_MESSAGE_COST;
     eventually("the client is slowed", async || {
         for _ in 0..burst {
             eve.say("sync").await;

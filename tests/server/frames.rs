@@ -43,6 +43,31 @@ async fn assert_each_closes_with(code: u16, cases: &[(&str, Vec<u8>)]) {
 }
 
 #[tokio::test]
+async fn a_faulty_handshake_is_refused_with_its_cause_and_our_version() {
+    let server = Server::start().await;
+    let good = [
+        ("connection", "keep-alive, Upgrade"),
+        ("upgrade", "WebSocket"),
+        ("sec-websocket-version", "13"),
+        ("sec-websocket-key", "AAECAwQFBgcICQoLDA0O+w=="),
+    ];
+    assert_eq!(server.request("GET", "/ws", &good).await.status, 101);
+    for (index, value, cause) in [
+        (0, "keep-alive", "Connection"),
+        (1, "h2c", "Upgrade"),
+        (2, "8", "Sec-WebSocket-Version"),
+        (3, "x", "Sec-WebSocket-Key"),
+        (3, "!!!!!!!!!!!!!!!!!!!!!!==", "Sec-WebSocket-Key"),
+    ] {
+        let mut headers = good;
+        headers[index] = (good[index].0, value);
+        let reply = server.request("GET", "/ws", &headers).await;
+        assert!(reply.status == 400 && reply.text.contains(cause), "{value}: {}", reply.text);
+        assert_eq!(reply.headers["sec-websocket-version"], "13");
+    }
+}
+
+#[tokio::test]
 async fn a_broken_frame_closes_with_1002() {
     let cases = [
         ("no mask", vec![FIN | TEXT, 2, b'{', b'}']),

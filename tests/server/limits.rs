@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use futures_util::future::join_all;
-use gridcade::config::{ClientLimits, Config, Limits, Rate};
+use gridcade::config::{AddressLimits, Config, Limits, Rate};
 use std::time::Duration;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio_tungstenite::tungstenite::Error;
@@ -18,8 +18,8 @@ async fn limited(change: impl FnOnce(&mut Limits)) -> Server {
     Server::with(config).await
 }
 
-fn per_client(limits: &mut Limits) -> &mut ClientLimits {
-    limits.per_client.as_mut().unwrap()
+fn per_address(limits: &mut Limits) -> &mut AddressLimits {
+    limits.per_address.as_mut().unwrap()
 }
 
 /// The status and message with which a socket is refused, or 101.
@@ -40,8 +40,7 @@ async fn two_hundred_players_behind_one_address_all_get_in_and_play() {
 
 #[tokio::test]
 async fn a_fast_bot_is_slowed_and_loses_no_move() {
-    let server =
-        limited(|limits| per_client(limits).messages_per_connection = Rate { per_second: 500.0, burst: 20 }).await;
+    let server = limited(|limits| per_address(limits).top_speed = Rate { per_second: 500.0, burst: 20 }).await;
     let mut bot = server.hello(json!({"bot": true})).await;
     bot.begin("snake", "classic", json!({"lockstep": true, "wrap": true})).await;
     for _ in 0..200 {
@@ -67,7 +66,8 @@ async fn a_full_server_turns_newcomers_away_and_keeps_its_games() {
 
 #[tokio::test]
 async fn each_limit_for_an_address_names_itself() {
-    let server = limited(|limits| (per_client(limits).connections, per_client(limits).creations) = (1, only(1))).await;
+    let server =
+        limited(|limits| (per_address(limits).connections, per_address(limits).creations.address) = (1, only(1))).await;
     let mut ada = server.hello(json!({})).await;
     ada.create("snake", "classic", json!({})).await;
     let refusal = ada.ask(json!({"type": "create", "game": "snake"}), "error").await;
@@ -83,7 +83,7 @@ async fn each_limit_for_an_address_names_itself() {
 async fn a_guesser_learns_nothing_more_but_does_not_lock_out_the_school() {
     let proxy = vec!["127.0.0.1/32".parse().unwrap()];
     let mut config = Config { trusted_proxies: proxy, ..Config::default() };
-    per_client(&mut config.limits).wrong_codes = only(2);
+    per_address(&mut config.limits).wrong_codes = only(2);
     let server = Server::with(config).await;
     let from = async |address| {
         let mut client = Client::connect(server.0, &[("x-forwarded-for", address)]).await.unwrap();
@@ -114,7 +114,7 @@ async fn forwarded_addresses_count_only_from_a_trusted_proxy() {
         (vec!["127.0.0.0/8".parse().unwrap()], [200, 429, 200, 200, 429, 200]),
     ] {
         let mut config = Config { trusted_proxies: proxies, ..Config::default() };
-        per_client(&mut config.limits).requests = only(1);
+        per_address(&mut config.limits).requests.address = only(1);
         let server = Server::with(config).await;
         for (hop, status) in hops.into_iter().zip(expected) {
             assert_eq!(server.request("GET", "/games", &[("x-forwarded-for", hop)]).await.status, status, "{hop}");
@@ -168,7 +168,7 @@ async fn the_heartbeat_frees_a_vanished_client_and_keeps_a_quiet_one() {
 
 #[tokio::test]
 async fn a_spectator_who_stops_reading_is_dropped_and_play_goes_on() {
-    let server = limited(|limits| limits.per_client = None).await;
+    let server = limited(|limits| limits.per_address = None).await;
     let (mut ada, mut stalled) = (server.player("Ada").await, server.hello(json!({"diffs": false})).await);
     ada.begin("snake", "classic", json!({"lockstep": true, "wrap": true, "height": 128, "seed": "s"})).await;
     stalled.watch(&ada.session).await;

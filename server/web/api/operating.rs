@@ -24,7 +24,7 @@ pub async fn health(State(app): Shared) -> Result<Json<Health>, Error> {
 pub async fn metrics(State(app): Shared) -> impl IntoResponse {
     let hub = &app.hub;
     let text = hub.metrics.render(&[
-        ("connections", "Open connections, HTTP and WebSocket", app.accounts.total()),
+        ("connections", "Open connections, HTTP and WebSocket", app.accounts.connections()),
         ("sockets", "Open WebSockets", app.sockets.count()),
         ("sessions", "Sessions in memory", hub.session_count()),
         (

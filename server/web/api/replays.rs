@@ -1,11 +1,11 @@
 //! `GET /replays/{id}`, folded a chunk at a time as the client reads, so that a long one delays nobody.
 
+use crate::accounts::{Account, Cost};
 use crate::engine::Player;
 use crate::error::{Error, ErrorCode};
 use crate::ids::{Id, RoundId};
 use crate::runtime::unavailable;
 use crate::session::Replay;
-use crate::web::accounts::Account;
 use crate::web::request::Segments;
 use crate::web::{App, Shared};
 use axum::Extension;
@@ -13,13 +13,10 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use std::time::Instant;
+use std::time::Duration;
 
-/// About a tenth of a millisecond's work, and so the cost of this many messages.
 const CHUNK_BYTES: usize = 8 * 1024;
-const CHUNK_COST: u32 = 4;
-/// A log is held in memory while it is read, so each of its kilobytes costs a request.
-const BYTES_PER_REQUEST: usize = 1024;
+const CHUNK_WORK: Duration = Duration::from_micros(100);
 
 pub async fn replay(
     State(app): Shared,
@@ -27,8 +24,9 @@ pub async fn replay(
     Segments(id): Segments<RoundId>,
 ) -> Result<Response, Error> {
     let missing = || ErrorCode::NotFound.because("no replay has this id");
+    account.spend(Cost::Read(0))?;
     let log = app.hub.store.replay(id).await.map_err(unavailable)?.ok_or_else(missing)?;
-    account.request((log.len() / BYTES_PER_REQUEST) as u32)?;
+    account.charge(Cost::Read(log.len()));
     let mut replay = Replay::open(log).map_err(unavailable)?;
     let mut first = String::from(r#"{"messages":["#);
     let more = fill(&app, &mut replay, &mut first, "").map_err(unavailable)?;
@@ -37,7 +35,7 @@ pub async fn replay(
     }
     let rest = futures_util::stream::try_unfold(more.then_some((app, account, replay)), async |state| {
         let Some((app, account, mut replay)) = state else { return anyhow::Ok(None) };
-        match account.message(Instant::now(), CHUNK_COST) {
+        match account.charge(Cost::Work(CHUNK_WORK)) {
             wait if wait.is_zero() => tokio::task::yield_now().await,
             wait => tokio::time::sleep(wait).await,
         }

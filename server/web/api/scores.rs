@@ -1,12 +1,12 @@
 //! `GET /scores`.
 
 use super::selection::Selection;
+use crate::accounts::{Account, Cost};
 use crate::error::Error;
 use crate::ids::{PlayerId, RoundId};
 use crate::protocol::{Details, Identity, Moment};
 use crate::scores::{Period, Scores};
 use crate::web::Shared;
-use crate::web::accounts::Account;
 use crate::web::reply::Document;
 use crate::web::request::{self, Flag, Format};
 use crate::web::spreadsheet::{self, cell, id_cell};
@@ -114,7 +114,7 @@ fn read(
     let (period, bots) = (asked.period.unwrap_or(Period::All), asked.bots == Some(Flag::True));
     let tables = scores.tables().iter().filter(|table| table.bots == bots && wanted(table.game.name, table.mode.name));
     let rows: usize = tables.clone().map(|table| table.board(period).total().min(limit)).sum();
-    account.request((rows / ROWS_PER_REQUEST) as u32)?;
+    account.charge(Cost::Requests(rows / ROWS_PER_REQUEST));
     let boards = tables.map(|table| {
         let board = table.board(period);
         let offset = asked.around.map_or(offset, |player| board.offset_around(player, limit).unwrap_or(board.total()));

@@ -1,10 +1,10 @@
 //! `GET /sessions`, and one session's standings.
 
 use super::selection::Selection;
+use crate::accounts::{Account, Cost};
 use crate::error::Error;
 use crate::protocol::Listing;
 use crate::runtime::{Command, Found};
-use crate::web::accounts::Account;
 use crate::web::request::{self, Format, Segments};
 use crate::web::socket::{self, Upstream};
 use crate::web::spreadsheet::{self, cell, id_cell};
@@ -35,7 +35,7 @@ pub async fn list(
     let asked: Selection = request::query(&uri)?;
     let (wanted, (limit, offset)) = (asked.filter()?, asked.page(50)?);
     app.hub.directory.read(wanted, |listings, total| {
-        account.request((limit.min(total) / SESSIONS_PER_REQUEST + offset.min(total) / SKIPS_PER_REQUEST) as u32)?;
+        account.charge(Cost::Requests(limit.min(total) / SESSIONS_PER_REQUEST + offset.min(total) / SKIPS_PER_REQUEST));
         let sessions = listings.skip(offset).take(limit).collect();
         Ok(reply::json(&headers, &Sessions { total, sessions }))
     })

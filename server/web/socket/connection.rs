@@ -2,13 +2,12 @@
 
 use super::LINGER;
 use super::visitor::{Link, Visitor};
-use crate::config::HEAVY_MESSAGE_COST;
+use crate::accounts::{Account, Cost};
+use crate::config::{HEAVY_MESSAGE_COST, LIGHT_MESSAGE_BYTES};
 use crate::error::Error;
 use crate::protocol::{ClientMessage, ServerMessage};
 use crate::runtime::{Farewell, Transport};
 use crate::web::App;
-use crate::web::accounts::Account;
-use crate::web::bucket::Bucket;
 use crate::web::listener::Arrival;
 use futures_util::{SinkExt, StreamExt};
 use std::future::poll_fn;
@@ -30,7 +29,6 @@ const GONE: Farewell = (CloseCode::Normal, "");
 pub struct Connection {
     socket: WebSocketStream<Transport>,
     visitor: Visitor,
-    pace: Option<Bucket>,
     /// When `hello` is due, and after it the next heartbeat.
     check_at: Instant,
     /// Anything has come since the last heartbeat.
@@ -54,16 +52,11 @@ impl Connection {
         account: Account,
         forwarded: bool,
     ) -> Connection {
-        let (limits, outbox) = (&app.config.limits, socket.get_ref().outbox.clone());
-        let pace = limits
-            .per_client
-            .as_ref()
-            .filter(|_| account.is_limited())
-            .map(|limits| Bucket::new(limits.messages_per_connection));
-        let check_at = Instant::now() + limits.handshake;
+        let outbox = socket.get_ref().outbox.clone();
+        let check_at = Instant::now() + app.config.limits.handshake;
         app.sockets.0.lock().insert(outbox.key(), outbox.clone());
         let visitor = Visitor::new(app, outbox, account, forwarded);
-        Connection { socket, visitor, pace, check_at, heard: true, silent_at: None, _arrival }
+        Connection { socket, visitor, check_at, heard: true, silent_at: None, _arrival }
     }
 
     /// Not an `async fn`, whose future would hold `self` twice. Rare and large steps are boxed for the same reason:
@@ -110,20 +103,19 @@ impl Connection {
 
     async fn receive(&mut self, frame: Message) -> Result<(), Farewell> {
         (self.heard, self.silent_at) = (true, self.silent_at.filter(|_| !frame.is_text()));
+        let bytes = frame.len();
         let message = match frame {
             Message::Text(text) => Some(ClientMessage::parse(&text)),
             Message::Binary(_) => return Err((CloseCode::Unsupported, "send JSON in text frames")),
             Message::Close(_) => return Err(GONE),
             _ => None,
         };
-        if let Some(pace) = &mut self.pace {
-            let light = matches!(message, None | Some(Err(_) | Ok(ClientMessage::Move(_) | ClientMessage::Ping(_))));
-            let (now, cost) = (std::time::Instant::now(), if light { 1 } else { HEAVY_MESSAGE_COST });
-            let wait = pace.borrow(now, cost).max(self.visitor.account.message(now, cost));
-            if !wait.is_zero() {
-                self.visitor.app.hub.metrics.refuse("slowed");
-                Box::pin(sleep(wait)).await;
-            }
+        let light = matches!(message, None | Some(Err(_) | Ok(ClientMessage::Move(_) | ClientMessage::Ping(_))));
+        let count = if light { 1 + (bytes / LIGHT_MESSAGE_BYTES) as u32 } else { HEAVY_MESSAGE_COST };
+        let wait = self.visitor.account.charge(Cost::Messages(count)).max(self.visitor.outbox.time_over_share());
+        if !wait.is_zero() {
+            self.visitor.app.hub.metrics.refuse("slowed");
+            Box::pin(sleep(wait)).await;
         }
         let Some(message) = message else { return Ok(()) };
         self.visitor.app.hub.metrics.received.inc();

@@ -2,6 +2,7 @@
 
 use super::upstream::Upstream;
 use super::visitor::{Link, Me, Visitor};
+use crate::accounts::{Account, Cost};
 use crate::engine::Setup;
 use crate::error::{Error, ErrorCode};
 use crate::ids::Code;
@@ -9,14 +10,17 @@ use crate::protocol::{Create, Match};
 use crate::runtime::{Command, Entry, Exit, Found, Inbox, Role};
 use crate::session::Party;
 use crate::web::App;
-use crate::web::accounts::Account;
 
 /// A session can fill, close or leave memory between being found and being entered.
 const ENTRY_TRIES: usize = 8;
 
 /// Finds a session for a client, who may only guess so often.
 pub async fn look_up(app: &App, account: &Account, code: Code) -> Result<Found, Error> {
-    account.may_try(code).or_else(|refusal| if app.hub.directory.lists(code) { Ok(()) } else { Err(refusal) })?;
+    if let Err(refusal) = account.may_try(code)
+        && !app.hub.directory.lists(code)
+    {
+        return Err(refusal);
+    }
     let found = app.hub.find(code).await;
     if !found.as_ref().is_err_and(|error| error.code != ErrorCode::NoSuchSession) {
         account.tried(code, found.is_ok());
@@ -33,7 +37,7 @@ impl Visitor {
         if role == Role::Stand && mode.is_solo() {
             return Err(Error::bad_request(format!("play cannot be false in {}, which is for one player", mode.name)));
         }
-        self.account.create()?;
+        self.account.spend(Cost::Creation)?;
         let (code, inbox) =
             self.app.hub.open(Party::hosted_by(me.player.id, create.private == Some(true)), setup).await?;
         self.account.tried(code, true);
@@ -49,7 +53,7 @@ impl Visitor {
         }
         let (setup, mut tried) = (Setup::new(game, mode, &Default::default())?, Vec::new());
         loop {
-            let code = self.app.hub.find_match(&setup, &tried, || self.account.create()).await?;
+            let code = self.app.hub.find_match(&setup, &tried, || self.account.spend(Cost::Creation)).await?;
             self.account.tried(code, true);
             tried.push(code);
             match self.visit(me, code, Role::Play).await {

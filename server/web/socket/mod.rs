@@ -8,15 +8,14 @@ mod visitor;
 pub use entering::look_up;
 pub use upstream::Upstream;
 
-use super::accounts::Account;
 use super::listener::Arrival;
-use super::{Shared, trust};
+use super::{Shared, handshake};
+use crate::accounts::Account;
 use crate::config::{MAX_MESSAGE_BYTES, READ_BUFFER_BYTES};
 use crate::error::Error;
 use crate::runtime::{Outbox, Transport};
 use axum::Extension;
 use axum::extract::{Request, State};
-use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use connection::Connection;
 use hyper_util::rt::TokioIo;
@@ -25,7 +24,6 @@ use std::sync::Arc;
 use std::time::Duration;
 use tokio::net::TcpStream;
 use tokio_tungstenite::WebSocketStream;
-use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 
@@ -61,35 +59,29 @@ pub async fn upgrade(
     Extension(account): Extension<Account>,
     mut request: Request,
 ) -> Result<Response, Error> {
+    let response = match handshake::accept(&request) {
+        Ok(response) => response,
+        Err(refusal) => return Ok(refusal.into_response()),
+    };
     let headers = request.headers();
-    let says = |name, value: &str| trust::text(headers, name).is_some_and(|text| text.eq_ignore_ascii_case(value));
-    let key = headers
-        .get(header::SEC_WEBSOCKET_KEY)
-        .filter(|_| says("upgrade", "websocket") && says("sec-websocket-version", "13"));
-    let key = key.ok_or_else(|| {
-        Error::bad_request("this route needs a WebSocket upgrade, version 13; a proxy must pass it on")
-    })?;
-    let accept = derive_accept_key(key.as_bytes());
     app.check_origin(&arrival, headers)?;
     let forwarded = app.is_node(headers);
     // Only now is it known whose connection this is, if it came through a proxy or from a node.
     if let Ok(permit) = &arrival.permit
         && (forwarded || app.is_proxy(arrival.from))
     {
-        *permit.connected.lock() = account.clone().connect()?;
+        permit.assign(account.clone())?;
     }
     let upgraded = hyper::upgrade::on(&mut request);
     tokio::spawn(async move {
         let Ok(Ok(parts)) = upgraded.await.map(|upgraded| upgraded.downcast::<TokioIo<TcpStream>>()) else { return };
         let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES).write_buffer_size(0);
         let config = config.max_message_size(Some(MAX_MESSAGE_BYTES)).max_frame_size(Some(MAX_MESSAGE_BYTES));
-        let transport = Transport::new(parts.io.into_inner());
+        let transport = Transport::new(parts.io.into_inner(), account.clone());
         let socket =
             WebSocketStream::from_partially_read(transport, parts.read_buf.to_vec(), Role::Server, Some(config)).await;
         // A task of its own, so that the handshake's state is not kept for the connection's life.
         tokio::spawn(Connection::new(app, socket, arrival, account, forwarded).run());
     });
-    let headers =
-        [(header::CONNECTION, "upgrade"), (header::UPGRADE, "websocket"), (header::SEC_WEBSOCKET_ACCEPT, &accept)];
-    Ok((StatusCode::SWITCHING_PROTOCOLS, headers).into_response())
+    Ok(response)
 }

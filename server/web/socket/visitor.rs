@@ -1,6 +1,7 @@
 //! Who is on a socket, and where each of their messages goes.
 
 use super::upstream::Upstream;
+use crate::accounts::{Account, Cost};
 use crate::engine::Player;
 use crate::error::{Error, ErrorCode};
 use crate::ids::Token;
@@ -8,10 +9,12 @@ use crate::names;
 use crate::protocol::{self, ClientMessage, Hello, Identity, ServerMessage};
 use crate::runtime::{Command, Exit, Inbox, Outbox, Role};
 use crate::web::App;
-use crate::web::accounts::Account;
 use std::sync::Arc;
 
 pub const HELLO_ONCE: &str = "hello comes once; send rename to change your name";
+
+/// What the store keeps beside a name: an id, and its own bookkeeping.
+const STORED_NAME_BYTES: usize = 40;
 
 type Parsed = Result<ClientMessage, Error>;
 
@@ -128,7 +131,8 @@ impl Visitor {
         if let Some(name) = name.map(names::clean).transpose()?.filter(|name| *name != me.player.name) {
             // The node that forwards a connection has stored its name.
             if !self.forwarded {
-                self.account.create()?;
+                self.account.spend(Cost::Creation)?;
+                self.account.spend(Cost::Stored(STORED_NAME_BYTES + name.len()))?;
                 self.app.hub.set_name(me.player.id, name.clone());
             }
             me.player.name = name;

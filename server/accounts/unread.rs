@@ -1,0 +1,56 @@
+//! Output that waits in memory for a slow reader, on a socket or in an HTTP answer.
+
+use super::Account;
+use crate::config::{MAX_UNREAD_BYTES, OWN_UNREAD_BYTES, UNREAD_BYTES_OF_ADDRESS, UNREAD_BYTES_OF_ALL};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// Over the whole process, beyond what each connection may always hold.
+static ALL_UNREAD_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+/// One connection's unread output, which counts against its address and the server until this is dropped.
+pub struct Unread {
+    account: Account,
+    bytes: usize,
+}
+
+impl Unread {
+    pub fn new(account: Account) -> Unread {
+        Unread { account, bytes: 0 }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn set(&mut self, bytes: usize) {
+        let counted_before = self.bytes.saturating_sub(OWN_UNREAD_BYTES);
+        let counted_now = bytes.saturating_sub(OWN_UNREAD_BYTES);
+        self.bytes = bytes;
+        if counted_now == counted_before {
+            return;
+        }
+        // Adding the wrapped difference subtracts when it is negative.
+        let change = counted_now.wrapping_sub(counted_before);
+        ALL_UNREAD_BYTES.fetch_add(change, Relaxed);
+        if let Some(address) = self.account.address() {
+            address.unread_bytes.fetch_add(change, Relaxed);
+        }
+    }
+
+    /// The most that this connection may hold just now.
+    pub fn limit(&self) -> usize {
+        if self.is_scarce() { OWN_UNREAD_BYTES } else { MAX_UNREAD_BYTES }
+    }
+
+    /// The address, or the server, holds all that it may.
+    pub fn is_scarce(&self) -> bool {
+        let of_address = self.account.address().map_or(0, |address| address.unread_bytes.load(Relaxed));
+        of_address > UNREAD_BYTES_OF_ADDRESS || ALL_UNREAD_BYTES.load(Relaxed) > UNREAD_BYTES_OF_ALL
+    }
+}
+
+impl Drop for Unread {
+    fn drop(&mut self) {
+        self.set(0);
+    }
+}

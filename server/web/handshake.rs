@@ -1,0 +1,34 @@
+//! Judging a request for a WebSocket.
+
+use crate::error::Error;
+use axum::body::Body;
+use axum::extract::Request;
+use axum::http::{HeaderValue, header};
+use axum::response::{IntoResponse, Response};
+use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
+
+/// The answer that switches to the WebSocket protocol.
+pub fn accept(request: &Request) -> Result<Response, BadHandshake> {
+    let response = create_response_with_body(request, Body::empty).map_err(|error| BadHandshake(error.to_string()))?;
+    // tungstenite takes any key.
+    if !request.headers().get(header::SEC_WEBSOCKET_KEY).is_some_and(is_16_bytes_in_base64) {
+        return Err(BadHandshake("Sec-WebSocket-Key must be 16 bytes in base64".into()));
+    }
+    Ok(response)
+}
+
+fn is_16_bytes_in_base64(key: &HeaderValue) -> bool {
+    let Some(digits) = key.as_bytes().strip_suffix(b"==") else { return false };
+    digits.len() == 22 && digits.iter().all(|digit| digit.is_ascii_alphanumeric() || b"+/".contains(digit))
+}
+
+/// What is wrong with it.
+pub struct BadHandshake(String);
+
+impl IntoResponse for BadHandshake {
+    fn into_response(self) -> Response {
+        let BadHandshake(cause) = self;
+        let needed = "this route needs a WebSocket upgrade, version 13, which a proxy must pass on";
+        ([(header::SEC_WEBSOCKET_VERSION, "13")], Error::bad_request(format!("{needed}: {cause}"))).into_response()
+    }
+}
