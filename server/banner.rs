@@ -37,6 +37,10 @@ fn link_for_others(listening: SocketAddr, public_url: Option<&Url>) -> Result<St
     if listening.ip().is_loopback() {
         return Err("Only this machine can connect; add --lan to let others in.");
     }
+    if web::in_container() {
+        return Err("This is a container, so others join at the address of the machine around it. For invites to \
+                    hold that address, open the page at it, or set GRIDCADE_PUBLIC_URL.");
+    }
     match web::lan_address(listening) {
         Some(address) => Ok(format!("http://{address}")),
         None => Err("This machine is on no network, so nobody else can join yet."),

@@ -11,7 +11,7 @@ mod socket;
 mod spreadsheet;
 mod trust;
 
-pub use lan::lan_address;
+pub use lan::{in_container, lan_address};
 pub use listener::{listen, serve};
 
 use crate::accounts::Accounts;

@@ -125,7 +125,7 @@ function inNamespace() {
   test("a container's own address is not offered, and the host is told what to do", async (t) => {
     plugIn(t, "eth0", "172.17.0.2");
     ip("route add default via 172.17.0.1");
-    await serve(t, { container: true });
+    assert.match(await serve(t, { container: true }), /container.*GRIDCADE_PUBLIC_URL/);
     const { url, reachable, addresses } = await invite();
     assert.deepEqual({ url, reachable, addresses }, { url: HOME, reachable: false, addresses: [] });
     assert.equal((await invite(`page=http://${WIFI}:8080/`)).reachable, true);
