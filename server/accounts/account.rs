@@ -8,6 +8,7 @@ use crate::error::Error;
 use crate::ids::Code;
 use ipnet::IpNet;
 use parking_lot::Mutex;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -40,6 +41,11 @@ impl Account {
 
     pub(super) fn address(&self) -> Option<&Address> {
         self.limited.as_ref().map(|limited| &*limited.address)
+    }
+
+    /// With which another node can open an account at the same address.
+    pub fn ip(&self) -> Option<IpAddr> {
+        self.address().map(|address| address.network.addr())
     }
 
     pub fn address_key(&self) -> AddressKey {

@@ -3,6 +3,7 @@
 mod audience;
 mod committer;
 mod directory;
+mod farewell;
 mod gallery;
 mod hub;
 mod inbox;
@@ -16,7 +17,8 @@ mod tests;
 mod thinkers;
 mod upkeep;
 
+pub use farewell::Farewell;
 pub use hub::{Found, Hub, unavailable};
 pub use inbox::{Command, Entry, Exit, Inbox, Role};
-pub use outbox::{Farewell, Outbox, Transport};
+pub use outbox::{Outbox, Transport};
 pub use upkeep::Upkeep;

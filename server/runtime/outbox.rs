@@ -1,6 +1,7 @@
 //! The sending half of a socket. Anyone may write to it without waiting: what the kernel will not take is kept, up
 //! to a bound, and the connection's own task sends it later. Output is charged here.
 
+use super::Farewell;
 use crate::accounts::{Account, Cost, Unread};
 use crate::config::OUTPUT_PATIENCE;
 use crate::protocol::ServerMessage;
@@ -15,12 +16,9 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
-use tokio_tungstenite::tungstenite::protocol::frame::coding::{CloseCode, Data, OpCode};
+use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
 
 const MAX_FRAME_HEADER_BYTES: usize = 10;
-
-/// A close code, and the reason to send with it.
-pub type Farewell = (CloseCode, &'static str);
 
 /// Adds a text frame to `out`. A server's frames are not masked, so one copy serves every receiver.
 pub fn frame(text: &str, out: &mut Vec<u8>) {
@@ -71,9 +69,9 @@ impl State {
     /// Whether another message may be added. Diffs cannot be skipped, so a connection that can take no more is closed.
     fn accepts_more(&mut self) -> bool {
         if self.has_backlog() && self.unsent.len() > self.backlog.limit() {
-            self.close((CloseCode::Policy, "too far behind in reading"));
+            self.close(Farewell::TooFarBehind);
         } else if self.time_over_share() > OUTPUT_PATIENCE {
-            self.close((CloseCode::Policy, "too many bytes of output to this address"));
+            self.close(Farewell::TooMuchOutput);
         }
         self.closing.is_none()
     }
@@ -164,7 +162,7 @@ impl Outbox {
             Ok(written) => written,
             Err(error) if error.kind() == ErrorKind::WouldBlock => 0,
             Err(_) => {
-                state.close((CloseCode::Away, "the socket failed"));
+                state.close(Farewell::WriteFailed);
                 bytes.len()
             }
         }

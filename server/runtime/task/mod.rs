@@ -6,7 +6,7 @@ mod storing;
 use super::audience::{Audience, Outgoing};
 use super::directory::Key;
 use super::queue::{PendingWrite, Receipt};
-use super::{Command, Hub, Inbox, Outbox, record};
+use super::{Command, Farewell, Hub, Inbox, Outbox, record};
 use crate::config::TICK_GRID_MS;
 use crate::engine::Millis;
 use crate::error::Error;
@@ -25,7 +25,6 @@ use storing::Awaited;
 use tokio::sync::oneshot;
 use tokio::task::coop::cooperative;
 use tokio::time::{Sleep, sleep_until};
-use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 
 struct Task {
     hub: Arc<Hub>,
@@ -212,7 +211,7 @@ impl Task {
             match done {
                 Done::Closed => outbox.send(&ServerMessage::Left { reason: Reason::Closed }),
                 Done::Crashed => outbox.send(&ServerMessage::Left { reason: Reason::Crashed }),
-                Done::Moved => outbox.close((CloseCode::Restart, "the session has moved")),
+                Done::Moved => outbox.close(Farewell::SessionMoved),
                 Done::Stopped => {}
             }
         }

@@ -19,12 +19,10 @@ use tokio::io::AsyncReadExt;
 use tokio::time::{Instant, Sleep, sleep, sleep_until, timeout};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::error::ProtocolError;
-use tokio_tungstenite::tungstenite::protocol::CloseFrame;
-use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 use tokio_tungstenite::tungstenite::{self, Message};
 
 const PAUSE_AFTER_MS: std::ops::RangeInclusive<u64> = 500..=60_000;
-const GONE: Farewell = (CloseCode::Normal, "");
+const GONE: Farewell = Farewell::Gone;
 
 pub struct Connection {
     socket: WebSocketStream<Transport>,
@@ -106,7 +104,7 @@ impl Connection {
         let bytes = frame.len();
         let message = match frame {
             Message::Text(text) => Some(ClientMessage::parse(&text)),
-            Message::Binary(_) => return Err((CloseCode::Unsupported, "send JSON in text frames")),
+            Message::Binary(_) => return Err(Farewell::NotText),
             Message::Close(_) => return Err(GONE),
             _ => None,
         };
@@ -147,10 +145,10 @@ impl Connection {
         }
         if self.check_at <= now {
             if !self.visitor.has_said_hello() {
-                return Err((CloseCode::Policy, "no hello in time"));
+                return Err(Farewell::NoHello);
             }
             if !std::mem::take(&mut self.heard) {
-                return Err((CloseCode::Policy, "no answer to a ping"));
+                return Err(Farewell::NoPong);
             }
             self.check_at = now + self.visitor.app.config.limits.heartbeat;
             self.socket.send(Message::Ping(Default::default())).await.map_err(fault)?;
@@ -158,17 +156,17 @@ impl Connection {
         Ok(())
     }
 
-    async fn close(&mut self, (code, reason): Farewell) {
+    async fn close(&mut self, farewell: Farewell) {
         let outbox = self.visitor.outbox.clone();
-        if !matches!(code, CloseCode::Normal | CloseCode::Away | CloseCode::Restart) {
-            tracing::debug!(%code, reason, "closing a socket");
-            self.visitor.app.hub.metrics.refuse(if code == CloseCode::Policy { "unresponsive" } else { "bad_frame" });
+        if let Some(fault) = farewell.fault() {
+            tracing::debug!(?farewell, "closing a socket");
+            self.visitor.app.hub.metrics.refuse(fault);
         }
-        outbox.close((code, reason));
+        outbox.close(farewell);
         self.visitor.disconnect().await;
         let parting = async {
             // The send is refused if the client closed first; the flush then sends the answer to that.
-            _ = self.socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await;
+            _ = self.socket.send(Message::Close(Some(farewell.close_frame()))).await;
             _ = self.socket.flush().await;
             poll_fn(|context| if outbox.poll_backlog(context).empty { Poll::Ready(()) } else { Poll::Pending }).await;
             outbox.shut_down();
@@ -188,10 +186,10 @@ impl Drop for Connection {
 /// tungstenite reports these, but leaves the close frame to us.
 fn fault(error: tungstenite::Error) -> Farewell {
     match error {
-        tungstenite::Error::Capacity(_) => (CloseCode::Size, "a message may have at most 8 KiB"),
-        tungstenite::Error::Utf8(_) => (CloseCode::Invalid, "text must be UTF-8"),
+        tungstenite::Error::Capacity(_) => Farewell::TooLarge,
+        tungstenite::Error::Utf8(_) => Farewell::NotUtf8,
         tungstenite::Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => GONE,
-        tungstenite::Error::Protocol(_) => (CloseCode::Protocol, "a broken frame"),
+        tungstenite::Error::Protocol(_) => Farewell::BrokenFrame,
         _ => GONE,
     }
 }

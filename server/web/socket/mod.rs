@@ -13,7 +13,7 @@ use super::{Shared, handshake};
 use crate::accounts::Account;
 use crate::config::{MAX_MESSAGE_BYTES, READ_BUFFER_BYTES};
 use crate::error::Error;
-use crate::runtime::{Outbox, Transport};
+use crate::runtime::{Farewell, Outbox, Transport};
 use axum::Extension;
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
@@ -24,7 +24,6 @@ use std::sync::Arc;
 use std::time::Duration;
 use tokio::net::TcpStream;
 use tokio_tungstenite::WebSocketStream;
-use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 
 /// How long a closing socket gets to take its last bytes.
@@ -41,10 +40,7 @@ impl Sockets {
     pub async fn close_all(&self) {
         let closed = async {
             while self.count() > 0 {
-                self.0
-                    .lock()
-                    .values()
-                    .for_each(|outbox| outbox.close((CloseCode::Restart, "the server is restarting")));
+                self.0.lock().values().for_each(|outbox| outbox.close(Farewell::Restarting));
                 tokio::time::sleep(Duration::from_millis(20)).await;
             }
         };

@@ -8,7 +8,7 @@ use crate::engine::Player;
 use crate::error::{Error, ErrorCode};
 use crate::ids::{Code, Token};
 use crate::protocol::{Bare, ClientMessage, Hello, Ping, Standings, Target};
-use crate::runtime::{Outbox, Role};
+use crate::runtime::{Farewell, Outbox, Role};
 use crate::web::App;
 use crate::web::trust::NODE_HEADER;
 use futures_util::future::BoxFuture;
@@ -19,7 +19,6 @@ use std::time::Duration;
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
-use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Message, Utf8Bytes};
 use tokio_tungstenite::{WebSocketStream, client_async_with_config};
 
@@ -121,7 +120,7 @@ impl Upstream {
         outbox.flush(&[]);
         self.failed = self.failed || self.node_lost.poll_unpin(context).is_ready();
         if self.failed {
-            outbox.close((CloseCode::Restart, "the session's node has gone"));
+            outbox.close(Farewell::NodeLost);
         }
     }
 
