@@ -1,6 +1,7 @@
 //! What the HTTP routes show that sessions and nodes also handle.
 
 use super::{SeatView, Standing, Status};
+use crate::engine::Options;
 use crate::ids::Code;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,11 @@ pub struct Unfinished {
     pub session: Code,
     pub game: String,
     pub mode: String,
+    #[serde(default)]
+    pub score: u64,
+    /// As in a snapshot, so without the seed.
+    #[serde(default)]
+    pub options: Options,
     pub at: Moment,
 }
 

@@ -115,6 +115,15 @@ impl WriteQueue {
         receipt
     }
 
+    /// Commits soon whatever is waiting.
+    pub fn flush(&self) -> Receipt {
+        let mut queue = self.queue.lock();
+        let lazy = std::mem::take(&mut queue.lazy);
+        queue.urgent.extend(lazy);
+        drop(queue);
+        self.commit(None, [])
+    }
+
     /// Commits within the period.
     pub fn add(&self, write: Write) {
         self.queue.lock().push(write);

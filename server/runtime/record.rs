@@ -13,7 +13,9 @@ pub fn of_session(session: &Session) -> Record {
     let player = round.sitter(0).filter(|_| round.header.solo && round.in_progress());
     let unfinished = player.map(|sitter| {
         let (game, mode) = (round.header.game.clone(), round.header.mode.clone());
-        let listed = Unfinished { session: session.code, game, mode, at: now.into() };
+        let score = round.game().outcome(0).score;
+        let options = serde_json::from_str(&round.header.options).unwrap_or_default();
+        let listed = Unfinished { session: session.code, game, mode, score, options, at: now.into() };
         (sitter.player.id, serde_json::to_string(&listed).expect("plain data"))
     });
     let keep = match unfinished {

@@ -1,7 +1,7 @@
 //! One leaderboard: each player's best score, found by rank or by player in logarithmic time.
 
 use super::{Period, Table};
-use crate::ids::{PlayerId, RoundId};
+use crate::ids::{Id, PlayerId, RoundId};
 use indexset::BTreeSet;
 use std::cmp::{Ordering, Reverse};
 use std::sync::Arc;
@@ -51,6 +51,13 @@ impl<'a> Board<'a> {
     /// How many entries stand above this player's.
     pub fn position(self, player: PlayerId) -> Option<usize> {
         self.best(player).map(|best| self.order().rank(best))
+    }
+
+    /// The place that this score would take: one more than the number of higher ones.
+    pub fn place_of(self, score: u64) -> usize {
+        let nobody = Id([0; 12]);
+        let first_of_equals = Entry { score, at: i64::MIN, player: nobody, round: nobody, details: [0; 2] };
+        self.order().rank(&first_of_equals) + 1
     }
 
     /// The offset of a full page with this player as near its middle as can be.

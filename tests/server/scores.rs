@@ -69,6 +69,39 @@ async fn a_page_around_a_player_is_full_and_includes_them() {
     assert_eq!(column(&server, &format!("around={}", id(99)), "/rank").await, Vec::<Value>::new());
 }
 
+#[tokio::test]
+async fn a_scores_place_counts_only_the_higher_ones() {
+    let points = [300, 200, 200, 100];
+    let server = server_with((0..4).map(|player| score(player, points[player as usize], Timestamp::UNIX_EPOCH))).await;
+    for (points, place) in [(301, 1), (300, 1), (200, 2), (199, 4), (0, 5)] {
+        let boards = server.get(&format!("/scores?game=2048&score={points}")).await;
+        assert_has(&boards["boards"], json!([{"place": place}, {"place": 1}, {"place": 1}]));
+    }
+    assert_eq!(server.get("/scores").await["boards"][0].get("place"), None);
+    assert_eq!(server.request("GET", "/scores?score=-1", &[]).await.status, 400);
+}
+
+#[tokio::test]
+async fn unfinished_rounds_are_listed_at_once_and_in_pages() {
+    let server = Server::start().await;
+    let ada = server.player("Ada").await;
+    let bearer = format!("Bearer {}", ada.token);
+    let me = async |query: &str| server.request("GET", &format!("/me?{query}"), &[("authorization", &bearer)]).await;
+    for total in 1..=3 {
+        let mut tab = server.again(&ada).await;
+        tab.begin("2048", "classic", json!({"size": 5, "seed": "secret"})).await;
+        let score = tab.slide_until(8).await["score"].clone();
+        tab.ask(json!({"type": "pause"}), "status").await;
+        let answer = me("").await.json();
+        let row = answer["unfinished"].as_array().unwrap().iter().find(|row| row["session"] == *tab.session).unwrap();
+        assert_eq!((&answer["total"], &row["score"], &row["options"]), (&json!(total), &score, &json!({"size": 5})));
+    }
+    let all = me("").await.json()["unfinished"].clone();
+    assert_has(&me("limit=1&offset=1").await.json(), json!({"total": 3, "unfinished": [all[1]]}));
+    assert_has(&me("offset=3").await.json(), json!({"total": 3, "unfinished": []}));
+    assert_eq!(me("limit=0").await.status, 400);
+}
+
 #[test]
 fn periods_follow_the_servers_zone_whenever_it_started() {
     let at = |time: &str| format!("2027-01-{time}+13:00").parse::<Timestamp>().unwrap();

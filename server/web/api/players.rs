@@ -1,19 +1,19 @@
 //! One player's page, and what only they may see.
 
-use crate::config::RECENT_GAMES;
+use crate::config::{MAX_PAGE, RECENT_GAMES};
 use crate::error::{Error, ErrorCode};
 use crate::games;
 use crate::ids::{PlayerId, RoundId, Token};
 use crate::protocol::{Details, Identity, Moment, Unfinished};
 use crate::runtime::unavailable;
 use crate::scores::Period;
-use crate::web::request::Segments;
+use crate::web::request::{self, Segments};
 use crate::web::{Shared, reply, trust};
 use axum::extract::State;
-use axum::http::HeaderMap;
+use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Profile<'a> {
@@ -72,16 +72,34 @@ pub async fn profile(
 #[derive(Serialize, JsonSchema)]
 pub struct Me {
     player: Identity,
+    /// How many unfinished rounds there are on all pages.
+    total: usize,
     unfinished: Vec<Unfinished>,
 }
 
-pub async fn me(State(app): Shared, headers: HeaderMap) -> Result<Response, Error> {
+const USUAL_UNFINISHED: usize = 50;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Paging {
+    #[schemars(with = "Option<u32>", range(min = 1, max = MAX_PAGE))]
+    limit: Option<String>,
+    #[schemars(with = "Option<u32>")]
+    offset: Option<String>,
+}
+
+pub async fn me(State(app): Shared, uri: Uri, headers: HeaderMap) -> Result<Response, Error> {
     let token =
         trust::bearer(&headers).ok_or_else(|| ErrorCode::BadToken.because("send Authorization: Bearer TOKEN"))?;
     let id = token.parse::<Token>()?.player();
+    let paging: Paging = request::query(&uri)?;
+    let limit = request::number("limit", &paging.limit, USUAL_UNFINISHED, 1..=MAX_PAGE)?;
+    let offset = request::number("offset", &paging.offset, 0, 0..=u32::MAX as usize)?;
+    _ = app.hub.queue.flush().await;
     let stored = app.hub.store.unfinished(id).await.map_err(unavailable)?;
     let mut unfinished: Vec<Unfinished> = stored.iter().flat_map(|json| serde_json::from_str(json)).collect();
     unfinished.retain(|round| !app.hub.queue.is_deleted(round.session));
     unfinished.sort_by_key(|round| std::cmp::Reverse(round.at));
-    Ok(reply::json(&headers, &Me { player: Identity { id, name: app.hub.scores().name(id) }, unfinished }))
+    let total = unfinished.len();
+    let unfinished = unfinished.into_iter().skip(offset).take(limit).collect();
+    Ok(reply::json(&headers, &Me { player: Identity { id, name: app.hub.scores().name(id) }, total, unfinished }))
 }

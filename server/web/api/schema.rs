@@ -123,7 +123,7 @@ pub static OPENAPI: LazyLock<Value> = LazyLock::new(|| {
     api.get::<Nothing, catalog::Games>("/games", "The games, their modes and their options");
     api.get::<invite::Asked, invite::Invite>("/invite", "A join link and its QR code");
     api.get::<Nothing, players::Profile>("/players/{id}", "A player's bests and recent games");
-    api.get::<Nothing, players::Me>("/me", "Your unfinished solo rounds")["security"] = bearer.clone();
+    api.get::<players::Paging, players::Me>("/me", "Your unfinished solo rounds")["security"] = bearer.clone();
     let replay = replay(&mut api.schemas);
     api.get_as::<Nothing>("/replays/{replay}", "A round as a spectator received it", "application/json", replay);
     api.get::<Nothing, operating::Health>("/healthz", "The server and its store are working");

@@ -32,6 +32,9 @@ pub struct Asked {
     period: Option<Period>,
     /// Centres the page on this player.
     around: Option<PlayerId>,
+    /// Adds to each board the `place` that this score would take.
+    #[schemars(with = "Option<u64>")]
+    score: Option<String>,
     #[schemars(with = "Option<bool>")]
     bots: Option<Flag>,
     format: Option<Format>,
@@ -66,6 +69,8 @@ struct BoardPage {
     mode: &'static str,
     period: Period,
     total: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    place: Option<usize>,
     scores: Vec<Row>,
 }
 
@@ -97,7 +102,7 @@ pub async fn boards(
         return Ok(csv(request.headers(), boards));
     }
     let page = Document::json(&Boards { boards });
-    if limit <= USUAL_ROWS && offset == 0 && asked.around.is_none() {
+    if limit <= USUAL_ROWS && offset == 0 && asked.around.is_none() && asked.score.is_none() {
         app.first_pages.keep(query, revision, &page);
     }
     Ok(page.answer(request.headers()))
@@ -112,6 +117,7 @@ fn read(
 ) -> Result<Vec<BoardPage>, Error> {
     let wanted = asked.selection.filter()?;
     let (period, bots) = (asked.period.unwrap_or(Period::All), asked.bots == Some(Flag::True));
+    let score = request::number("score", &asked.score, 0, 0..=usize::MAX)? as u64;
     let tables = scores.tables().iter().filter(|table| table.bots == bots && wanted(table.game.name, table.mode.name));
     let rows: usize = tables.clone().map(|table| table.board(period).total().min(limit)).sum();
     account.charge(Cost::Requests(rows / ROWS_PER_REQUEST));
@@ -129,7 +135,15 @@ fn read(
             replay: entry.round,
             details: Details(table.game.details, entry.details),
         });
-        BoardPage { game: table.game.name, mode: table.mode.name, period, total: board.total(), scores: rows.collect() }
+        let place = asked.score.is_some().then(|| board.place_of(score));
+        BoardPage {
+            game: table.game.name,
+            mode: table.mode.name,
+            period,
+            total: board.total(),
+            place,
+            scores: rows.collect(),
+        }
     });
     Ok(boards.collect())
 }
