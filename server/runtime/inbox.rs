@@ -7,6 +7,7 @@ use crate::ids::PlayerId;
 use crate::protocol::{ClientMessage, Standings};
 use futures_channel::mpsc;
 use futures_util::SinkExt;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use tokio::sync::oneshot;
 
@@ -77,7 +78,7 @@ pub struct Entry {
     pub reply: oneshot::Sender<Result<(), Error>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Role {
     Play,
     /// A member with no seat.
@@ -85,7 +86,7 @@ pub enum Role {
     Watch,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Exit {
     /// `leave`: the connection hears the end of a round that this ends, and then `left`.
     Leave,
