@@ -77,6 +77,7 @@ test("every language has the same keys and blanks as English, and translates onl
   const folder = new URL("../../static/assets/lang/", import.meta.url);
   const read = async (file) => Object.entries((await import(new URL(file, folder))).default);
   const blanks = (words) => Object.fromEntries(words.map(([key, text]) => [key, new Set(text.match(/{\w+}/g))]));
+  const own = (words) => words.filter(([key]) => !key.startsWith("server."));
   const named = (await site.server.get("games")).games.flatMap(({ game, modes, options, details }) => [
     ...[game, `${game}.about`, ...details],
     ...modes.flatMap(({ mode }) => [mode, `${game}.${mode}`]),
@@ -84,8 +85,7 @@ test("every language has the same keys and blanks as English, and translates onl
   ]);
   for (const file of await readdir(folder)) {
     const words = await read(file);
-    const own = words.filter(([key]) => !key.startsWith("server."));
-    assert.deepEqual(blanks(own), blanks(await read("en.js")), file);
+    assert.deepEqual(blanks(own(words)), blanks(own(await read("en.js"))), file);
     assert.deepEqual(
       words.flatMap(([key]) => key.match(/^server\.(.*)/)?.[1] ?? []).filter((key) => !named.includes(key)),
       [],

@@ -118,9 +118,9 @@ test("a wrong code says so, and someone else's solo game can be watched", async 
   await see(page, "No such game");
   const { session } = await (await site.client({ name: "Solo" })).ask({ type: "create", game: "2048" });
   await page.goto(page.url().replace("ZZZZZZ", session));
-  await see(page, "No seat is free");
-  await page.getByRole("link", { name: "Watch" }).click();
   await see(page, "Solo");
+  assert.ok(page.url().endsWith(`#/watch/${session}`));
+  assert.equal(await page.getByText("No seat is free").count(), 0);
 });
 
 test("a latecomer to a battle watches, and is told that they play next", async () => {

@@ -43,7 +43,7 @@ test("2048 is played from home, watched from the live list, and ends on the lead
   const { score } = ofType(player.received, "over")[0].results[0];
   assert.ok(score > rival.results[0].score);
   await see(player, "Personal best!");
-  await see(player, /Rank 1 of \d/);
+  await see(player, /This game ranks 1 of \d/);
   await see(watcher, "Game over");
   await player.locator(".finish").getByRole("link", { name: "Scores" }).click();
   await becomes(() => player.locator("tr[aria-current] .strong").textContent(), score.toLocaleString("en"));
@@ -124,6 +124,7 @@ test("Snake is played, paused and watched, and both see the server's head", asyn
 test("a snake that hits the wall is told so, and the round is over", async () => {
   const page = await site.visit("#/play/snake/classic");
   await inStatus(page, "waiting");
+  await page.keyboard.press("ArrowRight");
   await page.keyboard.press("ArrowUp");
   await Promise.all([see(page, "You hit the wall"), see(page, "Game over")]);
 });

@@ -32,6 +32,8 @@ const RIVALS_SHOWN = 6;
 /** More boards than this are too small for their motion to be worth its cost. */
 const MOST_ANIMATED = 12;
 const RANK_MS = 500;
+/** @type {Dir[]} */
+const DIRECTIONS = ["up", "down", "left", "right"];
 
 /** @type {(cells: Cells, diff: Diff) => Cells} */
 function patched(cells, { slides, spawn: [spawnX, spawnY, value] }) {
@@ -53,6 +55,7 @@ export function createView(el, host) {
   /** Moves that are sent and not yet answered. @type {Dir[]} */
   let pending = [];
   let frame = 0;
+  let wonByLastMove = false;
   const ranking = setInterval(rank, RANK_MS);
   const resizing = new ResizeObserver(fitWall);
   resizing.observe(wall);
@@ -126,6 +129,7 @@ export function createView(el, host) {
   return {
     show({ size, boards }) {
       const before = seats;
+      wonByLastMove = false;
       seats = new Map();
       for (const { seat, cells, score } of boards) {
         const kept = before.get(seat)?.board;
@@ -162,6 +166,7 @@ export function createView(el, host) {
       const gain = diff.score - seat.score;
       seat.cells = patched(seat.cells, diff);
       seat.score = diff.score;
+      wonByLastMove = diff.won ?? false;
       if (seat === own) {
         const alreadySlid = pending.shift();
         seat.board.draw(expected(seat).cells, alreadySlid ? [] : diff.slides);
@@ -187,6 +192,12 @@ export function createView(el, host) {
       if (blocked) say(t("2048.blocked"));
       pending = blocked ? pending.slice(1) : [];
       own?.board.draw(expected(own).cells);
+    },
+
+    ending() {
+      const [seat] = seats.values();
+      if (!seat || DIRECTIONS.some((dir) => slide(seat.cells, dir).slides.length > 0)) return "";
+      return wonByLastMove ? `${t("2048.won")} ${t("2048.stuck")}` : t("2048.stuck");
     },
 
     update: rank,

@@ -1,4 +1,5 @@
-// The page's words in English. What the server names, such as games and modes, it already gives in English.
+// The page's words in English. What the server names, such as games and modes, it already gives in English;
+// keys under "server." improve on that.
 
 export default {
   home: "Home",
@@ -30,7 +31,6 @@ export default {
   continue: "Continue",
   unfinished: "Unfinished games",
   "unfinished.more": "Show {n} more",
-  "unfinished.end": "End",
   "unfinished.ask": "End {game}? Its score counts.",
   join: "Join",
   "join.this": "Join this game",
@@ -74,6 +74,7 @@ export default {
   restart: "Restart",
   "restart.ask": "End this game and start a new one?",
   end: "End round",
+  "end.short": "End",
   "end.ask": "End this round for everyone?",
   "await.start": "Waiting for the start…",
   "await.resume": "Paused",

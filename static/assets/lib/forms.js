@@ -1,8 +1,8 @@
 // Form controls, and copying to the clipboard.
 
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { t } from "./i18n.js";
-import { button, toast } from "./ui.js";
+import { button, errorText, toast } from "./ui.js";
 
 /**
  * One text box and its button.
@@ -25,8 +25,24 @@ export function lineForm(label, attributes, action, submit) {
   return form;
 }
 
-/** @type {(name: string | undefined, rename: (name: string) => unknown) => HTMLElement} */
-export const nameForm = (value, rename) => lineForm(t("name"), { value, dir: "auto" }, t("name.save"), rename);
+/**
+ * Says under the box that the name was saved, or why not.
+ * @type {(name: string | undefined, rename: (name: string) => Promise<unknown> | undefined) => HTMLElement}
+ */
+export function nameForm(value, rename) {
+  const answer = h("p", { class: "answer", role: "status" });
+  const form = lineForm(t("name"), { value, dir: "auto" }, t("name.save"), async (name) => {
+    fill(answer);
+    try {
+      await rename(name);
+      fill(answer, t("name.saved"));
+    } catch (error) {
+      fill(answer, h("span", "refusal", errorText(error)));
+    }
+  });
+  form.oninput = () => fill(answer);
+  return h("div", "", form, answer);
+}
 
 /** @type {(id: string, label: string, checked: boolean, change: (checked: boolean) => void) => HTMLElement} */
 export function toggle(id, label, checked, change) {

@@ -16,6 +16,17 @@ export const iconButton = (picture, label, onclick) => {
   return el;
 };
 
+/**
+ * An icon with a word that shows where there is room.
+ * @type {(picture: string, label: string, onclick: () => unknown, word?: string) => HTMLButtonElement}
+ */
+export function toolButton(picture, label, onclick, word = label) {
+  const el = iconButton(picture, label, onclick);
+  el.classList.replace("square", "tool");
+  el.append(h("span", "", word));
+  return el;
+}
+
 /** @type {(href: string, label: Child, kind?: string) => HTMLAnchorElement} */
 export const link = (href, label, kind = "") => h("a", { href, class: `button ${kind}` }, label);
 
@@ -45,7 +56,9 @@ export function errorText(error) {
 /** Shows a line for a moment. @param {string} text */
 export function toast(text) {
   const line = h("p", "", text);
-  need(".toast").replaceChildren(line);
+  // An open dialog is drawn over everything else, so it has a place of its own for this.
+  const places = document.querySelectorAll("body > .toast, dialog[open] > .toast");
+  places[places.length - 1].replaceChildren(line);
   setTimeout(() => line.remove(), 2000 + 50 * text.length);
 }
 
@@ -58,22 +71,27 @@ export const say = (text) => need("#speech").replaceChildren(h("p", "", text));
  */
 export function dialog(title, ...body) {
   const close = iconButton("close", t("close"), () => el.close());
-  const el = h("dialog", { class: "card", "aria-label": title }, h("div", "heading", h("h2", "", title), close), body);
+  const heading = h("div", "heading", h("h2", "", title), close);
+  const toasts = h("div", { class: "toast", role: "status" });
+  const el = h("dialog", { class: "card", "aria-label": title }, heading, body, toasts);
   el.addEventListener("close", () => el.remove());
   document.body.append(el);
   el.showModal();
   return el;
 }
 
-/** Asks before something that cannot be undone. @type {(question: string, yes: string, act: () => void) => void} */
-export function confirmThen(question, yes, act) {
+/** Asks before something that cannot be undone. @type {(question: string, yes: string) => Promise<boolean>} */
+export function confirmed(question, yes) {
   const cancel = button(t("cancel"), () => el.close());
-  const agree = () => {
-    el.close();
-    act();
-  };
-  const el = dialog(question, h("div", "row", cancel, button(yes, agree, "primary")));
+  const agree = button(yes, () => el.close("yes"), "primary");
+  const el = dialog(question, h("div", "row", cancel, agree));
   cancel.focus();
+  return new Promise((resolve) => el.addEventListener("close", () => resolve(el.returnValue === "yes")));
+}
+
+/** @type {(question: string, yes: string, act: () => void) => Promise<void>} */
+export async function confirmThen(question, yes, act) {
+  if (await confirmed(question, yes)) act();
 }
 
 /** The golden angle keeps any run of seats far apart in hue. */

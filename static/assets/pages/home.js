@@ -3,42 +3,32 @@
 import { games, gameTitle, isSolo, modeAbout, roundTitle, term } from "../lib/catalog.js";
 import { every, fill, h, refill } from "../lib/dom.js";
 import { lineForm } from "../lib/forms.js";
-import { t, tOr, when } from "../lib/i18n.js";
-import { useStyles } from "../lib/load.js";
+import { t, tOr } from "../lib/i18n.js";
+import { loaded, useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { recall } from "../lib/storage.js";
 import { link, nameText, setTitle } from "../lib/ui.js";
-import { get, getSessions } from "../net/http.js";
+import { getSessions } from "../net/http.js";
 
 useStyles("css/home.css", "css/forms.css");
 
 const POLL_MS = 3000;
 const LIVE_SHOWN = 8;
-const UNFINISHED_SHOWN = 4;
-
-/** @typedef {{session: string, game: string, mode: string, at: string}} Unfinished */
 
 /** @type {Page} */
 export async function open(main, _path, signal) {
-  const unfinished = h("ul", "unfinished");
   const live = h("div", "live");
   async function poll() {
-    const token = recall("token");
-    const mine = token
-      ? /** @type {Promise<{unfinished: Unfinished[]}>} */ (get("me", {}, token)).catch(() => {})
-      : undefined;
-    const [sessions, own] = await Promise.all([getSessions(LIVE_SHOWN).catch(() => null), mine]);
-    const rounds = own?.unfinished.slice(0, UNFINISHED_SHOWN) ?? [];
-    refill(unfinished, rounds, () => rounds.map(continueLink));
+    const sessions = await getSessions(LIVE_SHOWN).catch(() => null);
     refill(live, sessions, () =>
       sessions?.length
         ? h("ul", "", sessions.map(liveRow))
         : h("p", "empty", t(sessions ? "live.none" : "error.offline")),
     );
   }
-  const polled = poll();
+  poll();
   // Rounds to continue go above the games, which must not jump when they arrive.
-  if (recall("token")) await polled;
+  const unfinished = recall("token") && (await unfinishedRounds(signal));
   if (signal.aborted) return;
   every(POLL_MS, signal, poll);
   setTitle(t("home.title"));
@@ -53,6 +43,12 @@ export async function open(main, _path, signal) {
       h("section", "card", liveHeading, live),
     ]),
   );
+}
+
+/** @param {AbortSignal} signal */
+async function unfinishedRounds(signal) {
+  const { unfinishedList } = await loaded(import("../session/unfinished.js"));
+  return unfinishedList(signal);
 }
 
 /** @param {GameInfo} info */
@@ -99,12 +95,6 @@ function codeForm() {
   return lineForm(t("party.code"), box, t("join"), (code) => {
     location.hash = `#/join/${encodeURIComponent(code.replace(/\s/g, "").toUpperCase())}`;
   });
-}
-
-/** @param {Unfinished} round */
-function continueLink(round) {
-  const words = h("span", "", `${t("continue")} ${roundTitle(round)}`, h("small", "", when(round.at)));
-  return h("li", "", link(`#/join/${round.session}`, [icon("play"), words]));
 }
 
 /** @param {Listing} listing */

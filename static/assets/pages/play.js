@@ -8,7 +8,7 @@ import { loaded } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
 import { me } from "../lib/storage.js";
-import { button, confirmThen, errorText, iconButton, link, message as messagePage, say, toast } from "../lib/ui.js";
+import { button, confirmThen, errorText, link, message as messagePage, say, toast, toolButton } from "../lib/ui.js";
 import { getBoard } from "../net/http.js";
 import { Link } from "../net/link.js";
 import { pauseWhileAway } from "../session/away.js";
@@ -20,9 +20,12 @@ import { Stage } from "../session/stage.js";
 /** A key that crosses the end of a round earns these, through no fault of the player's. */
 const HARMLESS = ["not_running", "wrong_status", "not_seated"];
 
+/** The session that is being watched because it had no seat to give. */
+let fullSession = "";
+
 /** @type {Page} */
 export function open(main, path, signal) {
-  return new Promise((entered) => new Visit(main, entryFor(path), signal, entered));
+  return new Promise((entered) => new PlayPage(main, entryFor(path), signal, entered));
 }
 
 /** The message that enters the session which a link names. @param {string[]} path @returns {Outgoing} */
@@ -37,11 +40,11 @@ function entryFor([verb, ...names]) {
   return { type, game, mode: info.mode, private: verb === "host" };
 }
 
-class Visit {
+class PlayPage {
   /** `start` or `resume` is on its way, so the next keys need not repeat it. */
   #starting = false;
-  #status = "";
-  /** Why the server would not let the visitor in, if it said. */
+  #lastStatus = "";
+  /** Why the server would not let the player in, if it said. */
   #refusal = "";
   #over = new AbortController();
   /** @type {Part | undefined} */
@@ -56,28 +59,23 @@ class Visit {
     this.send = this.link.send;
     this.stage = new Stage(signal, { send: this.send, rtt: this.link.rtt });
     this.room = this.stage.room;
-    this.table = { room: this.room, send: this.send };
+    this.table = { room: this.room, send: this.send, ask: this.link.ask };
     this.drawPanel = showPanels(this.stage, this.table);
     this.mindAbsence = pauseWhileAway(this.table, () => this.#solo && this.stage.realtime, signal);
     this.stayAwake = wakeLock(signal);
     this.stage.onchange = () => this.#changed();
     this.stage.board.tabIndex = 0;
 
-    const toggle = () => this.#togglePause();
-    const read = () => say(this.stage.view?.describe?.() ?? "");
-    /** @type {(dir: Dir, repeat: boolean) => boolean} */
-    const steer = (dir, repeat) => {
-      const taken = this.#move(dir, repeat);
-      // So that Space then pauses, and does not press whichever button was last used.
-      if (taken) this.stage.focus();
-      return taken;
-    };
-    onKeys(steer, { " ": toggle, p: toggle, escape: () => this.#pause(), r: this.#restart, b: read }, signal);
-    onSwipes(
-      this.stage.el,
-      this.#move,
-      (target) => this.#solo && this.stage.realtime && target.closest(".view") && toggle(),
-    );
+    onKeys(this.stage, this.#move, {
+      " ": this.#togglePause,
+      p: this.#togglePause,
+      escape: this.#pause,
+      r: this.#restart,
+      b: () => say(this.stage.view?.describe?.() ?? ""),
+    });
+    onSwipes(this.stage.el, this.#move, (tapped) => {
+      if (this.#solo && this.stage.realtime && tapped.closest(".view")) this.#togglePause();
+    });
     every(250, signal, () => this.#drawHealth());
     addEventListener("language", () => this.#changed(), { signal });
     leaving.addEventListener("abort", () => {
@@ -92,6 +90,12 @@ class Visit {
     return !!this.room.party?.solo && this.room.seat !== null;
   }
 
+  /** Whether time passes in the round, so that there is something to pause. */
+  get #clocked() {
+    return this.stage.realtime || this.room.remaining_ms != null;
+  }
+
+  /** Whether this is a member of the session, and not a spectator. */
   get #inside() {
     return this.link.entry.type === "join";
   }
@@ -110,6 +114,10 @@ class Visit {
     this.#over.abort();
     // A reload found that its own solo round or quick match has expired: another is as good.
     if (reason === "no_such_session" && history.state?.afresh) return location.replace(history.state.afresh);
+    if (reason === "session_full") {
+      fullSession = String(this.link.entry.session);
+      return location.replace(`#/watch/${encodeURIComponent(fullSession)}`);
+    }
     const { hash } = location;
     const { ended } = await loaded(import("../session/ended.js"));
     if (hash !== location.hash) return;
@@ -140,11 +148,14 @@ class Visit {
       fill(this.main, stage.el);
       stage.focus();
       this.entered();
+      // Whoever follows a solo game's code expects to watch, and needs no excuse.
+      if (fullSession && !this.#inside && !room.party?.solo) toast(t("ended.session_full"));
+      fullSession = "";
     }
-    if (room.seat !== null && this.#status === "countdown" && room.status === "running") sound("go");
+    if (room.seat !== null && this.#lastStatus === "countdown" && room.status === "running") sound("go");
     // Fetched ahead, so that the end of the round shows at once.
-    if (room.status === "running") loaded(import(room.party?.solo ? "../session/finish.js" : "../party/results.js"));
-    this.#status = room.status;
+    if (underway(room)) loaded(import(room.party?.solo ? "../session/finish.js" : "../party/results.js"));
+    this.#lastStatus = room.status;
     this.link.realtime = stage.realtime && room.seat !== null && room.status !== "over";
     this.stayAwake(room.status === "countdown" || room.status === "running");
     this.#drawControls();
@@ -157,21 +168,35 @@ class Visit {
   #drawControls() {
     const { room, stage } = this;
     const host = isHost(this.table);
-    const [solo, seated, paused] = [this.#solo, room.seat !== null, room.status === "paused"];
-    const pausable = host && (stage.realtime || room.remaining_ms != null);
-    refill(stage.actions, [host, solo, pausable, paused], () => [
-      pausable && iconButton(paused ? "play" : "pause", t(paused ? "resume" : "pause"), () => this.#togglePause()),
-      host && iconButton(solo ? "again" : "step", t(solo ? "restart" : "end"), solo ? this.#restart : this.#endRound),
-      solo && iconButton("options", t("options"), () => this.#openDialog("optionsDialog")),
-      iconButton("invite", t(room.party?.solo ? "share" : "invite"), () => this.#openDialog("inviteDialog")),
+    const solo = this.#solo;
+    const seated = room.seat !== null;
+    const paused = room.status === "paused";
+    const pausable = host && this.#clocked;
+    const invite = () => this.#openDialog("inviteDialog");
+    refill(stage.actions, [host, solo, pausable, paused, underway(room)], () => [
+      pausable && this.#pauseButton(),
+      host && !solo && toolButton("step", t("end"), this.#endRound, t("end.short")),
+      solo && toolButton("again", t("restart"), this.#restart),
+      solo && toolButton("options", t("options"), () => this.#openDialog("optionsDialog")),
+      room.party?.solo
+        ? toolButton("invite", t("share"), invite)
+        : toolButton("invite", t("invite"), invite, t("invite.short")),
     ]);
+    const soloKeys = pausable ? "keys.pause" : "keys.restart";
     const outside = !this.#inside && !room.party?.solo && !room.party?.locked;
     const resting = this.#inside && benched(room)?.play === false;
     refill(stage.controls, [seated, solo, outside, resting, pausable], () => [
-      seated && [pad(this.#move), h("p", "keys muted", t(solo ? (pausable ? "keys.pause" : "keys.restart") : "keys"))],
+      seated && [pad(this.#move), h("p", "keys muted", t(solo ? soloKeys : "keys"))],
       outside && link(`#/join/${room.session}`, t("join.this"), "primary"),
       resting && button(t("sit"), () => this.send({ type: "sit", play: true })),
     ]);
+  }
+
+  #pauseButton() {
+    const paused = this.room.status === "paused";
+    const el = toolButton(paused ? "play" : "pause", t(paused ? "resume" : "pause"), this.#togglePause);
+    el.disabled = !underway(this.room);
+    return el;
   }
 
   #drawHealth() {
@@ -189,7 +214,10 @@ class Visit {
   /** @param {"optionsDialog" | "inviteDialog"} name */
   async #openDialog(name) {
     if (this.#solo) this.#pause();
-    this.#dialog = (await loaded(import("../party/dialogs.js")))[name](this.table);
+    const dialogs = await loaded(import("../party/dialogs.js"));
+    // While the file loaded, the button may have been pressed twice, or the page left.
+    if (this.#over.signal.aborted || document.querySelector("dialog[open]")) return;
+    this.#dialog = dialogs[name](this.table);
   }
 
   /** @param {Dir} dir @param {boolean} [repeat] a held key, which must not start anything */
@@ -201,6 +229,11 @@ class Visit {
     if (seat === null || !open) return false;
     if (!this.link.entered || (repeat && (startable || realtime))) return true;
     if (startable && !this.#starting) {
+      const warning = view?.warning?.(dir);
+      if (warning) {
+        this.stage.notice(warning);
+        return true;
+      }
       this.send({ type: status === "waiting" ? "start" : "resume" });
       this.#starting = true;
     }
@@ -210,17 +243,16 @@ class Visit {
     return true;
   };
 
-  #pause() {
-    const clocked = this.stage.realtime || this.room.remaining_ms != null;
+  #pause = () => {
     const moving = this.room.status === "running" || this.room.status === "countdown";
-    if (isHost(this.table) && clocked && moving) this.send({ type: "pause" });
-  }
+    if (isHost(this.table) && this.#clocked && moving) this.send({ type: "pause" });
+  };
 
-  #togglePause() {
+  #togglePause = () => {
     if (this.#solo && this.room.status === "waiting") this.send({ type: "start" });
     else if (isHost(this.table) && this.room.status === "paused") this.send({ type: "resume" });
     else this.#pause();
-  }
+  };
 
   #restart = () => {
     if (!this.#solo) return;

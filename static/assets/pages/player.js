@@ -7,7 +7,7 @@ import { number, t, when } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { me, recall, setIdentity } from "../lib/storage.js";
 import { replayColumn, table } from "../lib/table.js";
-import { errorText, link, nameTag, setTitle, toast } from "../lib/ui.js";
+import { link, nameTag, setTitle } from "../lib/ui.js";
 import { get, withQuery } from "../net/http.js";
 import { identify } from "../net/identity.js";
 
@@ -36,7 +36,7 @@ export async function open(main, [, asked], signal) {
   };
   showName(player);
   /** @param {string} name */
-  const rename = (name) => identify({ name }).then(showName, (error) => toast(errorText(error)));
+  const rename = (name) => identify({ name }).then(showName);
   const nothing = h("div", "card empty", h("h2", "", t("player.none")), own && link("#/", t("play"), "primary"));
   fill(
     main,

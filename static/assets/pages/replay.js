@@ -23,6 +23,7 @@ class Tape {
   position = 0;
   /** Time played since the last step. */
   ms = 0;
+  /** How many messages the stage has been given. */
   #fed = 0;
 
   /** @param {Recorded[]} messages @param {Stage} stage */
@@ -57,21 +58,28 @@ export async function open(main, [, id], signal) {
   const { realtime } = await loadGame(game);
   const shortest = realtime || players.length > 1 ? 0 : WAIT_MS.shortestTurn;
   if (signal.aborted) return;
-  let [playing, speed, frame, framedAt] = [false, 1, 0, 0];
+  let playing = false;
+  let speed = 1;
+  let frame = 0;
+  let framedAt = 0;
   const stage = new Stage(signal, { speed: () => speed });
   const tape = new Tape(messages, stage);
   const last = tape.steps.length;
   const scrubber = h("input", { type: "range", min: 0, max: last, "aria-label": t("replay.position") });
-  const [time, toggler] = [h("span", "muted"), h("span")];
+  const time = h("span", "muted");
+  const toggler = h("span");
 
   function draw() {
     const text = `${duration(tape.timeAt(tape.position) / 1000)} / ${duration(tape.timeAt(last) / 1000)}`;
     scrubber.value = String(tape.position);
     scrubber.setAttribute("aria-valuetext", text);
     refill(time, text, () => text);
-    refill(toggler, playing, () =>
-      Object.assign(iconButton(playing ? "pause" : "play", t(playing ? "pause" : "play"), toggle), { id: "toggle" }),
-    );
+    refill(toggler, playing, () => {
+      const action = playing ? "pause" : "play";
+      const button = iconButton(action, t(action), toggle);
+      button.id = "toggle";
+      return button;
+    });
   }
 
   /** @param {boolean} play */
@@ -134,7 +142,7 @@ export async function open(main, [, id], signal) {
   );
   back.classList.add("mirrored");
   scrubber.oninput = () => jump(scrubber.valueAsNumber);
-  onKeys(stepByKey, { " ": toggle }, signal);
+  onKeys(stage, stepByKey, { " ": toggle });
   signal.addEventListener("abort", () => cancelAnimationFrame(frame));
   fill(
     stage.actions,

@@ -1,15 +1,17 @@
 // The dialogs that open over a round: its invite and people, and a solo round's options.
 
-import { h, refill } from "../lib/dom.js";
+import { fill, h, refill } from "../lib/dom.js";
 import { nameForm } from "../lib/forms.js";
 import { t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { me } from "../lib/storage.js";
-import { dialog } from "../lib/ui.js";
+import { confirmed, dialog } from "../lib/ui.js";
 import { underway } from "../session/room.js";
+import "../session/taps.js";
 import { invite } from "./invite.js";
+import { applyOptions, optionsForm } from "./options.js";
 import { roster, switches } from "./roster.js";
-import { modePicker, optionsForm } from "./setup.js";
+import { modePicker } from "./setup.js";
 
 useStyles("css/party.css", "css/forms.css");
 
@@ -17,7 +19,7 @@ useStyles("css/party.css", "css/forms.css");
 export function inviteDialog(table) {
   const solo = table.room.party?.solo;
   const parts = solo ? [switches(table)] : [switches(table), roster(table)];
-  const rename = nameForm(me()?.name, (name) => table.send({ type: "rename", name }));
+  const rename = nameForm(me()?.name, (name) => table.ask?.({ type: "rename", name }, "welcome"));
   const el = dialog(
     t(solo ? "share" : "invite"),
     invite(table),
@@ -31,23 +33,35 @@ export function inviteDialog(table) {
   return { el, update };
 }
 
-/** @param {Table} table @returns {Part} */
-export function optionsDialog({ room, send }) {
-  const choices = h("div", "stack");
-  const warning = h("p", "advice");
-  const el = dialog(t("options"), warning, choices);
-  /** @param {Options} options */
-  const apply = (options) => {
-    send({ type: "again", options });
+/** Nothing happens until Apply, and that asks before it ends a game. @param {Table} table @returns {Part} */
+export function optionsDialog(table) {
+  const { room } = table;
+  let chosen = { game: room.game, mode: room.mode };
+  const formPlace = h("div");
+  /** Each game's form is kept, with what was typed into it. @type {Map<string, HTMLElement>} */
+  const forms = new Map();
+
+  /** @param {{game: string, mode: string}} round */
+  function choose(round) {
+    chosen = round;
+    if (!forms.has(round.game)) forms.set(round.game, optionsForm(room, round.game, apply));
+    fill(formPlace, forms.get(round.game));
+  }
+
+  /** @type {(options: Options, changed: boolean) => Promise<boolean>} */
+  async function apply(options, changed) {
+    if (changed || chosen.game !== room.game || chosen.mode !== room.mode) {
+      if (underway(room) && !(await confirmed(t("restart.ask"), t("restart")))) return false;
+      await applyOptions(table, chosen, options);
+    }
     el.close();
-  };
-  const update = () => {
-    refill(warning, underway(room), () => underway(room) && t("options.ends"));
-    refill(choices, [room.game, room.mode], () => [
-      modePicker(room, (round) => send({ type: "again", ...round })),
-      optionsForm(room, apply),
-    ]);
-  };
+    return true;
+  }
+
+  choose(chosen);
+  const warning = h("p", "advice");
+  const el = dialog(t("options"), warning, modePicker(room, choose), formPlace);
+  const update = () => refill(warning, underway(room), () => underway(room) && t("options.ends"));
   update();
   return { el, update };
 }

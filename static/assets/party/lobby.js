@@ -9,24 +9,30 @@ import { icon } from "../lib/pixels.js";
 import { me } from "../lib/storage.js";
 import { button, link } from "../lib/ui.js";
 import { isHost, isWatching } from "../session/room.js";
+import "../session/taps.js";
 import { invite } from "./invite.js";
+import { applyOptions, optionsForm } from "./options.js";
 import { roster, switches } from "./roster.js";
-import { modePicker, optionsForm } from "./setup.js";
+import { modePicker } from "./setup.js";
 
 useStyles("css/party.css", "css/forms.css");
 
 /** @param {Table} table @returns {Part} */
 export function lobby(table) {
-  const { room, send, projector } = table;
+  const { room, send, ask, projector } = table;
   const host = isHost(table);
-  const [people, door] = [roster(table), switches(table)];
-  const [heading, picker, form, hint] = [h("div"), h("div"), h("div"), h("p", { class: "muted", role: "status" })];
+  const people = roster(table);
+  const door = switches(table);
+  const heading = h("div");
+  const picker = h("div");
+  const form = h("div");
+  const hint = h("p", { class: "muted", role: "status" });
   const start = button([icon("play"), t("start")], () => send({ type: "start" }), "primary large");
   const screen = link(`#/tv/${room.session}`, [icon("screen"), t("projector")]);
   screen.target = "_blank";
 
   const member = !isWatching(table);
-  const own = member ? [nameForm(me()?.name, (name) => send({ type: "rename", name })), door.el] : [];
+  const own = member ? [nameForm(me()?.name, (name) => ask?.({ type: "rename", name }, "welcome")), door.el] : [];
   const cards = [
     !projector && h("div", "card entry", invite(table), host && [screen, own]),
     h("div", "stack main", [
@@ -54,7 +60,9 @@ export function lobby(table) {
     door.update();
     if (!host) return;
     refill(picker, [room.game, room.mode], () => modePicker(room, (next) => send({ type: "again", ...next })));
-    refill(form, [room.game, room.options], () => optionsForm(room, (options) => send({ type: "again", options })));
+    refill(form, [room.game, room.mode, room.options, room.ranked], () =>
+      optionsForm(room, room.game, (options, changed) => changed && applyOptions(table, room, options)),
+    );
   }
   return { el, update };
 }

@@ -10,6 +10,7 @@ import { me } from "../lib/storage.js";
 import { table as dataTable, detailColumns } from "../lib/table.js";
 import { button, confirmThen, link, nameTag, nameText, say } from "../lib/ui.js";
 import { isHost, playerAt, secondsLeft } from "../session/room.js";
+import "../session/taps.js";
 
 useStyles("css/party.css", "css/tables.css");
 

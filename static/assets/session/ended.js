@@ -9,11 +9,15 @@ import { button, errorText, link, message } from "../lib/ui.js";
  * @param {string} session
  */
 export function ended(reason, cause, session) {
-  const watchable = ["session_full", "session_locked"].includes(reason);
-  const rejoin = () => dispatchEvent(new Event("hashchange"));
-  const next = watchable
-    ? link(`#/watch/${session}`, t("watch"), "primary")
-    : reason === "replaced" && button(t("ended.here"), rejoin, "primary");
+  const next = nextStep(reason, session);
   const title = errorText({ code: reason, message: cause });
   return message(title, tOr(`ended.${reason}`, ""), next, link("#/", t("home"), next ? "" : "primary"));
+}
+
+/** @type {(reason: string, session: string) => HTMLElement | undefined} */
+function nextStep(reason, session) {
+  const openAgain = () => dispatchEvent(new Event("hashchange"));
+  if (reason === "session_locked") return link(`#/watch/${session}`, t("watch"), "primary");
+  if (reason === "replaced") return button(t("ended.here"), openAgain, "primary");
+  return undefined;
 }

@@ -1,4 +1,4 @@
-// The end of a solo round: the score, a personal best, the rank and the next player to beat.
+// The end of a solo round: why it ended, the score, this game's place, and the next player to beat.
 
 import { detailValue, term } from "../lib/catalog.js";
 import { fill, h } from "../lib/dom.js";
@@ -9,52 +9,77 @@ import { sound } from "../lib/sound.js";
 import { button, link, nameText, say } from "../lib/ui.js";
 import { getBoard, withQuery } from "../net/http.js";
 import { isHost } from "./room.js";
+import "./taps.js";
 
 useStyles("css/finish.css");
 
-/** @type {(table: Table, bestBefore: number | undefined) => Part} */
-export function finish(table, bestBefore) {
+/** @type {(table: Table, stage: import("./stage.js").Stage) => Part} */
+export function finish(table, { view, best }) {
   const { room, send } = table;
   const { score = 0, details = {} } = room.results?.[0] ?? {};
   const mine = isHost(table);
-  const record = mine && room.ranked && bestBefore !== undefined && score > bestBefore;
-  const heading = t(record ? "over.record" : "over");
-  const standing = h("div", { class: "standing", role: "status" });
-  if (!room.stored) fill(standing, t("over.unstored"));
-  else if (!room.ranked) fill(standing, t("over.unranked"));
-  else
-    rank(room, mine).then(
-      (lines) => fill(standing, lines),
-      () => {},
-    );
+  const record = mine && room.ranked && best !== undefined && score > best && t("over.record");
+  const why = view?.ending?.() || (room.options.seconds ? t("over.time") : "");
   if (record) sound("win");
-  say(`${heading} ${t("score")} ${score}`);
+  say([t("over"), why, record, `${t("score")} ${score}`].filter(Boolean).join(". "));
 
+  const verdict = [
+    h("h2", "", t("over")),
+    why && h("p", "why", why),
+    h("p", "final", number(score)),
+    record && h("p", "record", icon("crown"), record),
+  ];
   const facts = Object.entries(details).map(([name, value]) => `${term(name)} ${detailValue(name, value)}`);
   const actions = [
     mine && button([icon("again"), t("again"), h("kbd", "", "R")], () => send({ type: "again" }), "primary"),
     room.replay && link(`#/replay/${room.replay}`, t("replay")),
     link(withQuery("#/scores", { game: room.game, mode: room.mode }), t("scores")),
   ];
-  const el = h(
-    "div",
-    `card finish ${record ? "record" : ""}`,
-    h("h2", "", record && icon("crown"), heading),
-    h("p", "final", number(score)),
-    h("p", "muted", facts.join(" · ")),
-    standing,
+  const el = h("div", "card finish", [
+    h("div", "verdict", verdict),
+    h("div", "facts", h("p", "muted", facts.join(" · ")), standing(table, score)),
     !table.projector && h("div", "row", actions),
-  );
+  ]);
   return { el };
 }
 
-/** @type {(room: Room, mine: boolean) => Promise<Child>} */
-async function rank({ game, mode, players: [player] }, mine) {
-  const { scores, total } = await getBoard({ game, mode, around: player.id, limit: 3, bots: player.bot });
+/** Where the score stands on the leaderboard, or why that is not known. @type {(table: Table, score: number) => Child} */
+function standing(table, score) {
+  const el = h("div", { class: "standing", role: "status" });
+  async function fetchRank() {
+    fill(el);
+    try {
+      fill(el, await rankLines(table, score));
+    } catch {
+      fill(el, t("over.norank"), !table.projector && button(t("retry"), fetchRank));
+    }
+  }
+  if (!table.room.stored) fill(el, t("over.unstored"));
+  else if (!table.room.ranked) fill(el, t("over.unranked"));
+  else fetchRank();
+  return el;
+}
+
+/** @type {(table: Table, score: number) => Promise<Child>} */
+async function rankLines(table, score) {
+  const { game, mode, players, replay } = table.room;
+  const [player] = players;
+  const { scores, total, place } = await getBoard({ game, mode, score, around: player.id, limit: 3, bots: player.bot });
   const index = scores.findIndex((row) => row.player.id === player.id);
-  if (index < 0) return null;
-  const [own, next] = [scores[index], scores[index - 1]];
-  const crowd = scores.map((row) => row.player);
-  const goal = next ? t("over.next", { name: nameText(next.player, crowd), score: next.score }) : t("over.top");
-  return [h("b", "", t("over.rank", { rank: own.rank, total, score: own.score })), mine && h("p", "", goal)];
+  const best = scores[index];
+  // A leaderboard lists only each player's best game. Any other has just the place that it would take.
+  const isBest = best !== undefined && best.replay === replay;
+  const lines = [];
+  if (isBest) lines.push(h("b", "", t("over.rank", { rank: best.rank, total })));
+  else lines.push(h("b", "", place ? t("over.place", { place }) : t("over.zero")));
+  if (best && !isBest) lines.push(h("p", "", t("over.best", { score: best.score, rank: best.rank, total })));
+  if (best && isHost(table)) lines.push(h("p", "", goal(scores[index - 1], scores)));
+  return lines;
+}
+
+/** @type {(next: ScoreRow | undefined, rows: ScoreRow[]) => string} */
+function goal(next, rows) {
+  if (!next) return t("over.top");
+  const crowd = rows.map((row) => row.player);
+  return t("over.next", { name: nameText(next.player, crowd), score: next.score });
 }

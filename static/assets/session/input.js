@@ -19,26 +19,68 @@ const DIRECTIONS = {
 /** A second turn in one touch must be longer and straighter, so that a thumb's natural arc is one move. */
 const SWIPE = { first: { pixels: 16, straightness: 1 }, next: { pixels: 28, straightness: 2 } };
 
+/** A layout with no Latin letters has its commands where QWERTY does. @param {KeyboardEvent} event */
+function commandKey({ key, code }) {
+  const latin = /^[ -~]+$/.test(key);
+  return (latin ? key : code.replace("Key", "")).toLowerCase();
+}
+
+/** Whether the focused control has a use for a key. @type {(target: Element, key: string) => boolean} */
+function controlUses(target, key) {
+  if (target.closest("input, textarea, select")) return true;
+  return key === " " && target.closest("button, a, summary") !== null;
+}
+
 /**
- * Listens for keys that are not the browser's, a field's or a dialog's. `move` says whether it took the key.
- * @param {(dir: Dir, repeat: boolean) => boolean} move
+ * Listens for the game's keys. A control keeps its own keys when it was reached with Tab, but not after a pointer
+ * has used it.
+ * @param {{focus(): void, signal: AbortSignal}} stage
+ * @param {(dir: Dir, repeat: boolean) => boolean} move says whether it took the key
  * @param {Record<string, (() => void) | undefined>} commands by lower-case key
- * @param {AbortSignal} signal
  */
-export function onKeys(move, commands, signal) {
+export function onKeys(stage, move, commands) {
+  const { signal } = stage;
+  let usingPointer = false;
+  /** Dialogs, sheets and text boxes are worked with both hands. @param {Element} target */
+  const leftByPointer = (target) => usingPointer && !target.closest("dialog, .sheet, :read-write");
+
   /** @param {KeyboardEvent} event */
   function pressed(event) {
-    const target = /** @type {Element} */ (event.target);
+    if (document.querySelector("dialog[open]")) return;
+    if (event.key === "Tab") usingPointer = false;
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-    if (target.closest("input, textarea, select") || document.querySelector("dialog[open]")) return;
-    if ([" ", "Enter"].includes(event.key) && target.closest("button, a, summary")) return;
     const dir = DIRECTIONS[event.code] ?? DIRECTIONS[event.key];
-    // A layout with no Latin letters has its commands where QWERTY does.
-    const command = commands[(/^[ -~]+$/.test(event.key) ? event.key : event.code.slice(3)).toLowerCase()];
-    if (dir ? move(dir, event.repeat) : command) event.preventDefault();
-    if (!dir && !event.repeat) command?.();
+    const command = dir ? undefined : commands[commandKey(event)];
+    if (!dir && !command) return;
+    const target = /** @type {Element} */ (event.target);
+    const heldByControl = controlUses(target, event.key);
+    if (heldByControl && !leftByPointer(target)) return;
+
+    const moved = dir !== undefined && move(dir, event.repeat);
+    // Or the next Space would press whichever button was used last.
+    if (moved || heldByControl) stage.focus();
+    if (moved || heldByControl || command) event.preventDefault();
+    if (!event.repeat) command?.();
   }
+
+  /** Firefox lets a list act on an arrow whatever the page does, so it gives up the focus at once. @param {Event} event */
+  function changed({ target }) {
+    if (target instanceof HTMLSelectElement && leftByPointer(target)) stage.focus();
+  }
+
+  function pointed() {
+    usingPointer = true;
+  }
+
   addEventListener("keydown", pressed, { signal });
+  addEventListener("change", changed, { signal });
+  addEventListener("pointerdown", pointed, { signal, capture: true });
+}
+
+/** @type {(dx: number, dy: number) => Dir} */
+function directionOf(dx, dy) {
+  if (Math.abs(dx) >= Math.abs(dy)) return dx > 0 ? "right" : "left";
+  return dy > 0 ? "down" : "up";
 }
 
 /**
@@ -54,13 +96,16 @@ export function onSwipes(area, move, tap) {
   };
   area.onpointermove = ({ pointerId, clientX, clientY, buttons }) => {
     if (touch?.id !== pointerId || !buttons) return;
-    const [dx, dy] = [clientX - touch.x, clientY - touch.y];
-    const [across, along] = [Math.abs(dx), Math.abs(dy)].sort((a, b) => a - b);
-    const dir = along === Math.abs(dx) ? (dx > 0 ? "right" : "left") : dy > 0 ? "down" : "up";
+    const dx = clientX - touch.x;
+    const dy = clientY - touch.y;
+    const along = Math.max(Math.abs(dx), Math.abs(dy));
+    const across = Math.min(Math.abs(dx), Math.abs(dy));
+    const dir = directionOf(dx, dy);
     const turning = touch.dir && dir !== touch.dir;
     const { pixels, straightness } = turning ? SWIPE.next : SWIPE.first;
     if (along < pixels) return;
-    Object.assign(touch, { x: clientX, y: clientY });
+    touch.x = clientX;
+    touch.y = clientY;
     if (dir === touch.dir || along < across * straightness) return;
     touch.dir = dir;
     move(dir);

@@ -1,4 +1,4 @@
-// Chooses what covers the board at each moment of a round, and keeps it current.
+// Chooses what covers the board, or stands beside it, at each moment of a round, and keeps it current.
 
 import { modeAbout } from "../lib/catalog.js";
 import { every, fill, h, refill } from "../lib/dom.js";
@@ -8,6 +8,7 @@ import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
 import { button, say } from "../lib/ui.js";
 import { benched, isHost, secondsLeft } from "./room.js";
+import { resetZoom } from "./zoom.js";
 
 /** @typedef {import("./stage.js").Stage} Stage */
 
@@ -22,7 +23,7 @@ const PANELS = {
   benched: () => ({ el: h("p", "prompt", t("benched")) }),
   matching,
   countdown,
-  finish: async (table, stage) => (await loaded(import("./finish.js"))).finish(table, stage.best),
+  finish: async (table, stage) => (await loaded(import("./finish.js"))).finish(table, stage),
   lobby: async (table) => (await loaded(import("../party/lobby.js"))).lobby(table),
   results: async (table) => (await loaded(import("../party/results.js"))).results(table),
   podium: async (table) => (await loaded(import("../party/results.js"))).podium(table),
@@ -56,17 +57,32 @@ export function showPanels(stage, table) {
       shown = key;
       const next = await PANELS[name](table, stage);
       if (key !== shown) return;
-      const hadFocus = stage.overlay.contains(document.activeElement);
+      const hadFocus = panel?.el.contains(document.activeElement);
       panel = next;
-      fill(stage.overlay, panel.el);
-      stage.el.classList.toggle("covered", panel.el.matches(".sheet"));
+      stage.el.dataset.panel = name;
+      place(stage, panel.el);
       if (hadFocus) stage.focus();
     }
     panel?.update?.();
   };
 }
 
-/** A slim bar, which leaves the board in sight. @type {(table: Table, type: string, text: string) => Part} */
+/** @type {(stage: Stage, panel: HTMLElement) => Promise<void>} */
+async function place(stage, panel) {
+  const isPrompt = panel.matches(".prompt");
+  const isSheet = panel.matches(".sheet");
+  fill(stage.prompt, isPrompt && panel);
+  fill(stage.overlay, !isPrompt && panel);
+  // A sheet can be zoomed, and the board that follows it cannot.
+  if (stage.el.matches(".covered") && !isSheet) resetZoom();
+  stage.el.classList.toggle("covered", isSheet);
+  // A panel that is still fading in must not take a tap that was meant for the game.
+  panel.classList.add("arriving");
+  await Promise.allSettled(panel.getAnimations().map(({ finished }) => finished));
+  panel.classList.remove("arriving");
+}
+
+/** A line beside the board, which leaves all of it in sight. @type {(table: Table, type: string, text: string) => Part} */
 function prompt(table, type, text) {
   if (!isHost(table)) return { el: h("p", "prompt", t(`await.${type}`)) };
   const go = button([icon("play"), t(type)], () => table.send({ type }), "primary");
@@ -95,5 +111,6 @@ function countdown({ room }) {
       return icon(n);
     });
   };
-  return { el: h("div", "countdown timed", digit, h("p", "prompt", modeAbout(room))), update };
+  const aim = !room.party?.solo && h("p", "aim", modeAbout(room));
+  return { el: h("div", "countdown timed", digit, aim), update };
 }

@@ -19,8 +19,8 @@ export const emptyRoom = () => ({
 const NO_TIMERS = { countdown_ms: undefined, remaining_ms: undefined, next_ms: undefined };
 const NO_OUTCOME = { results: undefined, stored: undefined, replay: undefined };
 
-/** Folds a message into the room, in place. @type {(room: Room, message: Incoming) => void} */
-export function fold(room, message) {
+/** Brings the room up to date with a message. @type {(room: Room, message: Incoming) => void} */
+export function updateRoom(room, message) {
   // Timers count from the moment of arrival, so the device's calendar clock plays no part.
   const timed = { ...NO_TIMERS, stamp: performance.now() };
   if (message.type === "snapshot") Object.assign(room, timed, NO_OUTCOME, { seat: null }, message);
@@ -33,14 +33,16 @@ export function fold(room, message) {
 /** Whole seconds left on one of the room's timers. @type {(room: Room, timer: keyof Timers) => number | undefined} */
 export function secondsLeft(room, timer) {
   const ms = room[timer];
+  if (ms == null) return undefined;
   const ticking = timer !== "remaining_ms" || room.status === "running";
-  return ms == null ? undefined : Math.max(0, Math.ceil((ms - (ticking ? performance.now() - room.stamp : 0)) / 1000));
+  const elapsed = ticking ? performance.now() - room.stamp : 0;
+  return Math.max(0, Math.ceil((ms - elapsed) / 1000));
 }
 
 /** @type {(room: Room, seat: number) => Player | undefined} */
 export const playerAt = (room, seat) => room.players.find((player) => player.seat === seat);
 
-/** The visitor's place on the bench, if they have one. @param {Room} room */
+/** This player's place on the bench, if they have one. @param {Room} room */
 export const benched = (room) => room.party?.bench.find((person) => person.id === me()?.id);
 
 /** @param {Table} table */

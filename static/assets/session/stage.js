@@ -5,7 +5,8 @@ import { every, h, refill } from "../lib/dom.js";
 import { duration, number, t } from "../lib/i18n.js";
 import { icon } from "../lib/pixels.js";
 import { nameTag, nameText, setTitle, swatch } from "../lib/ui.js";
-import { emptyRoom, fold, playerAt, secondsLeft } from "./room.js";
+import { emptyRoom, playerAt, secondsLeft, updateRoom } from "./room.js";
+import { resetZoom } from "./zoom.js";
 
 const REDRAW_MS = 200;
 /** Standings that shuffle any faster cannot be read. */
@@ -19,17 +20,18 @@ export class Stage {
   /** @type {View | undefined} */
   view;
   realtime = false;
-  /** The visitor's best score in this mode, once known. @type {number | undefined} */
+  /** The player's best score in this mode, once known. @type {number | undefined} */
   best;
   /** Called after the room changes. */
   onchange = () => {};
 
-  // Slots for the page that owns the stage.
+  // The page that owns the stage fills these.
   actions = h("div", "actions");
   controls = h("div", "controls");
   overlay = h("div", "overlay");
+  prompt = h("div", "prompt-place");
   health = h("p", { class: "health", role: "status" });
-  board = h("div", "view");
+  board = h("div", { class: "view", tabindex: -1 });
 
   #title = h("div", "title");
   #stats = h("dl", "stats");
@@ -38,16 +40,17 @@ export class Stage {
   #notice = h("div", { class: "notice", role: "status" });
   #score = 0;
   #rankedAt = 0;
-  #viewOf = "";
-  /** Messages that wait for a game's view to load. @type {[Incoming, boolean][] | undefined} */
+  #game = "";
+  /** Messages that wait for a game's view to load. @type {{message: Incoming, instant: boolean}[] | undefined} */
   #held;
 
   el = h(
     "div",
     "stage",
     h("div", "hud", this.#title, h("div", "figures", this.#stats, this.#gain), this.actions),
-    h("div", "field-of-play", this.board, this.#notice, this.overlay, this.health),
-    h("div", "side", this.#standings, this.controls),
+    h("div", "field-of-play", this.board, this.#notice, this.health),
+    this.overlay,
+    h("div", "side", this.#standings, this.prompt, this.controls),
   );
 
   /** @param {AbortSignal} signal @param {Partial<ViewHost>} [host] what the page can offer the view */
@@ -55,6 +58,7 @@ export class Stage {
     this.signal = signal;
     /** @type {ViewHost} */
     this.host = { room: this.room, send() {}, rtt: () => 0, speed: () => 1, notice: this.notice, ...host };
+    resetZoom();
     every(REDRAW_MS, signal, () => this.draw());
     signal.addEventListener("abort", () => this.view?.destroy?.());
   }
@@ -73,15 +77,21 @@ export class Stage {
 
   /** @param {Incoming} message @param {boolean} [instant] see `View.apply` */
   receive(message, instant = false) {
-    if (message.type === "snapshot" && message.game !== this.#viewOf && !this.#held) this.#load(message.game);
-    if (this.#held) return void this.#held.push([message, instant]);
+    if (message.type === "snapshot" && message.game !== this.#game && !this.#held) this.#load(message.game);
+    if (this.#held) {
+      this.#held.push({ message, instant });
+      return;
+    }
     if (!this.view) return;
     if (message.type === "diff") {
       this.view.apply(message, instant);
     } else if (["blocked", "error", "lost"].includes(message.type)) {
       this.view.refused?.(message.type === "blocked");
     } else {
-      fold(this.room, message);
+      const statusBefore = this.room.status;
+      updateRoom(this.room, message);
+      // A notice is about one stretch of play. A replay has no party, and stops on its last notice.
+      if (this.room.party && this.room.status !== statusBefore) this.#notice.replaceChildren();
       if (message.type === "snapshot") this.view.show(message.state);
       this.view.update?.();
       this.draw();
@@ -91,18 +101,17 @@ export class Stage {
 
   /** @param {string} game */
   async #load(game) {
-    /** @type {[Incoming, boolean][]} */
-    const held = [];
-    this.#held = held;
+    this.#held = [];
     const module = await loadGame(game);
     if (this.signal.aborted) return;
     this.view?.destroy?.();
     this.board.replaceChildren();
     this.view = module.createView(this.board, this.host);
     this.realtime = module.realtime ?? false;
-    this.#viewOf = game;
+    this.#game = game;
+    const held = this.#held;
     this.#held = undefined;
-    for (const [message, instant] of held) this.receive(message, instant);
+    for (const { message, instant } of held) this.receive(message, instant);
   }
 
   draw() {
@@ -115,6 +124,7 @@ export class Stage {
       place: 1 + tallies.findIndex((other) => other.score === tally.score && other.out === tally.out),
     }));
     this.el.classList.toggle("crowd", crowd);
+    this.el.classList.toggle("seated", room.seat !== null);
     if (this.el.dataset.status !== room.status) this.el.dataset.status = room.status;
     this.#drawTitle(crowd);
     this.#drawStats(crowd ? ranks.find(({ seat }) => seat === room.seat) : ranks[0], crowd ? ranks.length : 0);
@@ -126,12 +136,12 @@ export class Stage {
   /** @param {boolean} crowd */
   #drawTitle(crowd) {
     const { room } = this;
-    const star = !crowd && room.seat === null && room.players[0];
+    const watched = !crowd && room.seat === null && room.players[0];
     const watching = t("watching", { n: room.spectators ?? 0 });
-    refill(this.#title, [room.game, room.mode, room.ranked, watching, star], () => {
+    refill(this.#title, [room.game, room.mode, room.ranked, watching, watched], () => {
       setTitle(roundTitle(room));
       const chips = [
-        star && nameTag(star),
+        watched && nameTag(watched),
         !room.ranked && h("span", "", t("unranked")),
         room.spectators > 0 && h("span", "audience", icon("eye"), watching),
       ];
@@ -164,7 +174,8 @@ export class Stage {
    * @param {(Tally & {place: number})[]} ranks
    */
   #drawStandings(ranks) {
-    const [{ room }, list] = [this, this.#standings];
+    const { room } = this;
+    const list = this.#standings;
     while (list.children.length > ranks.length) list.lastChild?.remove();
     for (const [index, { seat, score, place, out }] of ranks.entries()) {
       const row = /** @type {HTMLElement} */ (list.children[index] ?? list.appendChild(h("li")));

@@ -39,20 +39,26 @@ export class Board {
     const lifted = slides.map(([x, y]) => this.#tiles.splice(y * this.size + x, 1, undefined)[0]);
     const merged = new Set();
     for (const [index, [, , x, y]] of slides.entries()) {
-      const [tile, cell] = [lifted[index], y * this.size + x];
+      const tile = lifted[index];
+      const cell = y * this.size + x;
       if (!tile) continue;
       setVariables(tile, { x, y });
       const under = this.#tiles[cell];
       this.#tiles[cell] = under ? undefined : tile;
       if (!under) continue;
       merged.add(cell);
-      setTimeout(() => [tile, under].map((spent) => spent.remove()), SLIDE_MS);
+      setTimeout(() => {
+        tile.remove();
+        under.remove();
+      }, SLIDE_MS);
     }
     for (const [cell, value] of cells.flat().entries()) {
       const tile = this.#tiles[cell];
       if (Number(tile?.textContent ?? 0) === value) continue;
       tile?.remove();
-      this.#tiles[cell] = value ? this.#add(cell, value, merged.has(cell) ? "merged" : tile ? "" : "new") : undefined;
+      let entrance = tile ? "" : "new";
+      if (merged.has(cell)) entrance = "merged";
+      this.#tiles[cell] = value ? this.#add(cell, value, entrance) : undefined;
     }
     this.el.setAttribute("aria-label", inWords(cells));
   }

@@ -51,7 +51,7 @@ export class Painter {
     pen.resetTransform();
     pen.clearRect(0, 0, width, height);
     // Whatever is out of sight, or too small to make out, would only cost frames.
-    const detailed = cell >= CELL.least * this.#density;
+    const detailed = cell >= CELL.least * this.#density || world.snakes.length === 1;
     /** @param {Cell} point */
     const inSight = (point) =>
       Math.abs(point[0] - x) < width / cell / 2 + 2 && Math.abs(point[1] - y) < height / cell / 2 + 2;

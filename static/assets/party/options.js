@@ -1,0 +1,172 @@
+// The form for a round's options. What is typed stays in it until the server has accepted it.
+
+import { gameInfo, term } from "../lib/catalog.js";
+import { fill, h } from "../lib/dom.js";
+import { t, tOr } from "../lib/i18n.js";
+import { button, errorText } from "../lib/ui.js";
+import { keepSeed, seedOf } from "../session/seeds.js";
+
+/** Options that only a program can use. */
+const FOR_BOTS = ["lockstep"];
+const MOST_CHARACTERS = 128;
+
+/** One option's box, with a line under it that says what it is for, or what is wrong. */
+class Field {
+  #note = h("small");
+
+  /** @param {string} game @param {OptionInfo} option @param {unknown} value */
+  constructor(game, option, value) {
+    this.option = option;
+    this.about = tOr(`server.${game}.option.${option.name}`, option.about);
+    this.input = inputFor(option, value);
+    this.el = h("label", "field", term(option.name), this.input, this.#note);
+    this.accept();
+  }
+
+  /** Digits from a Chinese keyboard count as plain ones. */
+  get #text() {
+    return this.input.value.normalize("NFKC").trim();
+  }
+
+  /** An empty box is an option that is not set. */
+  get value() {
+    const { kind } = this.option;
+    if (kind === "boolean") return this.input.checked || undefined;
+    if (!this.#text) return undefined;
+    if (kind === "integer") return Number(this.#text);
+    if (kind === "grid") return gridFrom(this.#text);
+    return this.input.value.trim();
+  }
+
+  /** What is wrong with the text, as far as the option's kind tells. */
+  get mistake() {
+    const { kind, min = 0, max = 0 } = this.option;
+    const { value } = this;
+    if (kind === "grid" && !/^[\d\s,;/[\]]*$/.test(this.#text)) return t("options.grid");
+    if (typeof value !== "number" || (Number.isInteger(value) && value >= min && value <= max)) return "";
+    return t("options.integer", { min, max });
+  }
+
+  clear() {
+    if (this.option.kind === "boolean") this.input.checked = false;
+    else this.input.value = "";
+    this.accept();
+  }
+
+  accept() {
+    this.input.removeAttribute("aria-invalid");
+    fill(this.#note, this.about);
+  }
+
+  /** @param {string} why */
+  refuse(why) {
+    this.input.setAttribute("aria-invalid", "true");
+    fill(this.#note, h("span", { class: "refusal", role: "alert" }, why));
+    this.input.focus();
+    this.el.scrollIntoView({ block: "nearest" });
+  }
+}
+
+/** @type {(option: OptionInfo, value: unknown) => HTMLInputElement} */
+function inputFor({ name, kind, min, max }, value) {
+  if (kind === "boolean") return h("input", { name, type: "checkbox", checked: value === true });
+  const box = { name, value, autocomplete: "off", autocapitalize: "none", spellcheck: "false" };
+  if (kind === "integer") return h("input", { ...box, inputmode: "numeric", placeholder: `${min}–${max}` });
+  if (kind !== "grid") return h("input", { ...box, maxlength: MOST_CHARACTERS });
+  const rows = Array.isArray(value) ? value.map((row) => row.join(" ")).join(" / ") : "";
+  return h("input", { ...box, value: rows, placeholder: "2 0 0 / 0 4 0 / 0 0 0" });
+}
+
+/** Reads "2 0 / 0 4", and also rows that end in a semicolon or a bracket. @param {string} text */
+function gridFrom(text) {
+  const rows = text.split(/[/;\]]/).map((row) => (row.match(/\d+/g) ?? []).map(Number));
+  return rows.filter((row) => row.length > 0);
+}
+
+/** The room's options, with the seed that its snapshot leaves out. @param {Room} room @returns {Options} */
+const optionsOf = (room) => (room.ranked ? {} : { ...room.options, seed: seedOf(room.session) });
+
+/**
+ * Sets up the next round, which ends one that is in progress. Throws the server's refusal.
+ * @type {(table: Table, round: {game: string, mode: string}, options: Options) => Promise<void>}
+ */
+export async function applyOptions({ room, ask }, { game, mode }, options) {
+  const before = seedOf(room.session);
+  // The new round is drawn, with its seed, before the answer gets here.
+  keepSeed(room.session, options.seed);
+  try {
+    await ask?.({ type: "again", game, mode, options }, "snapshot");
+  } catch (error) {
+    keepSeed(room.session, before);
+    throw error;
+  }
+}
+
+/**
+ * @param {Room} room
+ * @param {string} game whose options to offer; the room's own start out filled in
+ * @param {(options: Options, changed: boolean) => unknown} apply gives false if it did nothing, or throws a refusal
+ */
+export function optionsForm(room, game, apply) {
+  const current = game === room.game ? optionsOf(room) : {};
+  const offered = gameInfo(game)?.options.filter(({ name }) => !FOR_BOTS.includes(name)) ?? [];
+  const fields = offered.map((option) => new Field(game, option, current[option.name]));
+  const failure = h("p", { class: "answer refusal", role: "alert" });
+  const typed = () => Object.fromEntries(fields.map(({ option, value }) => [option.name, value]));
+  let applied = JSON.stringify(typed());
+  let applying = false;
+
+  function clear() {
+    for (const field of fields) field.clear();
+    // A round can be unranked by something that the form does not show, such as a seed from another device.
+    if (!room.ranked) applied = "";
+    // In a lobby nothing is lost by it, and the host's next press is Start.
+    if (!room.party?.solo) submit();
+  }
+
+  async function submit() {
+    if (applying) return;
+    fill(failure);
+    for (const field of fields) field.accept();
+    const wrong = fields.find((field) => field.mistake);
+    if (wrong) return wrong.refuse(wrong.mistake);
+    const options = typed();
+    applying = true;
+    try {
+      const done = await apply(options, JSON.stringify(options) !== applied);
+      if (done !== false) applied = JSON.stringify(options);
+    } catch (error) {
+      explain(/** @type {{code?: string}} */ (error));
+    }
+    applying = false;
+  }
+
+  /**
+   * Every box is right for its kind, so the refusal is about a game's own rule. A language states those in full.
+   * @param {{code?: string}} error
+   */
+  function explain(error) {
+    /** @param {Field} field */
+    const ruleOf = (field) => tOr(`${game}.rule.${field.option.name}`, "");
+    const suspect = fields.find((field) => field.value !== undefined && ruleOf(field));
+    if (suspect && error.code === "bad_request") suspect.refuse(ruleOf(suspect));
+    else fill(failure, errorText(error));
+  }
+
+  const boxes = fields.map((field) => field.el);
+  const form = h("form", "stack", [
+    h("div", "fields", boxes),
+    h("p", "muted", t("options.unranked")),
+    h(
+      "div",
+      "",
+      h("div", "row", h("button", "button", t("options.apply")), button(t("options.clear"), clear)),
+      failure,
+    ),
+  ]);
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    submit();
+  };
+  return form;
+}
