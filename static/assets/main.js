@@ -3,12 +3,13 @@
 import { loadCatalog } from "./lib/catalog.js";
 import { fill, h, need } from "./lib/dom.js";
 import { language, languageName, languages, setLanguage, t } from "./lib/i18n.js";
-import { loaded } from "./lib/load.js";
+import { LoadFailure, loaded } from "./lib/load.js";
 import { icon, wordmark } from "./lib/pixels.js";
 import { isMuted, setMuted } from "./lib/sound.js";
-import { me } from "./lib/storage.js";
+import { me, recall } from "./lib/storage.js";
 import { button, errorText, iconButton, link, message } from "./lib/ui.js";
-import { reloadIfFileMissing } from "./net/reload.js";
+import { recoverIdentity, saveCookie } from "./net/cookie.js";
+import { reloadWhenServerAnswers } from "./net/reload.js";
 
 /** The first word of a link, and the file in pages/ that serves it. */
 const PAGES = new Map([
@@ -26,35 +27,52 @@ const PAGES = new Map([
 
 const main = need("main");
 let visit = new AbortController();
-let spoken = setLanguage();
+let languageReady = setLanguage();
+
+/** The words of the link in the address bar: `#/Join/K7QM2X?a=b` is "join" and "K7QM2X". */
+function currentPath() {
+  const [verb, ...rest] = location.hash.replace(/^#\/?/, "").split("?")[0].split("/");
+  return [verb.toLowerCase(), ...rest];
+}
 
 async function route() {
   visit.abort();
   visit = new AbortController();
   const { signal } = visit;
-  const [verb, ...rest] = location.hash.replace(/^#\/?/, "").split("?")[0].split("/");
-  const path = [verb.toLowerCase(), ...rest];
+  const path = currentPath();
   const name = PAGES.get(path[0]);
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  document.documentElement.dataset.page = name;
+  document.documentElement.dataset.page = name ?? "";
   main.replaceChildren();
   main.setAttribute("aria-busy", "true");
   try {
-    const [page] = await Promise.all([
-      name && loaded(import(`./pages/${name}.js`)),
-      loadCatalog(),
-      spoken.then(drawBar),
-    ]);
+    const loading = name && loaded(import(`./pages/${name}.js`));
+    const [page] = await Promise.all([loading, loadCatalog(), recoverIdentity(), languageReady]);
     if (signal.aborted) return;
     main.focus({ preventScroll: true });
     if (page) await page.open(main, path, signal);
     else fill(main, message(t("error.not_found"), "", link("#/", t("home"), "primary")));
   } catch (error) {
-    if (signal.aborted || (await reloadIfFileMissing(error))) return;
-    const retry = button(t("retry"), () => location.reload(), "primary");
-    fill(main, message(errorText(error), "", retry, link("#/", t("home"))));
+    await Promise.allSettled([languageReady]);
+    // boot.js reports a file that did not load.
+    if (!signal.aborted && !(error instanceof LoadFailure)) showError(error);
   }
   if (!signal.aborted) main.removeAttribute("aria-busy");
+}
+
+/** @param {unknown} error */
+function showError(error) {
+  const retry = button(t("retry"), () => location.reload(), "primary");
+  fill(main, message(errorText(error), "", retry, link("#/", t("home"))));
+}
+
+/** @param {string} code */
+async function changeLanguage(code) {
+  languageReady = setLanguage(code);
+  await languageReady;
+  dispatchEvent(new Event("language"));
+  // A session redraws itself in place, since opening it again would give up the seat.
+  if (document.documentElement.dataset.page !== "play") await route();
 }
 
 function drawBar() {
@@ -62,11 +80,7 @@ function drawBar() {
     h("option", { value: code, selected: code === language }, languageName(code)),
   );
   const picker = h("select", { id: "language", "aria-label": t("language") }, options);
-  picker.onchange = async () => {
-    spoken = setLanguage(picker.value).then(() => void dispatchEvent(new Event("language")));
-    // A session redraws itself in place, since opening it again would give up the seat.
-    if (document.documentElement.dataset.page !== "play") await route();
-  };
+  picker.onchange = () => changeLanguage(picker.value);
   const sound = iconButton(isMuted() ? "muted" : "sound", t("sound"), () => {
     setMuted(!isMuted());
     drawBar();
@@ -85,6 +99,10 @@ function drawBar() {
 }
 
 addEventListener("hashchange", route);
-for (const change of ["identity", "language"]) addEventListener(change, drawBar);
-addEventListener("unhandledrejection", ({ reason }) => reloadIfFileMissing(reason));
+addEventListener("language", drawBar);
+addEventListener("identity", () => languageReady.then(drawBar));
+addEventListener("identity", saveCookie);
+addEventListener("loadfailure", reloadWhenServerAnswers);
+if (recall("token")) saveCookie();
+languageReady.then(drawBar);
 route();

@@ -3,6 +3,8 @@
 // No module may have a top-level `await`: when two `import()`s meet one, Safari hands the second a module that has not
 // run yet (WebKit bug 242740). So a module only asks for its stylesheets, and whoever imports it waits for them.
 
+export class LoadFailure extends Error {}
+
 /** @type {Map<string, Promise<unknown>>} */
 const sheets = new Map();
 
@@ -26,8 +28,7 @@ function addSheet(path) {
 }
 
 /**
- * Goes around every dynamic import. Gives the module once its stylesheets are in, and reports a failure to the page,
- * which offers a retry.
+ * Goes around every dynamic import. Gives the module once its stylesheets are in. On a failure, boot.js offers a retry.
  * @template Module
  * @param {Promise<Module>} importing
  */
@@ -38,6 +39,6 @@ export async function loaded(importing) {
     return module;
   } catch (error) {
     dispatchEvent(new Event("loadfailure"));
-    throw error;
+    throw new LoadFailure(`a file did not load: ${error}`);
   }
 }

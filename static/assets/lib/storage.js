@@ -3,10 +3,17 @@
 /** @type {Map<string, string | null>} */
 const unsaved = new Map();
 
+/** Servers under different prefixes of one origin share its storage. @param {string} key */
+const ownKey = (key) => `gridcade${location.pathname}${key}`;
+
+/** Where version 0.1.0 kept it. @param {string} key */
+const oldKey = (key) => `gridcade.${key}`;
+
 /** @param {string} key */
 export function recall(key) {
+  if (unsaved.has(key)) return unsaved.get(key);
   try {
-    return unsaved.has(key) ? unsaved.get(key) : localStorage.getItem(`gridcade.${key}`);
+    return localStorage.getItem(ownKey(key)) ?? localStorage.getItem(oldKey(key));
   } catch {
     return null;
   }
@@ -15,8 +22,12 @@ export function recall(key) {
 /** @type {(key: string, value: string | null) => void} */
 export function remember(key, value) {
   try {
-    if (value === null) localStorage.removeItem(`gridcade.${key}`);
-    else localStorage.setItem(`gridcade.${key}`, value);
+    if (value === null) {
+      localStorage.removeItem(ownKey(key));
+      localStorage.removeItem(oldKey(key));
+    } else {
+      localStorage.setItem(ownKey(key), value);
+    }
   } catch {
     unsaved.set(key, value);
   }
@@ -24,13 +35,14 @@ export function remember(key, value) {
 
 /** @returns {Person | undefined} */
 export function me() {
-  const [id, name] = [recall("id"), recall("name")];
+  const id = recall("id");
+  const name = recall("name");
   return id && name ? { id, name } : undefined;
 }
 
-/** @param {{token: string, player: Person} | null} identity */
+/** Fires `identity` if it is a change. @param {{token: string, player: Person} | null} identity */
 export function setIdentity(identity) {
-  const changed = me()?.name !== identity?.player.name;
+  const changed = me()?.id !== identity?.player.id || me()?.name !== identity?.player.name;
   remember("token", identity?.token ?? null);
   remember("id", identity?.player.id ?? null);
   remember("name", identity?.player.name ?? null);

@@ -4,19 +4,24 @@
 
 /** @type {(path: string, query: Query) => string} */
 export function withQuery(path, query) {
-  const pairs = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
-  return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
+  const given = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    if (value) given.set(name, String(value));
+  }
+  return String(given) ? `${path}?${given}` : path;
 }
 
-/**
- * A route's JSON. A refusal is thrown as an error with the server's `code`.
- * @type {(path: string, query?: Query, token?: string) => Promise<unknown>}
- */
-export async function get(path, query = {}, token) {
-  const response = await fetch(withQuery(path, query), token ? { headers: { Authorization: `Bearer ${token}` } } : {});
+/** Its JSON. A refusal is thrown as an error with the server's `code`. @type {(response: Response) => Promise<unknown>} */
+export async function readAnswer(response) {
   const body = await response.json();
   if (!response.ok) throw Object.assign(new Error(body.message), { code: body.code });
   return body;
+}
+
+/** @type {(path: string, query?: Query, token?: string) => Promise<unknown>} */
+export async function get(path, query = {}, token) {
+  const options = token ? { headers: { Authorization: `Bearer ${token}` } } : {};
+  return readAnswer(await fetch(withQuery(path, query), options));
 }
 
 /** @param {Query} query */

@@ -4,26 +4,24 @@
 const RELOAD_GAP_MS = 30_000;
 const RETRY_MS = 2000;
 
+let retry = 0;
+
 function reload() {
-  if (Date.now() - history.state?.reloaded < RELOAD_GAP_MS) return false;
+  const last = history.state?.reloaded ?? 0;
+  if (Date.now() - last < RELOAD_GAP_MS) return;
   history.replaceState({ ...history.state, reloaded: Date.now() }, "");
   location.reload();
-  return true;
 }
 
 /** @param {string} build the server's, which is in the path of each of its files */
-export const reloadIfUpgraded = (build) => import.meta.url.includes(`/${build}/`) || reload();
+export function reloadIfUpgraded(build) {
+  if (!import.meta.url.includes(`/${build}/`)) reload();
+}
 
-/**
- * A script or stylesheet fails to load after an upgrade, or while the network is down, and a browser does not try it
- * again. So this reloads as soon as the server answers. It resolves to whether the first try did.
- * @param {unknown} error
- * @returns {Promise<boolean>}
- */
-export async function reloadIfFileMissing(error) {
-  if (!(error instanceof Event || /import|module/i.test(String(error)))) return false;
+/** A file fails to load after an upgrade or while the network is down, and a browser does not try it again. */
+export async function reloadWhenServerAnswers() {
   const response = await fetch(location.pathname).catch(() => {});
-  if (response?.ok) return reload();
-  setTimeout(reloadIfFileMissing, RETRY_MS, error);
-  return false;
+  clearTimeout(retry);
+  if (response?.ok) reload();
+  else retry = setTimeout(reloadWhenServerAnswers, RETRY_MS);
 }

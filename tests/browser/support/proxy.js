@@ -47,23 +47,31 @@ export function badNetwork(server, { rtt = 0, jitter = 0, bunch = 0 } = {}) {
   return listen(proxy, network);
 }
 
-/** Serves the server under `prefix`, and nothing outside it. Setting `rewrite` changes the text of what it serves. */
+/**
+ * Serves the server under `prefix`, and nothing outside it. Setting `rewrite` changes the text of what it serves, and
+ * a request for whose path `refuse` is true gets a 503.
+ */
 export function underPrefix(server, prefix) {
-  const settings = { rewrite: undefined };
-  const inner = (url) => url.slice(prefix.length - 1);
+  const settings = { prefix, rewrite: undefined, refuse: undefined };
+  const inner = (url) => url.slice(settings.prefix.length - 1);
   const proxy = createHttpServer((asked, answer) => {
-    if (!asked.url.startsWith(prefix)) return answer.writeHead(404).end();
+    if (!asked.url.startsWith(settings.prefix)) return answer.writeHead(404).end();
     const { "accept-encoding": _, "if-none-match": __, ...headers } = asked.headers;
     const path = inner(asked.url);
-    const upstream = request({ port: server.port, host: "127.0.0.1", path, headers }, async (reply) => {
-      const text = Buffer.concat(await reply.toArray()).toString();
-      const { "content-length": _, ...kept } = reply.headers;
-      answer.writeHead(reply.statusCode, kept).end(settings.rewrite?.(path, text) ?? text);
-    });
+    if (settings.refuse?.(path)) return answer.writeHead(503).end();
+    const upstream = request(
+      { port: server.port, host: "127.0.0.1", method: asked.method, path, headers },
+      async (reply) => {
+        const text = Buffer.concat(await reply.toArray()).toString();
+        const { "content-length": _, ...kept } = reply.headers;
+        const body = (await settings.rewrite?.(path, text)) ?? text;
+        answer.writeHead(reply.statusCode, kept).end(body);
+      },
+    );
     upstream.on("error", () => answer.destroy()).end();
   });
   proxy.on("upgrade", (asked, browser) => {
-    if (!asked.url.startsWith(prefix)) return browser.destroy();
+    if (!asked.url.startsWith(settings.prefix)) return browser.destroy();
     const upstream = connect(server.port, "127.0.0.1");
     const headers = Object.entries(asked.headers).map(([name, value]) => `${name}: ${value}\r\n`);
     upstream.write(`GET ${inner(asked.url)} HTTP/1.1\r\n${headers.join("")}\r\n`);
