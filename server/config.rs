@@ -124,6 +124,16 @@ pub const OWN_UNREAD_BYTES: usize = 16 * 1024;
 pub const UNREAD_BYTES_OF_ADDRESS: usize = 12 << 20;
 pub const UNREAD_BYTES_OF_ALL: usize = 48 << 20;
 
+// HTTP
+
+/// A request counts once more for each of these that it takes to answer.
+pub const REQUEST_WORK: Duration = Duration::from_micros(50);
+/// After a request that took this long, its address's next one waits this many times as long.
+pub const COSTLY_REQUEST: Duration = Duration::from_micros(200);
+pub const REST_PER_WORK: u32 = 2;
+/// Past the limit on requests each waits this long for its answer, or refusing a flood would take a whole core.
+pub const REQUEST_BRAKE: Duration = Duration::from_millis(500);
+
 // Sockets
 
 /// The largest honest message, an indented 8×8 board of huge tiles, is about 2 KiB.
@@ -142,6 +152,8 @@ pub const KERNEL_STALL_TIMEOUT: Duration = Duration::from_secs(60);
 pub const LISTEN_BACKLOG: i32 = 8192;
 /// Connections past a limit that may wait to be told so. Any more are just closed.
 pub const MAX_REFUSALS: usize = 128;
+/// How long each of those may take to ask.
+pub const REFUSAL_PATIENCE: Duration = Duration::from_secs(2);
 /// The most rows in one page of `/scores` or `/sessions`.
 pub const MAX_PAGE: usize = 1000;
 pub const RECENT_GAMES: usize = 50;

@@ -23,8 +23,15 @@ struct Limited {
     own: Mutex<Own>,
 }
 
-#[derive(Default)]
-struct Own {
+impl Drop for Limited {
+    fn drop(&mut self) {
+        self.address.left_behind.lock().push(*self.own.get_mut());
+    }
+}
+
+/// A connection's own allowance.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Own {
     buckets: [Bucket; Limit::COUNT],
     /// Caps one connection's messages, however idle its address is.
     top_speed: Bucket,
@@ -36,7 +43,8 @@ pub struct AddressKey(Option<IpNet>);
 
 impl Account {
     pub(super) fn at(address: Arc<Address>) -> Account {
-        Account { limited: Some(Arc::new(Limited { address, own: Mutex::default() })) }
+        let own = address.left_behind.lock().pop().unwrap_or_default();
+        Account { limited: Some(Arc::new(Limited { address, own: Mutex::new(own) })) }
     }
 
     pub(super) fn address(&self) -> Option<&Address> {
@@ -81,6 +89,23 @@ impl Account {
     pub fn may_begin_round(&self) -> Result<(), Error> {
         let Some(limited) = &self.limited else { return Ok(()) };
         limited.refuse_if_longer(NEW_ROUND_PATIENCE.as_secs_f64(), Cost::Stored(0).limits(), limited.address.now())
+    }
+
+    /// Notes how long one of the address's requests took. After a costly one, the next must take its turn.
+    pub fn rest_after(&self, work: Duration) {
+        if let Some(address) = self.address() {
+            address.turns.rest_after(work);
+        }
+    }
+
+    pub fn is_resting(&self) -> bool {
+        self.address().is_some_and(|address| address.turns.is_resting())
+    }
+
+    pub async fn take_turn(&self) {
+        if let Some(address) = self.address() {
+            address.turns.take().await;
+        }
     }
 
     /// Once the wrong guesses are used up, only codes that this address has already used are looked up. So a guesser

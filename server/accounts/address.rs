@@ -1,7 +1,9 @@
 //! What all the connections from one address share.
 
+use super::account::Own;
 use super::bucket::{Bucket, Seconds};
 use super::cost::{Limit, too_many};
+use super::turns::Turns;
 use crate::config::{AddressLimits, KNOWN_CODES};
 use crate::error::{Error, ErrorCode};
 use crate::ids::Code;
@@ -16,6 +18,9 @@ pub struct Address {
     pub network: IpNet,
     pub limits: Arc<AddressLimits>,
     pub buckets: Mutex<[Bucket; Limit::COUNT]>,
+    /// The allowances of accounts that have ended, for new ones to take over.
+    pub left_behind: Mutex<Vec<Own>>,
+    pub turns: Turns,
     /// Unread output, beyond what each connection may always hold.
     pub unread_bytes: AtomicUsize,
     connections: AtomicUsize,
@@ -36,6 +41,8 @@ impl Address {
             network,
             limits,
             buckets: Mutex::default(),
+            left_behind: Mutex::default(),
+            turns: Turns::default(),
             unread_bytes: AtomicUsize::new(0),
             connections: AtomicUsize::new(0),
             codes: Mutex::default(),

@@ -3,12 +3,14 @@
 //! Each cost has a small allowance at the connection, sized for an honest one, and a large one at the address. All
 //! use counts against the address. A connection that has spent its own allowance may go on, but only while the
 //! address has more than half of its allowance left. So the greedy wait for one another, and the other half is
-//! always there for the rest of the school.
+//! always there for the rest of the school. A new connection takes over the allowance of the last one that ended, so
+//! nothing is gained by connecting again.
 
 mod account;
 mod address;
 mod bucket;
 mod cost;
+mod turns;
 mod unread;
 
 pub use account::{Account, AddressKey};

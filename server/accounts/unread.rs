@@ -2,6 +2,7 @@
 
 use super::Account;
 use crate::config::{MAX_UNREAD_BYTES, OWN_UNREAD_BYTES, UNREAD_BYTES_OF_ADDRESS, UNREAD_BYTES_OF_ALL};
+use crate::error::{Error, ErrorCode};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Over the whole process, beyond what each connection may always hold.
@@ -44,8 +45,22 @@ impl Unread {
 
     /// The address, or the server, holds all that it may.
     pub fn is_scarce(&self) -> bool {
-        let of_address = self.account.address().map_or(0, |address| address.unread_bytes.load(Relaxed));
-        of_address > UNREAD_BYTES_OF_ADDRESS || ALL_UNREAD_BYTES.load(Relaxed) > UNREAD_BYTES_OF_ALL
+        self.address_is_full() || ALL_UNREAD_BYTES.load(Relaxed) > UNREAD_BYTES_OF_ALL
+    }
+
+    fn address_is_full(&self) -> bool {
+        self.account.address().is_some_and(|address| address.unread_bytes.load(Relaxed) > UNREAD_BYTES_OF_ADDRESS)
+    }
+
+    /// Names the limit that has made room scarce.
+    pub fn refusal(&self) -> Error {
+        if self.address_is_full() {
+            let mib = UNREAD_BYTES_OF_ADDRESS >> 20;
+            ErrorCode::RateLimited.because(format!("too much unread output for this address; the limit is {mib} MiB"))
+        } else {
+            let mib = UNREAD_BYTES_OF_ALL >> 20;
+            ErrorCode::ServerFull.because(format!("the server is at its limit of {mib} MiB of unread output"))
+        }
     }
 }
 

@@ -17,8 +17,13 @@ pub struct Metrics {
 
 impl Default for Metrics {
     fn default() -> Metrics {
-        let (received, sent, committing, refusals) = Default::default();
-        let metrics = Metrics { received, sent, lateness: Histogram::new(LATENESS_BUCKETS), committing, refusals };
+        let metrics = Metrics {
+            received: Counter::default(),
+            sent: Counter::default(),
+            lateness: Histogram::new(LATENESS_BUCKETS),
+            committing: Gauge::default(),
+            refusals: Family::default(),
+        };
         // A family with no series is not valid output, and an alert needs a zero to rise from.
         _ = metrics.refusals.get_or_create(&[("cause", ErrorCode::ServerFull.word())]);
         metrics
@@ -38,7 +43,7 @@ impl Metrics {
             gauge.set(value as i64);
             registry.register(name, help, gauge);
         }
-        registry.register("messages_received", "Messages from clients", self.received.clone());
+        registry.register("messages_received", "Messages from connections", self.received.clone());
         registry.register("messages_sent", "Messages from sessions, once for each receiver", self.sent.clone());
         registry.register("refusals", "Requests refused and sockets closed, by cause", self.refusals.clone());
         registry.register("tick_lateness_seconds", "How long after its time a tick ran", self.lateness.clone());
@@ -46,8 +51,9 @@ impl Metrics {
         prometheus_client::encoding::text::encode_registry(&mut text, &registry)
             .expect("writing to memory cannot fail");
         // The library writes OpenMetrics, which differs only in leaving `_total` out of a counter's comments.
-        ["messages_received", "messages_sent", "refusals"]
-            .iter()
-            .fold(text, |text, name| text.replace(&format!(" gridcade_{name} "), &format!(" gridcade_{name}_total ")))
+        for name in ["messages_received", "messages_sent", "refusals"] {
+            text = text.replace(&format!(" gridcade_{name} "), &format!(" gridcade_{name}_total "));
+        }
+        text
     }
 }

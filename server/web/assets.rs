@@ -8,6 +8,8 @@ use axum::extract::{Path, State};
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use flate2::{Compression, write::GzEncoder};
+use fly_accept_encoding::Encoding;
+use headers::ETag;
 use itertools::Itertools;
 use rust_embed::Embed;
 use sha2::{Digest, Sha256};
@@ -27,40 +29,44 @@ struct Asset {
     gzipped: OnceLock<Bytes>,
 }
 
+impl Asset {
+    fn new(media_type: &str, plain: Bytes) -> Asset {
+        let charset = if media_type.starts_with("text/") { "; charset=utf-8" } else { "" };
+        Asset { kind: format!("{media_type}{charset}"), plain, gzipped: OnceLock::new() }
+    }
+}
+
 pub struct Assets {
+    /// The hash of all the files.
     pub build: String,
+    tag: ETag,
     files: BTreeMap<String, Asset>,
 }
 
 impl Assets {
     pub fn load() -> Assets {
-        let files: BTreeMap<_, _> =
-            Static::iter().filter_map(|path| Some((path.to_string(), Static::get(&path)?))).collect();
-        let digest = files
-            .iter()
-            .fold(Sha256::new(), |all, (path, file)| all.chain_update(path).chain_update(file.metadata.sha256_hash()));
+        let mut digest = Sha256::new();
+        let mut files = BTreeMap::new();
+        for path in Static::iter().sorted() {
+            let Some(file) = Static::get(&path) else { continue };
+            digest.update(path.as_bytes());
+            digest.update(file.metadata.sha256_hash());
+            files.insert(path.to_string(), Asset::new(file.metadata.mimetype(), Bytes::from_owner(file.data)));
+        }
         let build = hex::encode(&digest.finalize()[..6]);
-        let mut languages = files.keys().filter_map(|path| path.strip_prefix("assets/lang/")?.strip_suffix(".js"));
-        let languages = format!(r#"data-languages="{}""#, languages.join(" "));
-        let files = files.into_iter().map(|(path, file)| {
-            let kind = file.metadata.mimetype();
-            let kind = if kind.starts_with("text/") { format!("{kind}; charset=utf-8") } else { kind.into() };
-            let plain = match &*path {
-                "index.html" => String::from_utf8_lossy(&file.data)
-                    .replace("\"assets/", &format!("\"assets/{build}/"))
-                    .replace(r#"data-languages="""#, &languages)
-                    .into(),
-                _ => Bytes::from_owner(file.data),
-            };
-            (path, Asset { kind, plain, gzipped: OnceLock::new() })
-        });
-        Assets { files: files.collect(), build }
+        let languages =
+            files.keys().filter_map(|path| path.strip_prefix("assets/lang/")?.strip_suffix(".js")).join(" ");
+        let index = files.get_mut("index.html").expect("the page has an index");
+        index.plain = String::from_utf8_lossy(&index.plain)
+            .replace("\"assets/", &format!("\"assets/{build}/"))
+            .replace(r#"data-languages="""#, &format!(r#"data-languages="{languages}""#))
+            .into();
+        Assets { files, tag: reply::etag(&build), build }
     }
 
     fn respond(&self, path: &str, caching: &'static str, request: &HeaderMap) -> Result<Response, Error> {
         let asset = self.files.get(path).ok_or_else(missing)?;
-        let accepted = super::trust::text(request, "accept-encoding").unwrap_or_default();
-        let gzip = accepted.split(',').any(|coding| coding.trim().starts_with("gzip") && !coding.ends_with("q=0"));
+        let gzip = accepts_gzip(request);
         let body = if gzip { asset.gzipped.get_or_init(|| compress(&asset.plain)) } else { &asset.plain };
         let headers = [
             (header::CONTENT_TYPE, &*asset.kind),
@@ -70,8 +76,13 @@ impl Assets {
             (header::REFERRER_POLICY, "no-referrer"),
         ];
         let encoding = gzip.then_some([(header::CONTENT_ENCODING, "gzip")]);
-        Ok((headers, reply::tagged(request, &reply::etag(&self.build), (encoding, body.clone()))).into_response())
+        Ok((headers, reply::tagged(request, self.tag.clone(), (encoding, body.clone()))).into_response())
     }
+}
+
+fn accepts_gzip(request: &HeaderMap) -> bool {
+    let mut offers = fly_accept_encoding::encodings_iter(request).flatten();
+    offers.any(|(encoding, quality)| encoding == Some(Encoding::Gzip) && quality > 0.0)
 }
 
 fn missing() -> Error {
@@ -80,7 +91,8 @@ fn missing() -> Error {
 
 fn compress(plain: &[u8]) -> Bytes {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
-    encoder.write_all(plain).and_then(|()| encoder.finish()).expect("writing to memory cannot fail").into()
+    encoder.write_all(plain).expect("writing to memory cannot fail");
+    encoder.finish().expect("writing to memory cannot fail").into()
 }
 
 pub async fn page(State(app): Shared, headers: HeaderMap) -> Result<Response, Error> {

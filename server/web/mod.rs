@@ -1,5 +1,6 @@
 //! HTTP and WebSocket: the routes, and what guards them.
 
+mod admission;
 mod api;
 mod assets;
 mod handshake;
@@ -22,6 +23,7 @@ use assets::Assets;
 use axum::Router;
 use axum::extract::State;
 use axum::http::{Method, StatusCode, header};
+use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use socket::Sockets;
 use std::net::SocketAddr;
@@ -42,9 +44,15 @@ type Shared = State<Arc<App>>;
 
 impl App {
     pub(crate) fn new(hub: Arc<Hub>, config: Config, listening: SocketAddr) -> Arc<App> {
-        let accounts = Accounts::new(&config.limits);
-        let (first_pages, sockets) = Default::default();
-        Arc::new(App { hub, config, listening, assets: Assets::load(), accounts, first_pages, sockets })
+        Arc::new(App {
+            accounts: Accounts::new(&config.limits),
+            assets: Assets::load(),
+            first_pages: api::FirstPages::default(),
+            sockets: Sockets::default(),
+            hub,
+            config,
+            listening,
+        })
     }
 
     pub(crate) async fn close_sockets(&self) {
@@ -52,27 +60,38 @@ impl App {
     }
 
     fn router(self: &Arc<App>) -> Router {
-        let mut reads = api::reads();
+        let mut reads = api::router(api::reads());
         if !self.config.allow_origins.is_empty() {
-            let app = self.clone();
-            let origins =
-                AllowOrigin::predicate(move |origin, _| origin.to_str().is_ok_and(|origin| app.lists_origin(origin)));
-            let cors = CorsLayer::new().allow_origin(origins).allow_methods([Method::GET]);
-            reads = reads.layer(
-                cors.allow_headers([header::AUTHORIZATION, header::IF_NONE_MATCH]).expose_headers([header::ETAG]),
-            );
+            reads = reads.layer(self.clone().cors());
         }
-        Router::new()
+        let mut router = Router::new()
             .route("/", get(assets::page))
             .route("/assets/{build}/{*path}", get(assets::file))
             .route("/ws", get(socket::upgrade))
             .merge(reads)
-            .merge(api::identity())
-            .merge(self.config.admin_token.as_ref().map(|_| api::admin(self)).unwrap_or_default())
-            .fallback(async || ErrorCode::NotFound.because("there is no such route; /openapi.json lists them"))
-            .method_not_allowed_fallback(async || {
-                (StatusCode::METHOD_NOT_ALLOWED, Error::bad_request("this route does not take that method; see Allow"))
-            })
-            .with_state(self.clone())
+            .merge(api::identity());
+        if self.config.admin_token.is_some() {
+            let authorize = from_fn_with_state(self.clone(), api::authorize);
+            router = router.merge(api::router(api::operators()).route_layer(authorize));
+        }
+        router.fallback(no_such_route).method_not_allowed_fallback(wrong_method).with_state(self.clone())
     }
+
+    fn cors(self: Arc<App>) -> CorsLayer {
+        let origins =
+            AllowOrigin::predicate(move |origin, _| origin.to_str().is_ok_and(|origin| self.lists_origin(origin)));
+        CorsLayer::new()
+            .allow_origin(origins)
+            .allow_methods([Method::GET])
+            .allow_headers([header::AUTHORIZATION, header::IF_NONE_MATCH])
+            .expose_headers([header::ETAG])
+    }
+}
+
+async fn no_such_route() -> Error {
+    ErrorCode::NotFound.because("there is no such route; /openapi.json lists them")
+}
+
+async fn wrong_method() -> (StatusCode, Error) {
+    (StatusCode::METHOD_NOT_ALLOWED, Error::bad_request("this route does not take that method; see Allow"))
 }

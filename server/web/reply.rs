@@ -5,6 +5,7 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use headers::{ETag, HeaderMapExt, IfNoneMatch};
 use serde::Serialize;
 use std::hash::BuildHasher;
 
@@ -27,16 +28,15 @@ impl IntoResponse for Error {
     }
 }
 
-pub fn etag(version: impl std::fmt::Display) -> HeaderValue {
-    format!("W/\"{version}\"").try_into().expect("a version is hex digits")
+pub fn etag(version: impl std::fmt::Display) -> ETag {
+    format!("W/\"{version}\"").parse().expect("a version is hex digits")
 }
 
-/// `response` under an ETag, or an empty 304 if the client has it already.
-pub fn tagged(request: &HeaderMap, tag: &HeaderValue, response: impl IntoResponse) -> Response {
-    let mut held = request.get_all(header::IF_NONE_MATCH).iter().filter_map(|list| list.to_str().ok());
-    let unchanged = held.any(|list| list == "*" || tag.to_str().is_ok_and(|tag| list.contains(&tag["W/".len()..])));
+/// `response` under an ETag, or an empty 304 if the asker has it already.
+pub fn tagged(request: &HeaderMap, tag: ETag, response: impl IntoResponse) -> Response {
+    let unchanged = request.typed_get::<IfNoneMatch>().is_some_and(|held| !held.precondition_passes(&tag));
     let mut response = if unchanged { StatusCode::NOT_MODIFIED.into_response() } else { response.into_response() };
-    response.headers_mut().insert(header::ETAG, tag.clone());
+    response.headers_mut().typed_insert(tag);
     response
 }
 
@@ -44,7 +44,7 @@ pub fn tagged(request: &HeaderMap, tag: &HeaderValue, response: impl IntoRespons
 #[derive(Clone)]
 pub struct Document {
     kind: &'static str,
-    tag: HeaderValue,
+    tag: ETag,
     body: Bytes,
 }
 
@@ -63,7 +63,7 @@ impl Document {
     pub fn answer(self, request: &HeaderMap) -> Response {
         let mut response = Response::new(axum::body::Body::from(self.body));
         response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(self.kind));
-        let mut response = tagged(request, &self.tag, response);
+        let mut response = tagged(request, self.tag, response);
         response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-cache"));
         response
     }

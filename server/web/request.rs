@@ -46,10 +46,13 @@ pub fn number(
     allowed: RangeInclusive<usize>,
 ) -> Result<usize, Error> {
     let Some(typed) = typed else { return Ok(default) };
-    tidy(typed).parse().ok().filter(|number| allowed.contains(number)).ok_or_else(|| {
-        let (min, max) = allowed.into_inner();
-        Error::bad_request(format!("{name} must be a whole number from {min} to {max}, not {}", quote(typed)))
-    })
+    match tidy(typed).parse() {
+        Ok(number) if allowed.contains(&number) => Ok(number),
+        _ => {
+            let (min, max) = allowed.into_inner();
+            Err(Error::bad_request(format!("{name} must be a whole number from {min} to {max}, not {}", quote(typed))))
+        }
+    }
 }
 
 words! {

@@ -5,13 +5,14 @@ use crate::ids::Id;
 use crate::words::tidy;
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
-use itertools::Itertools;
 
 /// With a byte-order mark, without which Excel misreads every name that is not ASCII.
 pub fn csv(request: &HeaderMap, file: &str, columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Response {
     let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::from("\u{FEFF}"));
     writer.write_record(columns).expect("writing to memory cannot fail");
-    rows.for_each(|row| writer.write_record(row).expect("each row has every column"));
+    for row in rows {
+        writer.write_record(row).expect("each row has every column");
+    }
     let body = writer.into_inner().expect("writing to memory cannot fail");
     let attachment = [(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{file}.csv\""))];
     (attachment, Document::new("text/csv; charset=utf-8", body).answer(request)).into_response()
@@ -25,13 +26,19 @@ pub fn cell(text: &str) -> String {
     let dated = has_digit && MONTHS.iter().any(|month| plain.starts_with(month));
     let numeric = has_digit && !plain.starts_with(char::is_alphabetic);
     let formula = plain.starts_with(['=', '+', '-', '@', '#', '\'']) || plain == "true" || plain == "false";
+    let mut cell = String::from(if dated || numeric || formula { "'" } else { "" });
     // Where the list separator is `;`, a spreadsheet starts a new cell after each one.
-    let mut parts = text.split(';').enumerate().map(|(index, part)| {
-        let runs = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"').starts_with(['=', '+', '-', '@']);
-        if index > 0 && runs { format!("'{part}") } else { part.into() }
-    });
-    let text = parts.join(";");
-    if dated || numeric || formula { format!("'{text}") } else { text }
+    for (index, part) in text.split(';').enumerate() {
+        if index > 0 {
+            cell.push_str(if begins_a_formula(part) { ";'" } else { ";" });
+        }
+        cell.push_str(part);
+    }
+    cell
+}
+
+fn begins_a_formula(text: &str) -> bool {
+    text.trim_start_matches(|c: char| c.is_whitespace() || c == '"').starts_with(['=', '+', '-', '@'])
 }
 
 /// Now and then an id is all digits, or digits around an `e`.

@@ -107,3 +107,28 @@ fn stalled_readers_at_one_address_leave_the_others_their_room() {
     drop(stalled);
     assert_eq!(neighbour.limit(), MAX_UNREAD_BYTES);
 }
+
+#[test]
+fn connecting_again_gains_nothing() {
+    let accounts = frozen();
+    let classmate = accounts.open(SCHOOL.into());
+    let cost = Cost::Stored(100);
+    exhaust(&open(&accounts, 1), cost);
+    for _ in 0..10_000 {
+        assert!(accounts.open(SCHOOL.into()).spend(cost).is_err());
+    }
+    assert_eq!(classmate.spend(cost), Ok(()));
+}
+
+#[tokio::test]
+async fn after_a_costly_request_its_address_rests() {
+    let accounts = frozen();
+    let (first, second) = (accounts.open(SCHOOL.into()), accounts.open(SCHOOL.into()));
+    first.rest_after(COSTLY_REQUEST / 2);
+    assert!(!second.is_resting());
+    let began = std::time::Instant::now();
+    first.rest_after(Duration::from_millis(10));
+    assert!(second.is_resting() && !accounts.open(ELSEWHERE.into()).is_resting());
+    second.take_turn().await;
+    assert!(began.elapsed() >= Duration::from_millis(10) * REST_PER_WORK && !first.is_resting());
+}

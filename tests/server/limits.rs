@@ -2,9 +2,10 @@
 
 use crate::support::*;
 use futures_util::future::join_all;
-use gridcade::config::{AddressLimits, Config, Limits, Rate};
+use gridcade::config::{AddressLimits, Config, Limits, OWN_UNREAD_BYTES, Rate, UNREAD_BYTES_OF_ADDRESS};
 use std::time::Duration;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpSocket, TcpStream};
 use tokio_tungstenite::tungstenite::Error;
 
 /// It takes hours to refill, so a slow test gains nothing.
@@ -21,6 +22,16 @@ async fn limited(change: impl FnOnce(&mut Limits)) -> Server {
 fn per_address(limits: &mut Limits) -> &mut AddressLimits {
     limits.per_address.as_mut().unwrap()
 }
+
+/// A server that takes each request's address from `X-Forwarded-For`.
+async fn behind_a_proxy(change: impl FnOnce(&mut AddressLimits)) -> Server {
+    let mut config = Config { trusted_proxies: vec!["127.0.0.1/32".parse().unwrap()], ..Config::default() };
+    change(per_address(&mut config.limits));
+    Server::with(config).await
+}
+
+const SCHOOL: (&str, &str) = ("x-forwarded-for", "192.0.2.1");
+const ELSEWHERE: (&str, &str) = ("x-forwarded-for", "192.0.2.2");
 
 /// The status and message with which a socket is refused, or 101.
 async fn handshake(server: &Server, headers: &[(&str, &str)]) -> (u16, String) {
@@ -52,7 +63,11 @@ async fn a_fast_bot_is_slowed_and_loses_no_move() {
 
 #[tokio::test]
 async fn a_full_server_turns_newcomers_away_and_keeps_its_games() {
-    let server = limited(|limits| (limits.connections, limits.sessions) = (2, 1)).await;
+    let server = limited(|limits| {
+        limits.connections = 2;
+        limits.sessions = 1;
+    })
+    .await;
     let (mut ada, mut bo) = (server.player("Ada").await, server.player("Bo").await);
     ada.begin("2048", "classic", json!({})).await;
     let refusal = bo.ask(json!({"type": "create", "game": "snake"}), "error").await;
@@ -66,8 +81,11 @@ async fn a_full_server_turns_newcomers_away_and_keeps_its_games() {
 
 #[tokio::test]
 async fn each_limit_for_an_address_names_itself() {
-    let server =
-        limited(|limits| (per_address(limits).connections, per_address(limits).creations.address) = (1, only(1))).await;
+    let server = limited(|limits| {
+        per_address(limits).connections = 1;
+        per_address(limits).creations.address = only(1);
+    })
+    .await;
     let mut ada = server.hello(json!({})).await;
     ada.create("snake", "classic", json!({})).await;
     let refusal = ada.ask(json!({"type": "create", "game": "snake"}), "error").await;
@@ -81,10 +99,7 @@ async fn each_limit_for_an_address_names_itself() {
 
 #[tokio::test]
 async fn a_guesser_learns_nothing_more_but_does_not_lock_out_the_school() {
-    let proxy = vec!["127.0.0.1/32".parse().unwrap()];
-    let mut config = Config { trusted_proxies: proxy, ..Config::default() };
-    per_address(&mut config.limits).wrong_codes = only(2);
-    let server = Server::with(config).await;
+    let server = behind_a_proxy(|limits| limits.wrong_codes = only(2)).await;
     let from = async |address| {
         let mut client = Client::connect(server.0, &[("x-forwarded-for", address)]).await.unwrap();
         client.hello(json!({})).await;
@@ -149,7 +164,7 @@ async fn a_socket_must_come_from_our_own_page_or_an_allowed_one() {
 async fn headers_and_hello_must_come_in_time() {
     let server = limited(|limits| limits.handshake = Duration::from_secs(1)).await;
     let mut mute = Client::connect(server.0, &[]).await.unwrap();
-    let mut slow = tokio::net::TcpStream::connect(server.0).await.unwrap();
+    let mut slow = TcpStream::connect(server.0).await.unwrap();
     slow.write_all(b"GET / HTTP/1.1\r\n").await.unwrap();
     assert_eq!(mute.close_code().await, 1008);
     tokio::time::timeout(PATIENCE, slow.read_to_end(&mut Vec::new())).await.expect("the connection is closed").ok();
@@ -157,8 +172,11 @@ async fn headers_and_hello_must_come_in_time() {
 
 #[tokio::test]
 async fn the_heartbeat_frees_a_vanished_client_and_keeps_a_quiet_one() {
-    let server =
-        limited(|limits| (limits.handshake, limits.heartbeat) = (Duration::from_secs(2), Duration::from_secs(2))).await;
+    let server = limited(|limits| {
+        limits.handshake = Duration::from_secs(2);
+        limits.heartbeat = Duration::from_secs(2);
+    })
+    .await;
     let (mut vanished, mut quiet) = (server.player("Ada").await, server.player("Bo").await);
     vanished.create("2048", "race", json!({})).await;
     quiet.join(&vanished.session).await;
@@ -184,4 +202,94 @@ async fn a_spectator_who_stops_reading_is_dropped_and_play_goes_on() {
         }
     }
     panic!("the stalled reader was kept through 30,000 snapshots");
+}
+
+/// Asks from the school, and reads only as far as the status.
+async fn stall_on(server: &Server, path: &str) -> (TcpStream, String) {
+    let socket = TcpSocket::new_v4().unwrap();
+    socket.set_recv_buffer_size(2048).unwrap();
+    let mut stream = socket.connect(server.0).await.unwrap();
+    let (header, address) = SCHOOL;
+    stream
+        .write_all(format!("GET {path} HTTP/1.1\r\nHost: x\r\n{header}: {address}\r\n\r\n").as_bytes())
+        .await
+        .unwrap();
+    let mut start = [0; "HTTP/1.1 200".len()];
+    stream.read_exact(&mut start).await.unwrap();
+    (stream, String::from_utf8_lossy(&start["HTTP/1.1 ".len()..]).into())
+}
+
+#[tokio::test]
+async fn unread_answers_share_a_bound_that_spares_those_who_read() {
+    const ALL: &str = "/sessions?limit=1000";
+    let server = behind_a_proxy(|limits| {
+        limits.top_speed.burst = u32::MAX;
+        limits.requests.address.burst = u32::MAX;
+    })
+    .await;
+    let _hosts = join_all((0..50).map(async |_| {
+        let mut host = server.player("Ada").await;
+        host.create("snake", "arena", json!({})).await;
+        for _ in 0..63 {
+            host.say("add_opponent").await;
+        }
+        host.sync().await;
+        host
+    }))
+    .await;
+    let answer_bytes = eventually("every arena is listed in full", async || {
+        let reply = server.request("GET", ALL, &[]).await;
+        (reply.text.matches("\"opponent\"").count() == 50 * 63).then_some(reply.text.len())
+    })
+    .await;
+
+    let mut stalled = Vec::new();
+    while let (stream, status) = stall_on(&server, ALL).await
+        && status == "200"
+    {
+        stalled.push(stream);
+        assert!((stalled.len() - 1) * (answer_bytes - OWN_UNREAD_BYTES) <= UNREAD_BYTES_OF_ADDRESS);
+    }
+    let refusal = server.request("GET", ALL, &[SCHOOL]).await;
+    assert!(refusal.status == 429 && refusal.text.contains("unread output"), "{}", refusal.text);
+    let shorter = server.request("GET", "/sessions?limit=5", &[SCHOOL]).await;
+    assert!(shorter.status == 200 && shorter.text.len() > OWN_UNREAD_BYTES);
+    assert_eq!(server.request("GET", ALL, &[ELSEWHERE]).await.text.len(), answer_bytes);
+    drop(stalled);
+    eventually("there is room again", async || {
+        (server.request("GET", ALL, &[SCHOOL]).await.status == 200).then_some(())
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn an_address_that_is_out_of_requests_still_gets_health_and_sockets() {
+    let server = limited(|limits| per_address(limits).requests.address = only(1)).await;
+    server.get("/games").await;
+    let refusal = server.request("GET", "/games", &[]).await;
+    assert!(refusal.status == 429 && refusal.text.contains("too many requests"), "{}", refusal.text);
+    server.get("/healthz").await;
+    server.player("Ada").await.earn(4).await;
+}
+
+#[tokio::test]
+async fn a_full_server_still_answers_for_its_health() {
+    let server = limited(|limits| limits.connections = 1).await;
+    let _ada = server.player("Ada").await;
+    assert_eq!(server.request("GET", "/games", &[]).await.status, 503);
+    server.get("/healthz").await;
+}
+
+#[tokio::test]
+async fn a_reader_of_diffs_far_past_its_share_of_output_is_closed() {
+    let server = behind_a_proxy(|limits| limits.output.address = only(20_000)).await;
+    let mut ada = Client::connect(server.0, &[ELSEWHERE]).await.unwrap();
+    ada.hello(json!({})).await;
+    ada.begin("2048", "classic", json!({})).await;
+    let mut greedy = Client::connect(server.0, &[SCHOOL]).await.unwrap();
+    greedy.hello(json!({})).await;
+    greedy.watch(&ada.session).await;
+    while server.request("GET", "/openapi.json", &[SCHOOL]).await.status == 200 {}
+    ada.slide_until(16).await;
+    assert_eq!(greedy.close_code().await, 1008);
 }

@@ -114,3 +114,22 @@ async fn a_bad_query_is_refused_with_what_is_allowed() {
         );
     }
 }
+
+#[tokio::test]
+async fn encodings_and_tags_are_read_as_http_defines_them() {
+    let server = Server::start().await;
+    for (accepted, gzip) in
+        [("gzip;q=0.0", false), ("gzip; q=0", false), ("gzipped", false), ("br, gzip;q=0.001", true), ("x, gzip", true)]
+    {
+        let page = server.request("GET", "/", &[("accept-encoding", accepted)]).await;
+        assert_eq!(page.headers.contains_key("content-encoding"), gzip, "{accepted}");
+    }
+    let games = server.request("GET", "/games", &[]).await;
+    let tag = games.headers["etag"].to_str().unwrap();
+    let strong = tag.trim_start_matches("W/");
+    for (held, status) in
+        [(tag, 304), (strong, 304), ("*", 304), (&format!("\"other\", {tag}"), 304), (&format!("x{strong}"), 200)]
+    {
+        assert_eq!(server.request("GET", "/games", &[("if-none-match", held)]).await.status, status, "{held}");
+    }
+}

@@ -7,23 +7,12 @@ use crate::scores::News;
 use crate::store::{Lease, Write};
 use crate::web::request::Segments;
 use crate::web::{App, Shared, trust};
-use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
-use axum::middleware::{Next, from_fn_with_state};
+use axum::middleware::Next;
 use axum::response::Response;
-use axum::routing::delete;
-use std::sync::Arc;
 
-pub fn admin(app: &Arc<App>) -> Router<Arc<App>> {
-    Router::new()
-        .route("/admin/players/{id}", delete(remove_player))
-        .route("/admin/players/{id}/scores/{replay}", delete(remove_score))
-        .route("/admin/sessions/{code}", delete(end_session))
-        .route_layer(from_fn_with_state(app.clone(), authorize))
-}
-
-async fn authorize(State(app): Shared, request: Request, next: Next) -> Result<Response, Error> {
+pub async fn authorize(State(app): Shared, request: Request, next: Next) -> Result<Response, Error> {
     if !trust::is_secret(trust::bearer(request.headers()), app.config.admin_token.as_deref()) {
         return Err(ErrorCode::BadToken.because("send Authorization: Bearer and the value of --admin-token"));
     }
@@ -37,7 +26,7 @@ async fn commit(app: &App, writes: impl IntoIterator<Item = Write>) -> Result<St
     }
 }
 
-async fn remove_player(State(app): Shared, Segments(player): Segments<PlayerId>) -> Result<StatusCode, Error> {
+pub async fn remove_player(State(app): Shared, Segments(player): Segments<PlayerId>) -> Result<StatusCode, Error> {
     let has_played = !app.hub.store.history(player, 1).await.map_err(unavailable)?.is_empty();
     if !has_played && app.hub.scores().chosen_name(player).is_none() {
         return Err(ErrorCode::NotFound.because("no player with this id has played here"));
@@ -46,7 +35,7 @@ async fn remove_player(State(app): Shared, Segments(player): Segments<PlayerId>)
     commit(&app, [Write::News(News::PlayerRemoved(player))]).await
 }
 
-async fn remove_score(
+pub async fn remove_score(
     State(app): Shared,
     Segments((player, round)): Segments<(PlayerId, RoundId)>,
 ) -> Result<StatusCode, Error> {
@@ -69,7 +58,7 @@ async fn remove_score(
     commit(&app, news.into_iter().map(Write::News)).await
 }
 
-async fn end_session(State(app): Shared, Segments(code): Segments<Code>) -> Result<StatusCode, Error> {
+pub async fn end_session(State(app): Shared, Segments(code): Segments<Code>) -> Result<StatusCode, Error> {
     app.hub.find(code).await?;
     tracing::info!("the operator ended a session");
     commit(&app, [Write::Delete(Lease::overriding(code)), Write::News(News::SessionEnded(code))]).await

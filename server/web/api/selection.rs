@@ -26,12 +26,16 @@ pub struct Selection {
 impl Selection {
     /// A test for the game and mode that it names. A mode without a game is that mode of any game.
     pub fn filter(&self) -> Result<impl Fn(&str, &str) -> bool + use<>, Error> {
-        let game = self.game.as_deref().map(games::find).transpose()?.map(|game| game.name);
-        let mode = self.mode.as_deref().map(|typed| {
-            let games = GAMES.iter().filter(|kind| game.is_none_or(|game| game == kind.name));
-            choose("mode", typed, games.flat_map(|kind| kind.modes).map(|mode| (mode.name, mode.name)))
-        });
-        let mode = mode.transpose()?;
+        let game = match &self.game {
+            Some(typed) => Some(games::find(typed)?.name),
+            None => None,
+        };
+        let games = GAMES.iter().filter(|kind| game.is_none_or(|game| game == kind.name));
+        let modes = games.flat_map(|kind| kind.modes).map(|mode| (mode.name, mode.name));
+        let mode = match &self.mode {
+            Some(typed) => Some(choose("mode", typed, modes)?),
+            None => None,
+        };
         Ok(move |in_game: &str, in_mode: &str| {
             game.is_none_or(|game| game == in_game) && mode.is_none_or(|mode| mode == in_mode)
         })
@@ -39,6 +43,8 @@ impl Selection {
 
     /// The limit and the offset.
     pub fn page(&self, usual: usize) -> Result<(usize, usize), Error> {
-        Ok((number("limit", &self.limit, usual, 1..=MAX_PAGE)?, number("offset", &self.offset, 0, 0..=MAX_OFFSET)?))
+        let limit = number("limit", &self.limit, usual, 1..=MAX_PAGE)?;
+        let offset = number("offset", &self.offset, 0, 0..=MAX_OFFSET)?;
+        Ok((limit, offset))
     }
 }

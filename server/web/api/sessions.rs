@@ -1,7 +1,7 @@
 //! `GET /sessions`, and one session's standings.
 
 use super::selection::Selection;
-use crate::accounts::{Account, Cost};
+use crate::accounts::Account;
 use crate::error::Error;
 use crate::protocol::Listing;
 use crate::runtime::{Command, Found};
@@ -16,9 +16,7 @@ use axum::response::Response;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Listing this many sessions costs as much as one request, and so does passing over this many.
-const SESSIONS_PER_REQUEST: usize = 25;
-const SKIPS_PER_REQUEST: usize = 1000;
+const USUAL_SESSIONS: usize = 50;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Sessions<'a> {
@@ -26,19 +24,13 @@ pub struct Sessions<'a> {
     sessions: Vec<&'a Listing>,
 }
 
-pub async fn list(
-    State(app): Shared,
-    Extension(account): Extension<Account>,
-    uri: Uri,
-    headers: HeaderMap,
-) -> Result<Response, Error> {
+pub async fn list(State(app): Shared, uri: Uri, headers: HeaderMap) -> Result<Response, Error> {
     let asked: Selection = request::query(&uri)?;
-    let (wanted, (limit, offset)) = (asked.filter()?, asked.page(50)?);
-    app.hub.directory.read(wanted, |listings, total| {
-        account.charge(Cost::Requests(limit.min(total) / SESSIONS_PER_REQUEST + offset.min(total) / SKIPS_PER_REQUEST));
+    let (limit, offset) = asked.page(USUAL_SESSIONS)?;
+    Ok(app.hub.directory.read(asked.filter()?, |listings, total| {
         let sessions = listings.skip(offset).take(limit).collect();
-        Ok(reply::json(&headers, &Sessions { total, sessions }))
-    })
+        reply::json(&headers, &Sessions { total, sessions })
+    }))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -53,7 +45,8 @@ pub async fn standings(
     uri: Uri,
     headers: HeaderMap,
 ) -> Result<Response, Error> {
-    let (asked, code) = (request::query::<Export>(&uri)?, code.parse()?);
+    let asked: Export = request::query(&uri)?;
+    let code = code.parse()?;
     let standings = match socket::look_up(&app, &account, code).await? {
         Found::Here(mut inbox) => inbox.ask(Command::Standings).await.ok_or_else(Error::no_such_session)?,
         Found::Elsewhere(node) => Upstream::standings(&app, node, code).await?,
@@ -62,7 +55,11 @@ pub async fn standings(
         return Ok(reply::json(&headers, &standings));
     }
     let rows = standings.standings.iter().map(|row| {
-        let kind = row.opponent.map_or(if row.bot { "bot" } else { "person" }, |_| "opponent");
+        let kind = match row.opponent {
+            Some(_) => "opponent",
+            None if row.bot => "bot",
+            None => "person",
+        };
         let [place, points, wins] = [row.place, row.points, row.wins].map(|number| number.to_string());
         vec![place, cell(&row.name), points, wins, kind.into(), id_cell(row.id)]
     });
