@@ -148,7 +148,7 @@ async fn every_route_and_parameter_answers_as_openapi_says() {
         "game" => "2048",
         "mode" => "classic",
         "period" => "week",
-        "limit" | "offset" => "1",
+        "limit" | "offset" | "score" => "1",
         "bots" => "true",
         "format" => "csv",
         "page" => "https://example.org/",
