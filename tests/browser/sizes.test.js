@@ -50,7 +50,7 @@ function layoutFaults() {
 }
 
 /** Runs in the page: notes how large the board's cells are painted, and each dot on the far smaller overview. */
-function spyOnDiscs() {
+function spyOnCanvas() {
   const pen = CanvasRenderingContext2D.prototype;
   const { arc, lineTo } = pen;
   window.overviewDots = new Set();
@@ -93,7 +93,9 @@ test("no prompt hides a tile, and the board keeps its place when play begins", a
 
 test("a solo Snake board is always whole, and a clock has room beside four buttons", async () => {
   const round = { game: "snake", options: { ...ENDLESS, seconds: 600 } };
-  const page = await site.host(round, { ...STILL_PHONE, init: spyOnDiscs });
+  const page = await site.host(round, { ...STILL_PHONE, init: spyOnCanvas });
+  await (await site.client()).ask({ type: "watch", session: page.session });
+  await page.locator(".audience").waitFor();
   await page.keyboard.press("ArrowDown");
   await inStatus(page, "running");
   await page.keyboard.press("p");
@@ -129,20 +131,23 @@ for (const locale of ["en-US", "zh-CN"]) {
   });
 }
 
-test("a paused party round fits", async () => {
-  const page = await site.host({ game: "2048", mode: "race" }, { ...STILL_PHONE, init: exposeSocket });
+test("a paused party round fits, unranked and with a spectator", async () => {
+  const round = { game: "2048", mode: "race", options: { seconds: 600 } };
+  const page = await site.host(round, { ...STILL_PHONE, init: exposeSocket });
+  await (await site.client()).ask({ type: "watch", session: page.session });
   await page.evaluate(() => {
     for (const type of ["add_opponent", "add_opponent", "start"]) window.socket.send(JSON.stringify({ type }));
   });
   await inStatus(page, "running");
   await page.keyboard.press("p");
   await inStatus(page, "paused");
+  await page.locator(".audience").waitFor();
   await atEverySize(page);
 });
 
 test("a camera that follows a snake shows all the food on its overview", async () => {
   const options = { width: 100, height: 100, tick_ms: 1000 };
-  const page = await site.host({ game: "snake", mode: "arena", options }, { ...STILL_PHONE, init: spyOnDiscs });
+  const page = await site.host({ game: "snake", mode: "arena", options }, { ...STILL_PHONE, init: spyOnCanvas });
   await press(page, "Start");
   await inStatus(page, "countdown");
   const { state } = page.received.findLast(({ type }) => type === "snapshot");

@@ -191,7 +191,7 @@ export default {
   "2048.finished": "No moves left. Your score stands.",
   "2048.stuck": "No moves left",
   "2048.rule.board":
-    "The board must be a square of 3 to 8 rows that agrees with Size. It needs a tile, and each cell is 0 or 2, 4, 8 … 2⁴⁰.",
+    "The board must be a square of 3 to 8 rows, with at least one tile. Each cell is 0 or a tile: 2, 4, 8 … 2⁴⁰. If Size is set, it must match.",
   "snake.board": "Snake board, {width} by {height}",
   "snake.where": "Head in column {x}, row {y}. {dir}. Food in column {foodX}, row {foodY}.",
   "snake.closing": "The walls are closing in!",

@@ -2,15 +2,15 @@
 
 import { games, gameTitle, isSolo, modeAbout, roundTitle, term } from "../lib/catalog.js";
 import { every, fill, h, refill } from "../lib/dom.js";
-import { lineForm } from "../lib/forms.js";
 import { t, tOr } from "../lib/i18n.js";
+import { lineForm } from "../lib/line.js";
 import { loaded, useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { recall } from "../lib/storage.js";
 import { link, nameText, setTitle } from "../lib/ui.js";
 import { getSessions } from "../net/http.js";
 
-useStyles("css/home.css", "css/forms.css");
+useStyles("css/home.css");
 
 const POLL_MS = 3000;
 const LIVE_SHOWN = 8;

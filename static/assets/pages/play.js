@@ -121,7 +121,7 @@ class PlayPage {
     const { hash } = location;
     const { ended } = await loaded(import("../session/ended.js"));
     if (hash !== location.hash) return;
-    this.#dialog?.el.closest("dialog")?.close();
+    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
     fill(this.main, ended(reason, cause, String(this.link.entry.session)));
     this.entered();
   };

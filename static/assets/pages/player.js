@@ -2,8 +2,9 @@
 
 import { roundTitle } from "../lib/catalog.js";
 import { fill, h, svg } from "../lib/dom.js";
-import { choice, copyButton, lineForm, nameForm } from "../lib/forms.js";
+import { choice, copyButton, nameForm } from "../lib/forms.js";
 import { number, t, when } from "../lib/i18n.js";
+import { lineForm } from "../lib/line.js";
 import { useStyles } from "../lib/load.js";
 import { me, recall, setIdentity } from "../lib/storage.js";
 import { replayColumn, table } from "../lib/table.js";

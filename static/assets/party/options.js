@@ -160,7 +160,12 @@ export function optionsForm(room, game, apply) {
     h(
       "div",
       "",
-      h("div", "row", h("button", "button", t("options.apply")), button(t("options.clear"), clear)),
+      h(
+        "div",
+        "row",
+        h("button", `button ${room.party?.solo ? "primary" : ""}`, t("options.apply")),
+        button(t("options.clear"), clear),
+      ),
       failure,
     ),
   ]);

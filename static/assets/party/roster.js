@@ -52,7 +52,7 @@ export function roster(table) {
 }
 
 /**
- * The switches that the visitor may use: their own seat, and for the host the door.
+ * The switches that this player may use: their own seat, and for the host the door.
  * @param {Table} table
  * @returns {Required<Part>}
  */

@@ -143,7 +143,8 @@ export class Stage {
       const chips = [
         watched && nameTag(watched),
         !room.ranked && h("span", "", t("unranked")),
-        room.spectators > 0 && h("span", "audience", icon("eye"), watching),
+        room.spectators > 0 &&
+          h("span", { class: "audience", "data-count": room.spectators }, icon("eye"), h("span", "", watching)),
       ];
       return [h("h1", "", roundTitle(room)), h("p", "about muted", modeAbout(room)), h("p", "chips", chips)];
     });
