@@ -12,7 +12,7 @@ fn play(game: &str, level: Level, seed: u8, limit: u32) -> (Round, u32) {
     let game = games::find(game).expect("a registered game");
     let setup = Setup::new(game, &game.modes[0], &Default::default()).expect("no options");
     let mut round = Round::open(game, setup.header(Id([seed; 12]))).expect("a default round");
-    round.apply(0, &Event::Seat(0, Player { id: Id([0; 12]), name: "".into(), bot: false, opponent: Some(level) }));
+    round.apply(0, &Event::Seat(0, Player { id: Id([0; 12]), bot: false, opponent: Some(level) }));
     round.apply(0, &Event::Play);
     let (mut dice, mut steps) = (Dice::new(&seed.to_string()), 0);
     while round.phase() == Phase::Running && steps < limit {

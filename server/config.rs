@@ -214,6 +214,10 @@ pub const COMMIT_PERIOD: Duration = Duration::from_millis(500);
 pub const COMMIT_GAP: Duration = Duration::from_millis(25);
 /// After this, a round's results are announced as not stored.
 pub const STORE_PATIENCE: Duration = Duration::from_secs(3);
+/// After this, someone whose name the store has not yet given goes by their guest name until it does.
+pub const NAME_PATIENCE: Duration = Duration::from_secs(2);
+/// A request that has waited this long behind its own address's other reads is refused.
+pub const READ_PATIENCE: Duration = Duration::from_secs(5);
 /// Finished rounds kept in memory while the store is failing.
 pub const MAX_BACKLOG_BYTES: usize = 64 << 20;
 pub const EXPIRY_SWEEP: Duration = Duration::from_secs(30);

@@ -8,12 +8,14 @@ use sha2::{Digest, Sha256};
 use std::{borrow::Cow, fmt, str::FromStr};
 
 /// 96 bits: hex in JSON, raw in binary formats.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(pub [u8; 12]);
 
 pub type PlayerId = Id;
 /// Also names the round's replay.
 pub type RoundId = Id;
+/// Random, and never shown. A party's code is a key to it, and is used again once the party has ended.
+pub type PartyId = Id;
 
 impl Id {
     pub fn random() -> Id {

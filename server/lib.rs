@@ -7,6 +7,8 @@ pub mod error;
 pub mod games;
 pub mod ids;
 pub mod names;
+mod packed;
+pub mod people;
 pub mod protocol;
 mod runtime;
 pub mod scores;

@@ -104,7 +104,7 @@ async fn copy(source: Location, destination: Location) -> Result<()> {
     let from = source.open().await?;
     let to = destination.open().await?;
     let bar =
-        ProgressBar::new(from.size().await?).with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}")?);
+        ProgressBar::new(from.count().await?).with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}")?);
     store::copy(&*from, &*to, |items| bar.inc(items)).await?;
     bar.finish();
     _ = writeln!(std::io::stdout(), "Copied {} items from {source} to {destination}", bar.position());

@@ -1,7 +1,7 @@
 //! Players' names: kept as typed in any script, but visible, bounded and unable to disturb the text around them.
 
 use crate::error::{Error, ErrorCode};
-use crate::ids::PlayerId;
+use crate::ids::{Id, PlayerId};
 use icu_properties::props::*;
 use itertools::Itertools;
 use smol_str::{SmolStr, format_smolstr};
@@ -32,17 +32,26 @@ fn is_visible(c: char) -> bool {
     seen.contains(GeneralCategory::for_char(c)) || ExtendedPictographic::for_char(c)
 }
 
-pub fn clean(typed: &str) -> Result<Name, Error> {
+/// Leaves out the marks on a letter that go beyond the limit.
+fn without_tall_stacks(text: impl Iterator<Item = char>) -> String {
+    let mut kept = String::new();
     let mut marks = 0;
-    let is_low = |&c: &char| {
-        marks = match GeneralCategory::for_char(c) {
-            GeneralCategory::NonspacingMark | GeneralCategory::EnclosingMark => marks + 1,
-            GeneralCategory::Format => marks,
-            _ => 0,
-        };
-        marks <= MAX_MARKS
-    };
-    let kept: String = typed.chars().filter(|&c| !is_unseen(c)).nfc().filter(is_low).collect();
+    for c in text {
+        match GeneralCategory::for_char(c) {
+            GeneralCategory::NonspacingMark | GeneralCategory::EnclosingMark => marks += 1,
+            // A joiner does not begin a new stack.
+            GeneralCategory::Format => {}
+            _ => marks = 0,
+        }
+        if marks <= MAX_MARKS {
+            kept.push(c);
+        }
+    }
+    kept
+}
+
+pub fn clean(typed: &str) -> Result<Name, Error> {
+    let kept = without_tall_stacks(typed.chars().filter(|&c| !is_unseen(c)).nfc());
     let name = kept.split_whitespace().join(" ");
     if !name.chars().any(is_visible) {
         return Err(ErrorCode::BadName.because("name needs at least one visible character"));
@@ -56,10 +65,16 @@ pub fn clean(typed: &str) -> Result<Name, Error> {
 
 /// The same pleasant name for an id every time.
 pub fn guest(id: PlayerId) -> Name {
-    const MOODS: &str = "Amber Bold Brave Breezy Bright Calm Cheery Clever Cosmic Cosy Dapper Eager Fleet Gentle \
-        Golden Happy Jolly Keen Kind Lively Lucky Mellow Merry Mighty Nimble Plucky Quick Silver Snappy Sunny Witty Zesty";
-    const ANIMALS: &str = "Alpaca Badger Beaver Bison Crane Dolphin Falcon Finch Fox Gecko Heron Ibis Koala Lemur \
-        Llama Lynx Marmot Moose Narwhal Newt Otter Owl Panda Penguin Puffin Quokka Robin Seal Tapir Tiger Wombat Yak";
-    let pick = |words: &'static str, byte: u8| words.split(' ').nth(usize::from(byte % 32)).unwrap_or_default();
-    format_smolstr!("{} {}", pick(MOODS, id.0[10]), pick(ANIMALS, id.0[11]))
+    const MOODS: [&str; 32] = [
+        "Amber", "Bold", "Brave", "Breezy", "Bright", "Calm", "Cheery", "Clever", "Cosmic", "Cosy", "Dapper", "Eager",
+        "Fleet", "Gentle", "Golden", "Happy", "Jolly", "Keen", "Kind", "Lively", "Lucky", "Mellow", "Merry", "Mighty",
+        "Nimble", "Plucky", "Quick", "Silver", "Snappy", "Sunny", "Witty", "Zesty",
+    ];
+    const ANIMALS: [&str; 32] = [
+        "Alpaca", "Badger", "Beaver", "Bison", "Crane", "Dolphin", "Falcon", "Finch", "Fox", "Gecko", "Heron", "Ibis",
+        "Koala", "Lemur", "Llama", "Lynx", "Marmot", "Moose", "Narwhal", "Newt", "Otter", "Owl", "Panda", "Penguin",
+        "Puffin", "Quokka", "Robin", "Seal", "Tapir", "Tiger", "Wombat", "Yak",
+    ];
+    let Id([.., mood, animal]) = id;
+    format_smolstr!("{} {}", MOODS[usize::from(mood) % MOODS.len()], ANIMALS[usize::from(animal) % ANIMALS.len()])
 }

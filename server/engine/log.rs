@@ -1,24 +1,38 @@
 //! A round's log: the one stored form of a game, from which replay, restart and failover all rebuild it.
 //!
-//! It is a version byte, the header, and then events, all in postcard. Each event opens with one varint:
-//! the time since the last event, in hundredths of a second, times 8, plus its kind. Kinds 0–3 are seat 0's
-//! moves and 4 is a tick, so a solo game costs two bytes an event. After kind 5 the whole `Event` follows.
+//! It is a version byte, the header, and then events. Each event opens with one varint: the time since the last
+//! event, in hundredths of a second, times 8, plus its kind.
+//!
+//! | Kind | Event | Followed by |
+//! |---|---|---|
+//! | 0–3 | Seat 0 moves at once, in that direction | Nothing, so a solo move costs two bytes |
+//! | 4 | A tick | Nothing |
+//! | 5 | Any event | The `Event` |
+//! | 6 | Any other move | One byte for the seat times 4 plus the direction, and one for the hold |
+//!
+//! The header and an `Event` are [`packed`] records, each after its length, so both can grow at their ends.
 
 use super::{Dir, Level, Options, Seat, Seed};
 use crate::error::Error;
-use crate::ids::{PlayerId, RoundId};
-use crate::names::Name;
+use crate::ids::{PartyId, PlayerId, RoundId};
+use crate::packed;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 pub type Millis = u64;
 
-const VERSION: u8 = 1;
+pub const VERSION: u8 = 2;
 /// The log's unit of time.
 pub const GRAIN_MS: Millis = 10;
-const TICK: u64 = 4;
-const SPELLED_OUT: u64 = 5;
 
+const KINDS: u64 = 8;
+const TICK: u64 = 4;
+const ANY_EVENT: u64 = 5;
+const ANY_MOVE: u64 = 6;
+const DIRECTIONS: u8 = 4;
+const DAMAGED: &str = "the log is damaged";
+
+/// Add new fields at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     pub id: RoundId,
@@ -32,6 +46,10 @@ pub struct Header {
     /// JSON objects: the mode's rules when the round was played, and the host's options other than the seed.
     pub mode_rules: String,
     pub options: String,
+    /// The party that played the round.
+    pub party: Option<PartyId>,
+    /// The round was played in a private session.
+    pub private: bool,
 }
 
 impl Header {
@@ -46,17 +64,17 @@ impl Header {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// Who takes a seat. Their name is in [`crate::people`]. Add new fields at the end.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Player {
     pub id: PlayerId,
-    pub name: Name,
     /// An outside program that said so in `hello`.
     pub bot: bool,
     /// Set for a built-in opponent.
     pub opponent: Option<Level>,
 }
 
-/// Something that a round accepted. Variants are stored by position: add new ones at the end.
+/// Something that a round accepted. Add new variants, and new fields of a variant, at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Event {
     Move {
@@ -65,7 +83,7 @@ pub enum Event {
         hold: u8,
     },
     Tick,
-    /// A player sits down, comes back, or has a new name.
+    /// A player sits down or comes back. The player stays last, so that `Player` can grow.
     Seat(Seat, Player),
     /// With `forfeit`, the seat gets no result.
     Vacate {
@@ -83,23 +101,29 @@ fn put(log: &mut Vec<u8>, value: &impl Serialize) {
 
 pub fn begin(header: &Header) -> Vec<u8> {
     let mut log = vec![VERSION];
-    put(&mut log, header);
+    put(&mut log, &packed::encode(header));
     log
 }
 
+/// `grains` is the time since the last event.
 pub fn append(log: &mut Vec<u8>, grains: u64, event: &Event) {
-    let kind = match event {
-        Event::Move { seat: 0, dir, hold: 0 } => *dir as u64,
-        Event::Tick => TICK,
-        _ => SPELLED_OUT,
-    };
-    put(log, &(grains << 3 | kind));
-    if kind == SPELLED_OUT {
-        put(log, event);
+    let time = grains * KINDS;
+    match *event {
+        Event::Move { seat: 0, dir, hold: 0 } => put(log, &(time + dir as u64)),
+        Event::Tick => put(log, &(time + TICK)),
+        Event::Move { seat, dir, hold } if seat <= u8::MAX / DIRECTIONS => {
+            put(log, &(time + ANY_MOVE));
+            log.extend([seat * DIRECTIONS + dir as u8, hold]);
+        }
+        _ => {
+            put(log, &(time + ANY_EVENT));
+            put(log, &packed::encode(event));
+        }
     }
 }
 
 /// Reads a log's events in order, each with its time on the round's clock.
+#[derive(Clone)]
 pub struct Reader {
     log: Vec<u8>,
     position: usize,
@@ -110,11 +134,12 @@ impl Reader {
     pub fn open(log: Vec<u8>) -> Result<(Header, Reader)> {
         ensure!(log.first() == Some(&VERSION), "the log is not in format {VERSION}");
         let mut reader = Reader { log, position: 1, clock: 0 };
-        Ok((reader.take()?, reader))
+        let header = packed::decode(reader.take()?)?;
+        Ok((header, reader))
     }
 
-    fn take<T: DeserializeOwned>(&mut self) -> Result<T> {
-        let (value, rest) = postcard::take_from_bytes(&self.log[self.position..]).context("the log is damaged")?;
+    fn take<'a, T: Deserialize<'a>>(&'a mut self) -> Result<T> {
+        let (value, rest) = postcard::take_from_bytes(&self.log[self.position..]).context(DAMAGED)?;
         self.position = self.log.len() - rest.len();
         Ok(value)
     }
@@ -124,11 +149,17 @@ impl Reader {
             return Ok(None);
         }
         let word: u64 = self.take()?;
-        self.clock += Millis::from(u32::try_from(word >> 3).context("the log is damaged")?) * GRAIN_MS;
-        let event = match word & 7 {
-            kind @ 0..TICK => Event::Move { seat: 0, dir: Dir::ALL[kind as usize], hold: 0 },
+        let grains = u32::try_from(word / KINDS).context(DAMAGED)?;
+        self.clock += Millis::from(grains) * GRAIN_MS;
+        let event = match word % KINDS {
+            dir @ 0..TICK => Event::Move { seat: 0, dir: Dir::ALL[dir as usize], hold: 0 },
             TICK => Event::Tick,
-            SPELLED_OUT => self.take()?,
+            ANY_EVENT => packed::decode(self.take()?)?,
+            ANY_MOVE => {
+                let [seat_and_dir, hold]: [u8; 2] = self.take()?;
+                let dir = Dir::ALL[usize::from(seat_and_dir % DIRECTIONS)];
+                Event::Move { seat: seat_and_dir / DIRECTIONS, dir, hold }
+            }
             kind => bail!("the log has an event of unknown kind {kind}"),
         };
         Ok(Some((self.clock, event)))

@@ -114,7 +114,7 @@ impl Round {
     }
 
     fn seat(&mut self, seat: Seat, player: &Player) {
-        let new = TakenSeat { seat, player: player.clone(), left: false, forfeit: false };
+        let new = TakenSeat { seat, player: *player, left: false, forfeit: false };
         match self.sitters.binary_search_by_key(&seat, |sitter| sitter.seat) {
             Ok(index) => {
                 let old = std::mem::replace(&mut self.sitters[index], new);

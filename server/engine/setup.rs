@@ -172,6 +172,8 @@ impl Setup {
             lockstep: options.get("lockstep") == Some(&Value::Bool(true)),
             mode_rules: self.mode.rules.into(),
             options: Value::Object(options).to_string(),
+            party: None,
+            private: false,
         }
     }
 }

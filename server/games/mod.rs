@@ -26,3 +26,9 @@ pub fn reopen(log: Vec<u8>) -> anyhow::Result<(Round, Reader)> {
     let (header, events) = Reader::open(log)?;
     Ok((Round::open(find(&header.game)?, header)?, events))
 }
+
+/// A stored round as it stands at the end of its log.
+pub fn rebuild(log: Vec<u8>) -> anyhow::Result<Round> {
+    let (round, events) = reopen(log)?;
+    round.fold(events)
+}

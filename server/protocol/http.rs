@@ -26,10 +26,8 @@ pub struct Unfinished {
     pub session: Code,
     pub game: String,
     pub mode: String,
-    #[serde(default)]
     pub score: u64,
     /// As in a snapshot, so without the seed.
-    #[serde(default)]
     pub options: Options,
     pub at: Moment,
 }

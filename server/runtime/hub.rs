@@ -2,17 +2,20 @@
 
 use super::directory::Directory;
 use super::metrics::Metrics;
+use super::naming::NameReader;
 use super::queue::WriteQueue;
+use super::saver::Saver;
 use super::thinkers::Thinkers;
+use super::turns::ReadTurns;
 use super::{Command, Inbox, task};
 use crate::config::Limits;
 use crate::engine::{Millis, Setup};
 use crate::error::{Error, ErrorCode};
-use crate::ids::{Code, Id, PlayerId};
-use crate::names::Name;
-use crate::scores::{News, Scores};
+use crate::ids::{Code, Id};
+use crate::people::People;
+use crate::scores::Scores;
 use crate::session::{Party, Session};
-use crate::store::{Claim, Lease, Store, Write};
+use crate::store::{Claim, Store};
 use foldhash::HashMap;
 use jiff::{Timestamp, tz::TimeZone};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
@@ -31,6 +34,9 @@ pub struct Hub {
     pub limits: Limits,
     pub store: Arc<dyn Store>,
     pub queue: WriteQueue,
+    pub names: People,
+    pub(super) name_reader: NameReader,
+    pub read_turns: ReadTurns,
     pub directory: Directory,
     pub metrics: Metrics,
     /// The addresses of the other live nodes.
@@ -57,6 +63,9 @@ impl Hub {
             limits,
             store,
             queue: WriteQueue::default(),
+            names: People::default(),
+            name_reader: NameReader::default(),
+            read_turns: ReadTurns::default(),
             directory: Directory::default(),
             metrics: Metrics::default(),
             nodes: watch::Sender::default(),
@@ -83,18 +92,19 @@ impl Hub {
         self.scores.read()
     }
 
-    /// Shows on this node at once, and on the others after the next commit.
-    pub fn set_name(&self, player: PlayerId, name: Name) {
-        let news = News::Named(player, name);
-        self.scores.write().apply(news.clone());
-        self.queue.add(Write::News(news));
+    /// Whether other nodes may be using the same store.
+    pub fn is_shared(&self) -> bool {
+        self.store.node_secret().is_some()
     }
 
     pub async fn open(self: &Arc<Hub>, party: Party, setup: Setup) -> Result<(Code, Inbox), Error> {
         self.check_room()?;
         loop {
             if let Some(lease) = self.store.reserve(Code::random()).await.map_err(unavailable)? {
-                return Ok((lease.code, self.run(Session::new(lease.code, party, setup, Id::random()), lease)?));
+                return Ok((
+                    lease.code,
+                    self.run(Session::new(lease.code, party, setup, Id::random()), Saver::new(lease))?,
+                ));
             }
         }
     }
@@ -145,14 +155,8 @@ impl Hub {
             Claim::Missing => Err(Error::no_such_session()),
             Claim::Elsewhere(address) => Ok(Found::Elsewhere(address)),
             Claim::Ours(lease, record) => {
-                let now = self.now();
-                let restore = move || Session::restore(now, code, &record.party, record.log, Id::random());
-                let restored = tokio::task::spawn_blocking(restore).await.unwrap_or_else(|panic| Err(panic.into()));
-                let session = restored.map_err(|error| {
-                    tracing::error!("a stored session cannot be loaded: {error:#}");
-                    unavailable(error)
-                })?;
-                self.run(session, lease).map(Found::Here)
+                let (session, saver) = self.load(lease, record).await?;
+                self.run(session, saver).map(Found::Here)
             }
         }
     }
@@ -166,13 +170,14 @@ impl Hub {
         Ok(())
     }
 
-    fn run(self: &Arc<Hub>, session: Session, lease: Lease) -> Result<Inbox, Error> {
+    fn run(self: &Arc<Hub>, session: Session, saver: Saver) -> Result<Inbox, Error> {
         let mut sessions = self.sessions.lock();
         if self.is_stopping() {
             return Err(stopping());
         }
-        let (inbox, task) = task::new(self.clone(), session, lease);
-        sessions.insert(lease.code, inbox.clone());
+        let code = session.code;
+        let (inbox, task) = task::new(self.clone(), session, saver);
+        sessions.insert(code, inbox.clone());
         self.tasks.spawn(task);
         Ok(inbox)
     }

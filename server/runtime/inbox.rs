@@ -4,6 +4,7 @@ use super::Outbox;
 use crate::engine::Player;
 use crate::error::Error;
 use crate::ids::PlayerId;
+use crate::people::Person;
 use crate::protocol::{ClientMessage, Standings};
 use futures_channel::mpsc;
 use futures_util::SinkExt;
@@ -54,7 +55,7 @@ pub enum Command {
     Enter(Entry),
     /// Answered when the connection will hear no more from the session.
     Exit(Arc<Outbox>, Exit, oneshot::Sender<()>),
-    Rename(Player),
+    Rename(Person),
     /// The connection missed a ping that it had promised.
     Silent(Arc<Outbox>),
     Standings(oneshot::Sender<Standings>),
@@ -73,6 +74,7 @@ pub enum Command {
 pub struct Entry {
     pub outbox: Arc<Outbox>,
     pub player: Player,
+    pub person: Person,
     pub role: Role,
     pub whole_states: bool,
     pub reply: oneshot::Sender<Result<(), Error>>,

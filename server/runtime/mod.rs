@@ -5,16 +5,22 @@ mod committer;
 mod directory;
 mod farewell;
 mod gallery;
+mod health;
 mod hub;
 mod inbox;
+mod loading;
 mod metrics;
+mod naming;
+mod news;
 mod outbox;
 mod queue;
 mod record;
+mod saver;
 mod task;
 #[cfg(test)]
 mod tests;
 mod thinkers;
+mod turns;
 mod upkeep;
 
 pub use farewell::Farewell;

@@ -1,11 +1,14 @@
-//! The queue between sessions and the store. Sessions never wait to put something in, and all share each commit.
+//! The write queue, between sessions and the store. Nobody waits to put something in, and all share each commit.
 
+use super::health::{Duty, Health};
 use crate::config::MAX_BACKLOG_BYTES;
-use crate::ids::Code;
-use crate::store::{Lease, Record, Write};
+use crate::ids::{Code, PlayerId};
+use crate::names::Name;
+use crate::people::Person;
+use crate::store::{Lease, SessionWrite, Write};
+use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use tokio::sync::{Notify, oneshot};
 
 /// Answers `true` once the write is durable and on the leaderboards, and `false` if its lease was refused.
@@ -15,113 +18,112 @@ pub type Receipt = oneshot::Receiver<bool>;
 /// One session's next write. Changes merge in it, so a slow store costs no more memory than the sessions do.
 pub struct PendingWrite {
     pub lease: Lease,
-    pending: Mutex<Option<Write>>,
+    write: Mutex<Option<SessionWrite>>,
 }
 
 impl PendingWrite {
     pub fn new(lease: Lease) -> Arc<PendingWrite> {
-        Arc::new(PendingWrite { lease, pending: Mutex::default() })
+        Arc::new(PendingWrite { lease, write: Mutex::default() })
+    }
+
+    /// Returns whether nothing was pending, in which case the queue has yet to be told.
+    fn merge(&self, change: SessionWrite) -> bool {
+        let mut pending = self.write.lock();
+        match &mut *pending {
+            Some(write) => {
+                write.merge(change);
+                false
+            }
+            None => {
+                *pending = Some(change);
+                true
+            }
+        }
+    }
+
+    pub fn take(&self) -> Option<SessionWrite> {
+        self.write.lock().take()
     }
 }
 
 #[derive(Default)]
 pub struct WriteQueue {
     queue: Mutex<Queue>,
-    /// Someone is waiting for a receipt.
+    /// Tells the committer that someone is waiting for a receipt.
     pub hurry: Notify,
-    failing: AtomicBool,
-    deleted: Mutex<foldhash::HashSet<Code>>,
+    health: Health,
 }
 
 #[derive(Default)]
 struct Queue {
-    /// Finished rounds and news, and roughly their size.
+    /// Everything but sessions, in order, and roughly its size.
     writes: Vec<Write>,
     bytes: usize,
-    /// Slots that can wait for the period to end, and slots that cannot.
+    /// Sessions that can wait for the period to end, and sessions that cannot.
     lazy: Vec<Arc<PendingWrite>>,
     urgent: Vec<Arc<PendingWrite>>,
-    waiting: Vec<(Option<Lease>, oneshot::Sender<bool>)>,
+    /// Sessions to delete when the period ends.
+    deletions: Vec<Lease>,
+    waiters: Vec<Waiter>,
+    /// Those whose new names are in `writes`. Holding them keeps the names in memory until the store has them.
+    renamed: HashMap<PlayerId, Person>,
+    /// Sessions whose deletion is queued or being committed.
+    deleted: HashSet<Code>,
+    /// The lazy writes that change a player's unfinished rounds, and the players in the commit under way.
+    unfinished: HashMap<PlayerId, Vec<Arc<PendingWrite>>>,
+    unfinished_committing: HashSet<PlayerId>,
 }
 
+/// Whoever holds a receipt.
+pub struct Waiter {
+    pub lease: Option<Lease>,
+    pub answer: oneshot::Sender<bool>,
+}
+
+/// One commit. Give it back to [`WriteQueue::committed`].
 pub struct Batch {
     pub writes: Arc<Vec<Write>>,
-    pub waiting: Vec<(Option<Lease>, oneshot::Sender<bool>)>,
+    pub waiters: Vec<Waiter>,
+    _renamed: HashMap<PlayerId, Person>,
 }
 
 impl WriteQueue {
-    /// Adds `bytes` to a session's log, where they begin at `offset`.
-    pub fn append(&self, slot: &Arc<PendingWrite>, offset: usize, bytes: &[u8]) {
-        let mut pending = slot.pending.lock();
-        match &mut *pending {
-            Some(Write::Append { bytes: log, .. } | Write::Session { record: Record { log, .. }, .. }) => {
-                log.extend(bytes)
-            }
-            Some(_) => {}
-            None => {
-                *pending = Some(Write::Append { lease: slot.lease, offset, bytes: bytes.to_vec() });
-                drop(pending);
-                self.queue.lock().lazy.push(slot.clone());
+    /// Commits a change to a session within the period.
+    pub fn save(&self, session: &Arc<PendingWrite>, change: SessionWrite) {
+        let unfinished = change.document.as_ref().and_then(|document| document.unfinished.as_ref());
+        let player = unfinished.map(|round| round.player);
+        if session.merge(change) {
+            self.queue.lock().lazy.push(session.clone());
+        }
+        if let Some(player) = player {
+            let mut queue = self.queue.lock();
+            let sessions = queue.unfinished.entry(player).or_default();
+            if !sessions.iter().any(|known| Arc::ptr_eq(known, session)) {
+                sessions.push(session.clone());
             }
         }
     }
 
-    /// Until the store has caught up, `is_deleted` keeps the session from being loaded again.
-    pub fn delete(&self, slot: &Arc<PendingWrite>) {
-        self.deleted.lock().insert(slot.lease.code);
-        self.replace(slot, Write::Delete(slot.lease));
+    /// Commits a change to a session soon, and its round's results in the same commit.
+    pub fn save_now(&self, session: &Arc<PendingWrite>, change: SessionWrite, results: Option<Write>) -> Receipt {
+        let mut queue = self.queue.lock();
+        // While commits fail nothing empties the lists, so a session is not put in them twice.
+        if session.merge(change) || !self.health.is_failing_at(Duty::Commits) {
+            queue.urgent.push(session.clone());
+        }
+        let kept = results.is_none_or(|write| queue.push(write));
+        if kept { self.receipt(&mut queue, Some(session.lease)) } else { unanswered() }
+    }
+
+    /// Deletes a session within the period. Until then, `is_deleted` keeps it from being loaded again.
+    pub fn delete(&self, lease: Lease) {
+        let mut queue = self.queue.lock();
+        queue.deleted.insert(lease.code);
+        queue.deletions.push(lease);
     }
 
     pub fn is_deleted(&self, code: Code) -> bool {
-        self.deleted.lock().contains(&code)
-    }
-
-    pub fn committed(&self, writes: &[Write]) {
-        let mut deleted = self.deleted.lock();
-        for write in writes {
-            if let Write::Delete(lease) = write {
-                deleted.remove(&lease.code);
-            }
-        }
-    }
-
-    /// Replaces a session, within the period.
-    pub fn replace(&self, slot: &Arc<PendingWrite>, write: Write) {
-        let fresh = slot.pending.lock().replace(write).is_none();
-        if fresh {
-            self.queue.lock().lazy.push(slot.clone());
-        }
-    }
-
-    /// Commits soon, with the session's own write, if there is one, in the same commit as the others.
-    pub fn commit(
-        &self,
-        session: Option<(&Arc<PendingWrite>, Write)>,
-        writes: impl IntoIterator<Item = Write>,
-    ) -> Receipt {
-        let (sender, receipt) = oneshot::channel();
-        let mut queue = self.queue.lock();
-        let lease = session.map(|(slot, write)| {
-            if slot.pending.lock().replace(write).is_none() || !self.is_failing() {
-                queue.urgent.push(slot.clone());
-            }
-            slot.lease
-        });
-        let kept = writes.into_iter().all(|write| queue.push(write));
-        if kept && !self.is_failing() {
-            queue.waiting.push((lease, sender));
-            self.hurry.notify_one();
-        }
-        receipt
-    }
-
-    /// Commits soon whatever is waiting.
-    pub fn flush(&self) -> Receipt {
-        let mut queue = self.queue.lock();
-        let lazy = std::mem::take(&mut queue.lazy);
-        queue.urgent.extend(lazy);
-        drop(queue);
-        self.commit(None, [])
+        self.queue.lock().deleted.contains(&code)
     }
 
     /// Commits within the period.
@@ -129,52 +131,129 @@ impl WriteQueue {
         self.queue.lock().push(write);
     }
 
-    /// The next commit. Rounds come before sessions, which may be deleted in it.
-    pub fn take(&self, everything: bool) -> Batch {
+    /// Commits soon.
+    pub fn commit(&self, writes: Vec<Write>) -> Receipt {
         let mut queue = self.queue.lock();
-        let Queue { mut writes, mut urgent, waiting, lazy, .. } = std::mem::take(&mut *queue);
-        if everything {
-            urgent.extend(lazy)
-        } else {
-            queue.lazy = lazy
+        for write in writes {
+            if !queue.push(write) {
+                return unanswered();
+            }
         }
-        writes.reserve(urgent.len());
-        writes.extend(urgent.iter().filter_map(|slot| slot.pending.lock().take()));
-        Batch { writes: writes.into(), waiting }
+        self.receipt(&mut queue, None)
+    }
+
+    /// Commits a new name within the period.
+    pub fn rename(&self, person: &Person, name: Name) {
+        let mut queue = self.queue.lock();
+        // Under the lock, so that memory and the store agree on which of two names came last.
+        person.set_name(Some(name.clone()));
+        if queue.push(Write::Name(person.id(), Some(name))) {
+            queue.renamed.insert(person.id(), person.clone());
+        }
+    }
+
+    /// Whether this node has a newer name for the player than the store has.
+    pub fn is_renaming(&self, player: PlayerId) -> bool {
+        self.queue.lock().renamed.contains_key(&player)
+    }
+
+    /// Hurries any changes to a player's unfinished rounds. `None` if the store has them all.
+    pub fn commit_unfinished(&self, player: PlayerId) -> Option<Receipt> {
+        let mut queue = self.queue.lock();
+        if let Some(sessions) = queue.unfinished.remove(&player) {
+            queue.urgent.extend(sessions);
+            queue.unfinished_committing.insert(player);
+        }
+        let must_wait = queue.unfinished_committing.contains(&player);
+        must_wait.then(|| self.receipt(&mut queue, None))
+    }
+
+    /// While commits fail, nobody is kept waiting.
+    fn receipt(&self, queue: &mut Queue, lease: Option<Lease>) -> Receipt {
+        let (answer, receipt) = oneshot::channel();
+        if !self.health.is_failing_at(Duty::Commits) {
+            queue.waiters.push(Waiter { lease, answer });
+            self.hurry.notify_one();
+        }
+        receipt
+    }
+
+    /// The next commit. With `period_is_over`, it includes what could wait.
+    pub fn take(&self, period_is_over: bool) -> Batch {
+        let mut guard = self.queue.lock();
+        let queue = &mut *guard;
+        let mut writes = std::mem::take(&mut queue.writes);
+        queue.bytes = 0;
+        let mut sessions = std::mem::take(&mut queue.urgent);
+        if period_is_over {
+            sessions.extend(std::mem::take(&mut queue.lazy));
+            queue.unfinished_committing.extend(std::mem::take(&mut queue.unfinished).into_keys());
+        }
+        writes.reserve(sessions.len());
+        writes.extend(sessions.iter().filter_map(|session| session.take()).map(Write::Session));
+        // Last, because a round is stored under its session's lease.
+        if period_is_over {
+            writes.extend(std::mem::take(&mut queue.deletions).into_iter().map(Write::Delete));
+        }
+        let waiters = std::mem::take(&mut queue.waiters);
+        Batch { writes: writes.into(), waiters, _renamed: std::mem::take(&mut queue.renamed) }
+    }
+
+    pub fn committed(&self, batch: &Batch) {
+        let mut queue = self.queue.lock();
+        if queue.urgent.is_empty() {
+            queue.unfinished_committing = HashSet::default();
+        }
+        for write in batch.writes.iter() {
+            if let Write::Delete(lease) = write {
+                queue.deleted.remove(&lease.code);
+            }
+        }
     }
 
     pub fn is_awaited(&self) -> bool {
-        !self.queue.lock().waiting.is_empty()
+        !self.queue.lock().waiters.is_empty()
     }
 
+    /// Whether the store is failing at any of its duties.
     pub fn is_failing(&self) -> bool {
-        self.failing.load(Ordering::Relaxed)
+        self.health.is_failing()
     }
 
-    /// Returns whether that is a change. While the store fails, nobody is kept waiting for it.
-    pub fn set_failing(&self, failing: bool) -> bool {
+    pub fn report_failure(&self, duty: Duty, cause: &str) {
         let mut queue = self.queue.lock();
-        if failing {
-            queue.waiting.clear();
+        self.health.report_failure(duty, cause);
+        if duty == Duty::Commits {
+            queue.waiters.clear();
         }
-        self.failing.swap(failing, Ordering::Relaxed) != failing
+    }
+
+    pub fn report_success(&self, duty: Duty) {
+        self.health.report_success(duty);
     }
 
     /// Writes that wait for a commit.
     pub fn backlog(&self) -> usize {
         let queue = self.queue.lock();
-        queue.writes.len() + queue.lazy.len() + queue.urgent.len()
+        queue.writes.len() + queue.lazy.len() + queue.urgent.len() + queue.deletions.len()
     }
 }
 
+fn unanswered() -> Receipt {
+    let (_, receipt) = oneshot::channel();
+    receipt
+}
+
 impl Queue {
+    /// Returns false, and drops the write, if the backlog is full.
     fn push(&mut self, write: Write) -> bool {
+        /// Roughly what a write or a score takes in memory.
         const OVERHEAD: usize = 512;
         if self.bytes >= MAX_BACKLOG_BYTES {
             return false;
         }
         self.bytes += match &write {
-            Write::Round { log, scores, .. } => log.len() + OVERHEAD * (1 + scores.len()),
+            Write::Round { log, summary, .. } => log.len() + OVERHEAD * (1 + summary.scores.len()),
             _ => OVERHEAD,
         };
         if self.bytes >= MAX_BACKLOG_BYTES {

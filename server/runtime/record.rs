@@ -1,51 +1,74 @@
 //! A session and its results in the form that the store keeps.
 
+use super::saver::StoredParty;
 use crate::config::{KEEP_OTHER, KEEP_PARTY, KEEP_UNFINISHED};
 use crate::engine::Round;
+use crate::ids::Code;
 use crate::protocol::Unfinished;
-use crate::scores::{News, Score, Scores};
-use crate::session::Session;
-use crate::store::{Lease, Record, Write};
+use crate::scores::{Score, Scores};
+use crate::store::{Document, Resumable, Summary};
 use jiff::Timestamp;
 
-pub fn of_session(session: &Session) -> Record {
-    let (round, now) = (session.round(), Timestamp::now());
-    let player = round.sitter(0).filter(|_| round.header.solo && round.in_progress());
-    let unfinished = player.map(|sitter| {
-        let (game, mode) = (round.header.game.clone(), round.header.mode.clone());
-        let score = round.game().outcome(0).score;
-        let options = serde_json::from_str(&round.header.options).unwrap_or_default();
-        let listed = Unfinished { session: session.code, game, mode, score, options, at: now.into() };
-        (sitter.player.id, serde_json::to_string(&listed).expect("plain data"))
-    });
-    let keep = match unfinished {
-        Some(_) => KEEP_UNFINISHED,
-        None if round.header.solo || session.party().matched => KEEP_OTHER,
-        None => KEEP_PARTY,
+pub fn document(code: Code, round: &Round, party: StoredParty) -> Document {
+    let now = Timestamp::now();
+    let unfinished = resumable(code, round, now);
+    let keep = if unfinished.is_some() {
+        KEEP_UNFINISHED
+    } else if round.header.solo || party.matched {
+        KEEP_OTHER
+    } else {
+        KEEP_PARTY
     };
-    let party = serde_json::to_string(session.party()).expect("plain data");
-    Record { party, log: round.log().to_vec(), expires: (now + keep).as_second(), unfinished }
+    Document { party: party.json, expires: (now + keep).as_second(), unfinished }
+}
+
+fn resumable(code: Code, round: &Round, now: Timestamp) -> Option<Resumable> {
+    let header = &round.header;
+    if !header.solo || !round.in_progress() {
+        return None;
+    }
+    let player = round.sitter(0)?.player.id;
+    let row = Unfinished {
+        session: code,
+        game: header.game.clone(),
+        mode: header.mode.clone(),
+        score: round.game().outcome(0).score,
+        options: serde_json::from_str(&header.options).unwrap_or_default(),
+        at: now.into(),
+    };
+    Some(Resumable { player, json: serde_json::to_string(&row).expect("a row is plain data") })
 }
 
 /// Built-in opponents get no score.
-pub fn of_results(round: &Round, lease: Lease, boards: &Scores) -> Write {
-    let (header, at) = (&round.header, Timestamp::now().as_microsecond());
-    let people = round.placings().into_iter().filter(|placing| placing.sitter.player.opponent.is_none());
-    let scores: Vec<Score> = people
-        .map(|placing| Score {
+pub fn summary(round: &Round, boards: &Scores) -> Summary {
+    let header = &round.header;
+    let now = Timestamp::now();
+    let at = now.as_microsecond();
+    let day = boards.day_of(now);
+    let mut scores = Vec::new();
+    for placing in round.placings() {
+        let player = placing.sitter.player;
+        if player.opponent.is_some() {
+            continue;
+        }
+        scores.push(Score {
             round: header.id,
             seat: placing.sitter.seat,
-            player: placing.sitter.player.id,
-            game: header.game.clone(),
-            mode: header.mode.clone(),
-            bot: placing.sitter.player.bot,
+            player: player.id,
+            game: header.game.as_str().into(),
+            mode: header.mode.as_str().into(),
+            bot: player.bot,
             ranked: header.ranked,
             score: placing.outcome.score,
             // So that a tie on the leaderboard falls as it did in the round.
             at: at + placing.place as i64,
             details: placing.outcome.details,
-        })
-        .collect();
-    let news = scores.iter().filter(|score| boards.is_news(score)).cloned().map(News::Score).collect();
-    Write::Round { lease: Some(lease), id: header.id, log: round.log().to_vec(), scores, news }
+            duration_ms: Some(round.clock()),
+            place: Some(placing.place as u16),
+            day: Some(day),
+            party: header.party,
+            private: header.private,
+        });
+    }
+    Summary { id: header.id, party: header.party, at, scores }
 }

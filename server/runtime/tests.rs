@@ -48,10 +48,11 @@ async fn answer_to(hub: &Arc<Hub>, dir: &str) -> String {
     let outbox = Transport::new(stream, Account::default()).outbox;
     let socket =
         WebSocketStream::from_raw_socket(listener.accept().await.unwrap().0, protocol::Role::Client, None).await;
-    let player = Player { id: Id::random(), name: "Ada".into(), bot: false, opponent: None };
+    let player = Player { id: Id::random(), bot: false, opponent: None };
     let setup = Setup::new(&FAULTY, &FAULTY.modes[0], &Options::new()).unwrap();
     let (_, mut inbox) = hub.open(Party::hosted_by(player.id, false), setup).await.unwrap();
-    let entry = |reply| Entry { outbox: outbox.clone(), player, role: Role::Play, whole_states: false, reply };
+    let person = crate::people::Person::guest(player.id);
+    let entry = |reply| Entry { outbox: outbox.clone(), player, person, role: Role::Play, whole_states: false, reply };
     inbox.ask(|reply| Command::Enter(entry(reply))).await.unwrap().unwrap();
     for text in [r#"{"type":"start"}"#, &format!(r#"{{"type":"move","dir":"{dir}"}}"#)] {
         inbox.tell(Command::Message(outbox.clone(), ClientMessage::parse(text).unwrap())).await;
@@ -71,11 +72,11 @@ async fn a_panic_ends_only_its_own_session_and_tells_its_players() {
 fn the_backlog_of_results_is_bounded() {
     const LOG_BYTES: usize = 1 << 20;
     let queue = WriteQueue::default();
-    queue.set_failing(true);
+    queue.report_failure(super::health::Duty::Commits, "a test says so");
+    let summary = crate::store::Summary { id: Id::random(), party: None, at: 0, scores: vec![] };
     for _ in 0..200 {
-        let round =
-            Write::Round { lease: None, id: Id::random(), log: vec![0; LOG_BYTES], scores: vec![], news: vec![] };
-        assert_eq!(queue.commit(None, [round]).try_recv(), Err(tokio::sync::oneshot::error::TryRecvError::Closed));
+        let round = Write::Round { lease: None, summary: summary.clone(), log: vec![0; LOG_BYTES], news: vec![] };
+        assert_eq!(queue.commit(vec![round]).try_recv(), Err(tokio::sync::oneshot::error::TryRecvError::Closed));
     }
     assert_eq!(queue.take(true).writes.len(), MAX_BACKLOG_BYTES / LOG_BYTES);
 }

@@ -1,6 +1,6 @@
 //! One leaderboard: each player's best score, found by rank or by player in logarithmic time.
 
-use super::{Period, Table};
+use super::{Period, Score, Table};
 use crate::ids::{Id, PlayerId, RoundId};
 use indexset::BTreeSet;
 use std::cmp::{Ordering, Reverse};
@@ -13,6 +13,12 @@ pub struct Entry {
     pub player: PlayerId,
     pub round: RoundId,
     pub details: [u64; 2],
+}
+
+impl Entry {
+    pub(super) fn of(score: &Score) -> Entry {
+        Entry { score: score.score, at: score.at, player: score.player, round: score.round, details: score.details }
+    }
 }
 
 impl Ord for Entry {
@@ -50,14 +56,18 @@ impl<'a> Board<'a> {
 
     /// How many entries stand above this player's.
     pub fn position(self, player: PlayerId) -> Option<usize> {
-        self.best(player).map(|best| self.order().rank(best))
+        self.best(player).map(|best| self.position_of(best))
+    }
+
+    pub fn position_of(self, entry: &Entry) -> usize {
+        self.order().rank(entry)
     }
 
     /// The place that this score would take: one more than the number of higher ones.
     pub fn place_of(self, score: u64) -> usize {
-        let nobody = Id([0; 12]);
+        let nobody = Id::default();
         let first_of_equals = Entry { score, at: i64::MIN, player: nobody, round: nobody, details: [0; 2] };
-        self.order().rank(&first_of_equals) + 1
+        self.position_of(&first_of_equals) + 1
     }
 
     /// The offset of a full page with this player as near its middle as can be.

@@ -8,13 +8,13 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 /// Only its index has spare room, so a large one takes a quarter less memory than a `HashMap`.
-pub(super) type ByPlayer<T> = indexmap::IndexMap<PlayerId, T, foldhash::fast::RandomState>;
+type ByPlayer<T> = indexmap::IndexMap<PlayerId, T, foldhash::fast::RandomState>;
 
 pub struct Table {
     pub game: &'static GameKind,
     pub mode: &'static Mode,
     pub bots: bool,
-    /// Both by period.
+    /// Each player's best, and everyone's in order: one of each for every period.
     pub(super) bests: ByPlayer<[Option<Arc<Entry>>; 3]>,
     pub(super) orders: [BTreeSet<Arc<Entry>>; 3],
     /// The orders are empty until the stored scores are in.
@@ -35,6 +35,7 @@ impl Table {
     }
 
     pub(super) fn sort(&mut self) {
+        // The keys are copied out, so that sorting follows no pointers.
         let mut keyed = Vec::new();
         for (period, order) in self.orders.iter_mut().enumerate() {
             let entries = self.bests.values().filter_map(|bests| bests[period].clone());
@@ -46,27 +47,34 @@ impl Table {
     }
 
     pub(super) fn clear(&mut self, period: Period) {
-        self.bests.values_mut().for_each(|bests| bests[period as usize] = None);
+        for bests in self.bests.values_mut() {
+            bests[period as usize] = None;
+        }
         self.orders[period as usize].clear();
     }
 
     /// Enters a score on the board of each period that had begun by then, unless its player has done better there.
     pub(super) fn offer(&mut self, entry: Entry, starts: [i64; 3]) {
-        let (bests, entry) = (self.bests.entry(entry.player).or_default(), Arc::new(entry));
-        for ((best, order), start) in bests.iter_mut().zip(&mut self.orders).zip(starts) {
-            if entry.at >= start && best.as_ref().is_none_or(|best| entry < *best) {
-                if let Some(beaten) = best.replace(entry.clone()) {
-                    order.remove(&beaten);
-                }
-                if self.sorted {
-                    order.insert(entry.clone());
-                }
+        let bests = self.bests.entry(entry.player).or_default();
+        let entry = Arc::new(entry);
+        for period in 0..Period::ALL.len() {
+            let is_better = bests[period].as_ref().is_none_or(|best| entry < *best);
+            if entry.at < starts[period] || !is_better {
+                continue;
+            }
+            if let Some(beaten) = bests[period].replace(entry.clone()) {
+                self.orders[period].remove(&beaten);
+            }
+            if self.sorted {
+                self.orders[period].insert(entry.clone());
             }
         }
     }
 
+    /// Removes those of the player's bests that are `chosen`.
     pub(super) fn remove(&mut self, player: PlayerId, chosen: impl Fn(&Entry) -> bool) {
-        for (best, order) in self.bests.get_mut(&player).into_iter().flatten().zip(&mut self.orders) {
+        let Some(bests) = self.bests.get_mut(&player) else { return };
+        for (best, order) in bests.iter_mut().zip(&mut self.orders) {
             if let Some(removed) = best.take_if(|best| chosen(best)) {
                 order.remove(&removed);
             }

@@ -19,6 +19,8 @@ pub use replay::Replay;
 use crate::engine::{Dir, Event, Millis, Phase, Round, Seat, Setup};
 use crate::games;
 use crate::ids::{Code, Id, PlayerId};
+use crate::names::{self, Name};
+use crate::people::Person;
 use crate::protocol::{ServerMessage, Snapshot};
 use std::collections::{BTreeMap, VecDeque};
 
@@ -43,6 +45,8 @@ pub enum Effect {
 pub struct Session {
     pub code: Code,
     party: Party,
+    /// Everyone whom it may show.
+    people: foldhash::HashMap<PlayerId, Person>,
     setup: Setup,
     round: Round,
     /// The secret of the next round; each one is derived from the last.
@@ -113,6 +117,7 @@ impl Session {
         Session {
             code,
             party,
+            people: Default::default(),
             setup,
             round,
             secret,
@@ -182,6 +187,23 @@ impl Session {
 
     pub fn round(&self) -> &Round {
         &self.round
+    }
+
+    /// Everyone whom it may show. After `restore`, `meet` must be given them.
+    pub fn player_ids(&self) -> Vec<PlayerId> {
+        let members = self.party.members.iter().map(|member| member.player.id);
+        let seated = self.round.sitters().iter().map(|sitter| sitter.player.id);
+        members.chain(seated).chain(self.party.standings.iter().map(|row| row.id)).collect()
+    }
+
+    pub fn meet(&mut self, people: Vec<Person>) {
+        let needed: foldhash::HashSet<_> = self.player_ids().into_iter().collect();
+        self.people.retain(|id, _| needed.contains(id));
+        self.people.extend(people.into_iter().map(|person| (person.id(), person)));
+    }
+
+    fn name(&self, id: PlayerId) -> Name {
+        self.people.get(&id).map_or_else(|| names::guest(id), Person::name)
     }
 
     pub fn party(&self) -> &Party {

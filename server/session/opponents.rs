@@ -43,9 +43,10 @@ impl Session {
         }
         // The first id from this secret that nobody here has, under a name that nobody here has.
         let candidates = (0u32..).map(|n| Id::derive(&[&self.secret.0[..], &n.to_le_bytes()].concat()));
-        let mut players = candidates.map(|id| Player { id, name: names::guest(id), bot: false, opponent: Some(level) });
+        let mut players = candidates.map(|id| Player { id, bot: false, opponent: Some(level) });
         let unused = |player: &Player| {
-            self.round.sitter_of(player.id).is_none() && self.party.members.iter().all(|m| m.player.name != player.name)
+            self.round.sitter_of(player.id).is_none()
+                && self.party.members.iter().all(|m| self.name(m.player.id) != names::guest(player.id))
         };
         let player = players.find(unused).expect("there are more names than seats");
         self.party.members.push(Member::new(player, true));

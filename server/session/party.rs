@@ -1,9 +1,8 @@
 //! The people in a session and their standings: everything that outlasts a round. It is stored as JSON.
 
 use crate::config::MAX_STANDINGS;
-use crate::engine::{Millis, Options, Placing, Player, Seat};
+use crate::engine::{Level, Millis, Options, Placing, Player, Seat};
 use crate::ids::PlayerId;
-use crate::protocol::Standing;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::ops::Not;
@@ -58,6 +57,18 @@ pub(super) struct Member {
     pub away: bool,
     #[serde(skip)]
     pub presence: Presence,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Standing {
+    pub id: PlayerId,
+    pub place: usize,
+    pub points: usize,
+    pub wins: usize,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub bot: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opponent: Option<Level>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -120,9 +131,9 @@ impl Party {
     pub(super) fn award(&mut self, placings: &[Placing]) {
         self.rounds += 1;
         for placing in placings {
-            let Player { id, name, bot, opponent } = placing.sitter.player.clone();
+            let Player { id, bot, opponent } = placing.sitter.player;
             let index = self.standings.iter().position(|standing| standing.id == id).unwrap_or_else(|| {
-                self.standings.push(Standing { id, name, place: 0, points: 0, wins: 0, bot, opponent });
+                self.standings.push(Standing { id, place: 0, points: 0, wins: 0, bot, opponent });
                 self.standings.len() - 1
             });
             let points = points(placing.place, placings);
@@ -139,7 +150,7 @@ impl Party {
         standings.sort_by_key(ranking);
         for mut standing in standings {
             match self.member(standing.id) {
-                Some(member) => standing.name = member.player.name.clone(),
+                Some(_) => {}
                 None if self.matched || self.removed.contains(&standing.id) => continue,
                 None if self.standings.len() >= MAX_STANDINGS => continue,
                 None => {}

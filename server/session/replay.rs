@@ -2,72 +2,113 @@
 
 use super::view::{ending, round_clocks, round_snapshot, seated, status};
 use crate::engine::log::Reader;
-use crate::engine::{Change, Event, Phase, Player, Round};
+use crate::engine::{Change, Event, Header, Phase, Round};
 use crate::games;
-use crate::protocol::{Clocks, ServerMessage, join_objects};
+use crate::ids::{Id, PlayerId};
+use crate::names::Name;
+use crate::people::Person;
+use crate::protocol::{Clocks, SeatView, ServerMessage, join_objects};
+use anyhow::Result;
+use foldhash::HashMap;
+use itertools::Itertools;
+
+/// What a replay shows of a player who is hidden.
+const NO_ID: PlayerId = Id([0; 12]);
+const NO_NAME: &str = "—";
 
 pub struct Replay {
     round: Round,
     events: Reader,
     seq: u64,
+    /// Anyone else who sits is shown with no name or id.
+    shown: HashMap<PlayerId, Person>,
 }
 
 impl Replay {
-    pub fn open(log: Vec<u8>) -> anyhow::Result<Replay> {
+    /// It shows nobody until `show` is called.
+    pub fn open(log: Vec<u8>) -> Result<Replay> {
         let (round, events) = games::reopen(log)?;
-        Ok(Replay { round, events, seq: 0 })
+        Ok(Replay { round, events, seq: 0, shown: HashMap::default() })
     }
 
-    /// The messages for the log's next event, or `None` at its end. `censor` sees each player first.
-    pub fn step(&mut self, censor: impl Fn(&mut Player)) -> anyhow::Result<Option<Vec<String>>> {
-        let Some((at, mut event)) = self.events.next_event()? else { return Ok(None) };
+    pub fn header(&self) -> &Header {
+        &self.round.header
+    }
+
+    /// Everyone who takes a seat in the rest of the round. This reads all of its events, so it finds a damaged log.
+    pub fn players(&self) -> Result<Vec<PlayerId>> {
+        let mut events = self.events.clone();
+        let mut players = Vec::new();
+        while let Some((_, event)) = events.next_event()? {
+            if let Event::Seat(_, player) = event {
+                players.push(player.id);
+            }
+        }
+        Ok(players.into_iter().unique().collect())
+    }
+
+    /// These players appear under the names that they have now.
+    pub fn show(&mut self, people: Vec<Person>) {
+        self.shown = people.into_iter().map(|person| (person.id(), person)).collect();
+    }
+
+    /// The messages for the log's next event, or `None` at its end.
+    pub fn step(&mut self) -> Result<Option<Vec<String>>> {
+        let Some((at, event)) = self.events.next_event()? else { return Ok(None) };
         let mut messages = Vec::new();
-        let mut reseated = false;
-        match &mut event {
-            Event::Play if self.round.phase() == Phase::Waiting => messages.push(self.snapshot()),
-            Event::Seat(seat, player) => {
-                censor(player);
-                reseated = self.round.sitter(*seat).is_none_or(|sitter| sitter.left);
-            }
-            _ => {}
-        }
-        let change = self.round.apply(at, &event);
-        let round = &self.round;
-        let mut next_seq = || {
-            self.seq += 1;
-            self.seq
-        };
-        match (change, event) {
-            _ if round.phase() == Phase::Waiting => return Ok(Some(messages)),
-            (Change::Diff { json, resync }, _) => {
-                messages.push(ServerMessage::encode_diff(next_seq(), &json));
-                reseated = resync;
-            }
-            (_, Event::Play | Event::Pause) => {
-                let (status, clocks) = (status(round.phase()), round_clocks(round, round.clock()));
-                messages.push(ServerMessage::Status { seq: next_seq(), status, clocks }.encode());
-            }
-            (_, Event::Seat(..) | Event::Vacate { .. }) => {
-                messages.push(ServerMessage::Players { seq: next_seq(), players: &seated(round) }.encode());
-            }
-            _ => {}
-        }
-        if reseated {
+        if event == Event::Play && self.round.phase() == Phase::Waiting {
             messages.push(self.snapshot());
         }
-        if round.phase() == Phase::Over {
-            let ending = &ending(round, true);
+        let fills_a_seat = match event {
+            Event::Seat(seat, _) => self.round.sitter(seat).is_none_or(|taken| taken.left),
+            _ => false,
+        };
+        let change = self.round.apply(at, &event);
+        // Nothing is told of the lobby.
+        if self.round.phase() == Phase::Waiting {
+            return Ok(Some(messages));
+        }
+        messages.extend(self.message_for(&event, &change));
+        if fills_a_seat || matches!(change, Change::Diff { resync: true, .. }) {
+            messages.push(self.snapshot());
+        }
+        if self.round.phase() == Phase::Over {
+            let ending = &ending(&self.round, true);
             messages.push(ServerMessage::Over { seq: self.seq + 1, ending, clocks: Clocks::default() }.encode());
         }
-        let time = format!(r#"{{"ms":{}}}"#, round.clock());
+        let time = format!(r#"{{"ms":{}}}"#, self.round.clock());
         Ok(Some(messages.into_iter().map(|message| join_objects(message, &time)).collect()))
     }
 
-    fn snapshot(&self) -> String {
-        ServerMessage::Snapshot(&round_snapshot(&self.round, self.seq)).encode()
+    fn message_for(&mut self, event: &Event, change: &Change) -> Option<String> {
+        let seq = self.seq + 1;
+        let message = match (change, event) {
+            (Change::Diff { json, .. }, _) => ServerMessage::encode_diff(seq, json),
+            (_, Event::Play | Event::Pause) => {
+                let clocks = round_clocks(&self.round, self.round.clock());
+                ServerMessage::Status { seq, status: status(self.round.phase()), clocks }.encode()
+            }
+            (_, Event::Seat(..) | Event::Vacate { .. }) => {
+                ServerMessage::Players { seq, players: &self.seats() }.encode()
+            }
+            _ => return None,
+        };
+        self.seq = seq;
+        Some(message)
     }
 
-    pub fn round(&self) -> &Round {
-        &self.round
+    fn snapshot(&self) -> String {
+        ServerMessage::Snapshot(&round_snapshot(&self.round, self.seq, self.seats())).encode()
+    }
+
+    /// Only the view changes. The round keeps the real ids, which decide whether a seat's player is returning.
+    fn seats(&self) -> Vec<SeatView> {
+        let mut seats = seated(&self.round, |id| self.shown.get(&id).map_or(Name::new_static(NO_NAME), Person::name));
+        for seat in &mut seats {
+            if !self.shown.contains_key(&seat.id) {
+                seat.id = NO_ID;
+            }
+        }
+        seats
     }
 }

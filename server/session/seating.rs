@@ -9,7 +9,7 @@ use crate::config::{
 use crate::engine::{Event, Millis, Phase, Player, Round, Seat};
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
-use crate::names::Name;
+use crate::people::Person;
 
 impl Session {
     /// Whether `join` would succeed.
@@ -37,7 +37,8 @@ impl Session {
     }
 
     /// A player whom the session `admits` arrives or comes back. `play` matters only on arrival.
-    pub fn join(&mut self, now: Millis, player: Player, play: bool) {
+    pub fn join(&mut self, now: Millis, player: Player, person: Person, play: bool) {
+        self.meet(vec![person]);
         // A solo player's old socket may still look open; their new one needs a countdown all the same.
         if self.round.header.solo {
             self.interrupt(now);
@@ -97,9 +98,9 @@ impl Session {
         self.end(now);
     }
 
-    pub fn rename(&mut self, now: Millis, id: PlayerId, name: Name) {
-        if let Some(member) = self.party.member_mut(id) {
-            member.player.name = name;
+    pub fn rename(&mut self, now: Millis, person: Person) {
+        if self.party.member(person.id()).is_some() {
+            self.meet(vec![person]);
             self.settle(now);
         }
     }
@@ -184,7 +185,7 @@ impl Session {
         !self.party.member(id).is_some_and(Member::wants_seat)
     }
 
-    /// Before the start nothing is worth keeping, so a round that someone has left, or a name has changed in, is
+    /// Before the start nothing is worth keeping, so a round that someone has left is
     /// opened afresh. That also keeps a lobby's log short.
     fn clear_lobby(&mut self) -> bool {
         let current =
@@ -206,7 +207,7 @@ impl Session {
         }
     }
 
-    /// Seats those who may play now, and carries new names into the round. Returns whether anyone sat down.
+    /// Seats those who may play now. Returns whether anyone sat down.
     fn fill_seats(&mut self, now: Millis) -> bool {
         let open = self.round.phase() == Phase::Waiting || self.setup.mode.late_entry;
         let mut reseated = false;
@@ -225,7 +226,7 @@ impl Session {
                 None => self.free_seat(member.seat),
             };
             if let Some(seat) = seat {
-                self.record(now, &Event::Seat(seat, member.player.clone()));
+                self.record(now, &Event::Seat(seat, member.player));
                 self.party.members[index].seat = Some(seat);
                 reseated |= !seated;
             }

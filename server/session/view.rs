@@ -3,12 +3,14 @@
 use super::party::{Member, points};
 use super::{Effect, Session};
 use crate::engine::{Change, Millis, Phase, Player, Round, Seat};
+use crate::ids::PlayerId;
+use crate::names::Name;
 use crate::protocol::*;
 use serde_json::value::RawValue;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 /// A round as a spectator sees it, with no session around it.
-pub(super) fn round_snapshot(round: &Round, seq: u64) -> Snapshot {
+pub(super) fn round_snapshot(round: &Round, seq: u64, players: Vec<SeatView>) -> Snapshot {
     Snapshot {
         session: None,
         game: round.kind.name,
@@ -18,7 +20,7 @@ pub(super) fn round_snapshot(round: &Round, seq: u64) -> Snapshot {
         status: status(round.phase()),
         ranked: round.header.ranked,
         options: RawValue::from_string(round.header.options.clone()).unwrap_or_default(),
-        players: seated(round),
+        players,
         party: None,
         spectators: 0,
         clocks: round_clocks(round, round.clock()),
@@ -41,10 +43,10 @@ pub(super) fn status(phase: Phase) -> Status {
     }
 }
 
-pub(super) fn seated(round: &Round) -> Vec<SeatView> {
+pub(super) fn seated(round: &Round, name: impl Fn(PlayerId) -> Name) -> Vec<SeatView> {
     let rows = round.sitters().iter().map(|sitter| {
-        let Player { id, name, bot, opponent } = sitter.player.clone();
-        SeatView { seat: sitter.seat, id, name, connected: !sitter.left, bot, opponent, left: sitter.left }
+        let Player { id, bot, opponent } = sitter.player;
+        SeatView { seat: sitter.seat, id, name: name(id), connected: !sitter.left, bot, opponent, left: sitter.left }
     });
     rows.collect()
 }
@@ -80,17 +82,15 @@ impl Session {
 
     pub fn snapshot(&self, now: Millis) -> Snapshot {
         let status = self.status();
-        let mut snapshot = Snapshot {
+        Snapshot {
             session: Some(self.code),
             status,
             party: Some(self.party_view()),
             spectators: self.spectators,
             clocks: self.clocks(now),
             ending: (status == Status::Over).then(|| ending(&self.round, !self.party.unstored)),
-            ..round_snapshot(&self.round, self.seq)
-        };
-        self.mark_presence(&mut snapshot.players);
-        snapshot
+            ..round_snapshot(&self.round, self.seq, self.players())
+        }
     }
 
     /// `None` for a private session, and for one with nobody in it.
@@ -114,7 +114,7 @@ impl Session {
     }
 
     pub(super) fn players(&self) -> Vec<SeatView> {
-        let mut players = seated(&self.round);
+        let mut players = seated(&self.round, |id| self.name(id));
         self.mark_presence(&mut players);
         players
     }
@@ -125,9 +125,6 @@ impl Session {
             let member = self.party.member(player.id);
             player.left |= !member.is_some_and(Member::wants_seat);
             player.connected = member.is_some_and(Member::is_connected);
-            if let Some(member) = member {
-                player.name = member.player.name.clone();
-            }
         }
     }
 
@@ -144,10 +141,18 @@ impl Session {
             private: party.private,
             locked: party.locked,
             podium: party.podium,
-            bench: bench.map(|m| Benched { id: m.player.id, name: m.player.name.clone(), play: m.play }).collect(),
+            bench: bench.map(|m| Benched { id: m.player.id, name: self.name(m.player.id), play: m.play }).collect(),
             rounds: party.rounds,
-            standings: party.standings.clone(),
+            standings: self.standings(),
         }
+    }
+
+    pub fn standings(&self) -> Vec<Standing> {
+        let rows = self.party.standings.iter().map(|row| {
+            let super::party::Standing { id, place, points, wins, bot, opponent } = *row;
+            Standing { id, name: self.name(id), place, points, wins, bot, opponent }
+        });
+        rows.collect()
     }
 
     pub(super) fn tell_status(&mut self, now: Millis) {

@@ -1,72 +1,64 @@
-//! What outlives the process. A store keeps bytes; it knows no game and ranks no score.
+//! What outlives the process. A store keeps bytes; it plays no game and ranks no score.
 
 mod copy;
+mod format1;
 mod location;
+mod records;
 mod sqlite;
 mod valkey;
 
 pub use copy::copy;
 pub use location::Location;
+pub use records::{Document, Lease, Record, Resumable, SessionWrite, Summary, Write};
 
-use crate::ids::{Code, PlayerId, RoundId};
+use crate::ids::{Code, PartyId, PlayerId, RoundId};
+use crate::names::Name;
 use crate::scores::{News, Score};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use async_trait::async_trait;
-use serde::{Serialize, de::DeserializeOwned};
 use std::sync::Arc;
 use tokio::sync::mpsc;
 
-/// A session as stored.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Record {
-    /// JSON.
-    pub party: String,
-    /// The current round.
-    pub log: Vec<u8>,
-    /// In seconds since 1970.
-    pub expires: i64,
-    /// For an unfinished solo round: its player, and the JSON that `GET /me` lists.
-    pub unfinished: Option<(PlayerId, String)>,
+/// The version of the SQLite schema and of the Valkey keys.
+const FORMAT: u32 = 2;
+/// The most rows in one answer from [`Store::news`], [`Store::all_names`] or [`Store::expired`].
+pub const BULK_ROWS: usize = 10_000;
+
+/// A store has one connection for each of these, so that no kind of work waits behind another.
+#[derive(Clone, Copy)]
+pub enum Lane {
+    /// Commits, news and heartbeats: what results wait for.
+    Commits,
+    /// What `hello`, `create` and `join` wait for.
+    Entry,
+    /// The HTTP routes, and whatever else can wait.
+    Browsing,
 }
 
-/// The right to write a session. A later claim raises the epoch, and the store then refuses this one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lease {
-    pub code: Code,
-    pub epoch: u64,
+/// Part of a list.
+#[derive(Clone, Copy)]
+pub struct Page {
+    pub offset: usize,
+    pub limit: usize,
 }
 
-impl Lease {
-    /// For the operator's writes, which no owner can refuse.
-    pub fn overriding(code: Code) -> Lease {
-        Lease { code, epoch: 0 }
+impl Page {
+    pub fn first(limit: usize) -> Page {
+        Page { offset: 0, limit }
     }
 }
 
-/// Each can be committed twice without harm, because a commit that seems to fail may have landed.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Write {
-    /// With `release`, any node may claim the session at once.
-    Session {
-        lease: Lease,
-        record: Record,
-        release: bool,
-    },
-    Append {
-        lease: Lease,
-        offset: usize,
-        bytes: Vec<u8>,
-    },
-    Delete(Lease),
-    /// A finished round: its replay, its players' histories, and those scores that change a leaderboard.
-    Round {
-        lease: Option<Lease>,
-        id: RoundId,
-        log: Vec<u8>,
-        scores: Vec<Score>,
-        news: Vec<News>,
-    },
-    News(News),
+pub struct Rows<T> {
+    /// How many there are on all pages.
+    pub total: usize,
+    pub rows: Vec<T>,
+}
+
+/// Some of the store's names, in no order.
+pub struct Names {
+    pub names: Vec<(PlayerId, Name)>,
+    /// Where to go on from, if there may be more.
+    pub next: Option<Vec<u8>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -85,10 +77,23 @@ pub struct Cluster {
     pub nodes: Vec<(String, Vec<u8>)>,
 }
 
+/// A record that cannot be decoded is left out of every list, so that it costs only itself.
 #[async_trait]
 pub trait Store: Send + Sync {
+    // On the lane of commits.
+
     /// Makes the writes durable, all or none, in order. Returns the leases that were refused.
     async fn commit(&self, writes: Arc<Vec<Write>>) -> Result<Vec<Lease>>;
+
+    /// Up to [`BULK_ROWS`] items, after the first `skip`. `None` is an item that is damaged, or from a newer version.
+    async fn news(&self, skip: u64) -> Result<Vec<Option<News>>>;
+
+    /// Says that this node lives at `address`. `None` for `listings` says that it is going away.
+    async fn heartbeat(&self, _address: &str, _listings: Option<Vec<u8>>) -> Result<Cluster> {
+        Ok(Cluster { lapsed: false, nodes: Vec::new() })
+    }
+
+    // On the lane of entry.
 
     /// Takes a code for a new session, unless it is in use.
     async fn reserve(&self, code: Code) -> Result<Option<Lease>>;
@@ -96,47 +101,61 @@ pub trait Store: Send + Sync {
     /// Takes over a session that is not in this node's memory.
     async fn claim(&self, code: Code) -> Result<Claim>;
 
+    // On any lane.
+
+    /// The name that each of these players chose, if they did.
+    async fn names(&self, lane: Lane, players: &[PlayerId]) -> Result<Vec<Option<Name>>>;
+
+    // On the lane of browsing.
+
+    /// Begin with an empty `from`.
+    async fn all_names(&self, from: Vec<u8>) -> Result<Names>;
+
     /// Some of the sessions whose time ran out before `now`.
     async fn expired(&self, now: i64) -> Result<Vec<Code>>;
 
-    async fn unfinished(&self, player: PlayerId) -> Result<Vec<String>>;
+    /// The JSON of each of the player's unfinished rounds, newest first.
+    async fn unfinished(&self, player: PlayerId, page: Page) -> Result<Rows<String>>;
 
-    /// Up to [`NEWS_PAGE`] items, after the first `skip`.
-    async fn news(&self, skip: u64) -> Result<Vec<News>>;
+    /// The player's scores, newest first.
+    async fn history(&self, player: PlayerId, page: Page) -> Result<Vec<Score>>;
 
+    /// The length of a finished round's log, found without reading it.
+    async fn replay_bytes(&self, id: RoundId) -> Result<Option<usize>>;
+
+    /// A finished round's log.
     async fn replay(&self, id: RoundId) -> Result<Option<Vec<u8>>>;
 
-    /// The player's last `limit` scores, newest first.
-    async fn history(&self, player: PlayerId, limit: u32) -> Result<Vec<Score>>;
+    /// Those of `players` whom the party's host has removed.
+    async fn removed(&self, party: PartyId, players: &[PlayerId]) -> Result<Vec<PlayerId>>;
 
-    /// How many sessions, rounds and items of news it holds.
-    async fn size(&self) -> Result<u64>;
+    /// A party's finished rounds, in order.
+    async fn party_rounds(&self, party: PartyId, page: Page) -> Result<Rows<Summary>>;
 
-    /// Sends every session, and every round in order, as writes for another store.
+    /// Up to `limit` finished rounds in order, each with its number, from after the one numbered `after`.
+    async fn rounds(&self, after: u64, limit: usize) -> Result<Vec<(u64, Option<Summary>)>>;
+
+    /// How many sessions, rounds, names and items of news it holds.
+    async fn count(&self) -> Result<u64>;
+
+    /// The room that it takes: on disk, or in Valkey's memory.
+    async fn bytes(&self) -> Result<u64>;
+
+    /// Sends every session and every removal, as writes for another store.
     async fn export(&self, to: mpsc::Sender<Write>) -> Result<()>;
+
+    /// Whether any node is alive, in a store that several can share.
+    async fn has_nodes(&self) -> Result<bool> {
+        Ok(false)
+    }
 
     /// What nodes show one another, in a store that several can share.
     fn node_secret(&self) -> Option<&str> {
         None
     }
-
-    /// Says that this node lives at `address`. `None` for `listings` says that it is going away.
-    async fn heartbeat(&self, _address: &str, _listings: Option<Vec<u8>>) -> Result<Cluster> {
-        Ok(Cluster { lapsed: false, nodes: Vec::new() })
-    }
 }
 
-pub const NEWS_PAGE: usize = 10_000;
-
-fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(value).expect("writing to memory cannot fail")
-}
-
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    postcard::from_bytes(bytes).context("a stored value is damaged")
-}
-
-/// One player's score from among a stored round's.
-fn score_of(player: PlayerId, scores: &[u8]) -> Result<Score> {
-    decode::<Vec<Score>>(scores)?.into_iter().find(|score| score.player == player).context("a stored round is damaged")
+fn check_format(format: u32) -> Result<()> {
+    anyhow::ensure!(format <= FORMAT, "it is in format {format}, from a newer gridcade; this one reads up to {FORMAT}");
+    Ok(())
 }

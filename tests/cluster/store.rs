@@ -4,7 +4,7 @@ use crate::Place;
 use crate::support::{programs::*, *};
 use gridcade::ids::{Code, Id};
 use gridcade::scores::News;
-use gridcade::store::{Claim, Record, Write};
+use gridcade::store::{Claim, Document, Record, SessionWrite, Summary, Write};
 use rustix::process::Signal;
 
 #[tokio::test]
@@ -62,7 +62,7 @@ async fn a_slow_commit_is_waited_for_when_reads_give_up() {
         server.signal(Signal::CONT);
     });
     assert_eq!(committed.unwrap(), []);
-    assert_eq!(store.news(0).await.unwrap(), [news]);
+    assert_eq!(store.news(0).await.unwrap(), [Some(news)]);
 }
 
 #[tokio::test]
@@ -71,21 +71,24 @@ async fn every_write_under_an_overtaken_lease_is_refused() {
     let (old, new) = (valkey.open().await, valkey.open().await);
     old.heartbeat("old:1", Some(Vec::new())).await.unwrap();
     let lease = old.reserve(Code::random()).await.unwrap().unwrap();
-    let record = |log: &[u8]| Record { party: "{}".into(), log: log.into(), expires: 1, unfinished: None };
-    let save = |log, release| Write::Session { lease, record: record(log), release };
+    let document = Document { party: "{}".into(), expires: 1, unfinished: None };
+    let record = |log: &[u8]| Record { document: document.clone(), log: log.into() };
+    let save =
+        |log, release| Write::Session(SessionWrite { lease, release, ..SessionWrite::whole(lease.code, record(log)) });
     old.commit(vec![save(b"kept", true)].into()).await.unwrap();
     new.heartbeat("new:1", Some(Vec::new())).await.unwrap();
     assert!(matches!(new.claim(lease.code).await.unwrap(), Claim::Ours(..)));
     assert_eq!(old.claim(lease.code).await.unwrap(), Claim::Elsewhere("new:1".into()));
 
     let id = Id::random();
+    let summary = Summary { id, party: None, at: 0, scores: Vec::new() };
     let writes = vec![
         save(b"stale", false),
-        Write::Append { lease, offset: 4, bytes: b"stale".into() },
-        Write::Round { lease: Some(lease), id, log: b"stale".into(), scores: Vec::new(), news: Vec::new() },
+        Write::Session(SessionWrite { lease, document: None, offset: 4, bytes: b"stale".into(), release: false }),
+        Write::Round { lease: Some(lease), summary, log: b"stale".into(), news: Vec::new() },
         Write::Delete(lease),
     ];
-    assert_eq!(old.commit(writes.into()).await.unwrap(), [lease; 4]);
+    assert_eq!(old.commit(writes.into()).await.unwrap(), [lease]);
     assert_eq!(new.replay(id).await.unwrap(), None);
     assert!(matches!(new.claim(lease.code).await.unwrap(), Claim::Ours(_, found) if found == record(b"kept")));
 }

@@ -1,8 +1,8 @@
-//! SQLite's journal, which is folded into the sessions' rows a little at a time.
+//! SQLite's journal, which is merged into the sessions' logs a little at a time.
 
 use crate::Place;
 use gridcade::ids::Code;
-use gridcade::store::{Claim, Lease, Record, Write};
+use gridcade::store::{Claim, Document, Lease, SessionWrite, Write};
 use rand::prelude::*;
 
 #[tokio::test]
@@ -17,10 +17,22 @@ async fn logs_stay_whole_and_the_journal_small_through_appends_rewrites_and_rest
             let bytes = dice.random::<[u8; 3]>().to_vec();
             if log.is_empty() || dice.random_ratio(1, 200) {
                 *log = bytes;
-                let record = Record { party: "{}".into(), log: log.clone(), expires: 1, unfinished: None };
-                writes.push(Write::Session { lease: *lease, record, release: false });
+                let document = Some(Document { party: "{}".into(), expires: 1, unfinished: None });
+                writes.push(Write::Session(SessionWrite {
+                    lease: *lease,
+                    document,
+                    offset: 0,
+                    bytes: log.clone(),
+                    release: false,
+                }));
             } else if dice.random_ratio(1, 1 + index as u32 / 4) {
-                writes.push(Write::Append { lease: *lease, offset: log.len(), bytes: bytes.clone() });
+                writes.push(Write::Session(SessionWrite {
+                    lease: *lease,
+                    document: None,
+                    offset: log.len(),
+                    bytes: bytes.clone(),
+                    release: false,
+                }));
                 log.extend(bytes);
             }
         }

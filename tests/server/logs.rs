@@ -5,6 +5,7 @@ use crate::support::*;
 use gridcade::config::GALLERY_ROSTER_MS;
 use gridcade::engine::{Dir, Event, Phase, Round};
 use gridcade::games;
+use gridcade::people::Person;
 use gridcade::session::{Party, Replay};
 use proptest::prelude::*;
 
@@ -64,10 +65,8 @@ fn state(round: &Round) -> Value {
 
 fn replay(log: &[u8]) -> Vec<Value> {
     let mut replay = Replay::open(log.to_vec()).unwrap();
-    std::iter::from_fn(|| replay.step(|_| {}).unwrap())
-        .flatten()
-        .map(|text| serde_json::from_str(&text).unwrap())
-        .collect()
+    replay.show(replay.players().unwrap().into_iter().map(Person::guest).collect());
+    std::iter::from_fn(|| replay.step().unwrap()).flatten().map(|text| serde_json::from_str(&text).unwrap()).collect()
 }
 
 /// What a message says of the game, whenever it was sent.
@@ -93,7 +92,9 @@ fn exercise(game: &str, mode: &str, matched: bool, crowded: bool, steps: &[Step]
             Step::Join(player) => here[usize::from(player)] = rig.join(player).is_ok(),
             Step::Drop(player) if std::mem::take(&mut here[usize::from(player)]) => rig.drop(player),
             Step::Leave(player) if std::mem::take(&mut here[usize::from(player)]) => rig.leave(player),
-            Step::Rename(player) => rig.act(|session, now| session.rename(now, id(player), format!("N{now}").into())),
+            Step::Rename(player) => {
+                rig.act(|session, now| session.rename(now, Person::named(id(player), format!("N{now}"))))
+            }
             Step::Pass(time) => rig.pass(time),
             _ => {}
         }
@@ -201,7 +202,7 @@ fn a_thousand_thoughtful_moves_fit_in_well_under_three_kibibytes() {
 fn a_round_that_reaches_the_longest_allowed_ends_and_counts() {
     let setup = setup("snake", "classic", json!({"wrap": true, "height": 128, "seed": "s"})).unwrap();
     let mut round = Round::open(setup.game, setup.header(id(0))).unwrap();
-    let player = gridcade::engine::Player { id: id(0), name: "P0".into(), bot: false, opponent: None };
+    let player = gridcade::engine::Player { id: id(0), bot: false, opponent: None };
     [Event::Seat(0, player), Event::Play].iter().for_each(|event| _ = round.apply(0, event));
     while round.phase() == Phase::Running {
         round.apply(0, &Event::Tick);
@@ -220,7 +221,7 @@ fn a_damaged_log_is_refused_or_read_and_never_panics() {
             let mut damaged = log.clone();
             damaged[at] ^= bit;
             let told = Replay::open(damaged).and_then(|mut replay| {
-                while replay.step(|_| {})?.is_some() {}
+                while replay.step()?.is_some() {}
                 Ok(())
             });
             refused += usize::from(told.is_err());

@@ -84,10 +84,10 @@ async fn after_thirty_days_an_unfinished_round_ends_and_its_score_counts() {
     let Claim::Ours(lease, mut record) = store.claim(ada.session.parse().unwrap()).await.unwrap() else {
         panic!("not stored")
     };
-    let days = (record.expires - jiff::Timestamp::now().as_second()) as f64 / 86_400.0;
+    let days = (record.document.expires - jiff::Timestamp::now().as_second()) as f64 / 86_400.0;
     assert_eq!(days.round(), 30.0);
-    record.expires -= 31 * 86_400;
-    store.commit(vec![Write::Session { lease, record, release: true }].into()).await.unwrap();
+    record.document.expires -= 31 * 86_400;
+    store.commit(vec![Write::Session(store::SessionWrite::whole(lease.code, record))].into()).await.unwrap();
 
     let server = Server::on(store, Config::default()).await;
     let best = async || server.get("/scores").await["boards"][0]["scores"].get(0).cloned();

@@ -5,6 +5,7 @@ use gridcade::engine::{Millis, Player, Setup};
 use gridcade::error::{Error, ErrorCode};
 use gridcade::games::{self, GAMES};
 use gridcade::ids::{Code, Id};
+use gridcade::people::Person;
 use gridcade::protocol::{ClientMessage, ServerMessage};
 use gridcade::session::{Effect, Party, Session};
 use proptest::test_runner::{Config, RngSeed};
@@ -57,7 +58,9 @@ impl Rig {
     /// The session as a new process would find it.
     pub fn restarted(&self) -> Rig {
         let (party, log) = (serde_json::to_string(self.session.party()).unwrap(), self.session.round().log().to_vec());
-        Rig::around(Session::restore(5, self.session.code, &party, log, Id([43; 12])).unwrap(), 5)
+        let mut session = Session::restore(5, self.session.code, &party, log, Id([43; 12])).unwrap();
+        session.meet((0..64).map(|player| Person::named(id(player), format!("P{player}"))).collect());
+        Rig::around(session, 5)
     }
 
     pub fn snapshot(&self) -> Value {
@@ -74,8 +77,9 @@ impl Rig {
 
     pub fn join(&mut self, player: u8) -> Result<(), ErrorCode> {
         self.session.admits(id(player)).map_err(|error| error.code)?;
-        let player = Player { id: id(player), name: format!("P{player}").into(), bot: false, opponent: None };
-        self.act(|session, now| session.join(now, player, true));
+        let person = Person::named(id(player), format!("P{player}"));
+        let player = Player { id: id(player), bot: false, opponent: None };
+        self.act(|session, now| session.join(now, player, person, true));
         Ok(())
     }
 

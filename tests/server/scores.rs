@@ -23,12 +23,17 @@ fn score(player: u8, score: u64, at: Timestamp) -> News {
         score,
         at,
         details: [8, 9],
+        ..Score::default()
     })
 }
 
 async fn server_with(news: impl Iterator<Item = News>) -> Server {
+    server_after(news.map(Write::News).collect()).await
+}
+
+async fn server_after(writes: Vec<Write>) -> Server {
     let store = store::Location::Memory.open().await.unwrap();
-    store.commit(news.map(Write::News).collect::<Vec<_>>().into()).await.unwrap();
+    store.commit(writes.into()).await.unwrap();
     Server::on(store, Default::default()).await
 }
 
@@ -212,10 +217,13 @@ async fn in_a_spreadsheet_names_stay_text() {
         ("a;=1+1", "a;'=1+1"),
         ("a;b; \"@c", "a;b;' \"@c"),
     ];
-    let news = (0..).zip(cases).flat_map(|(player, (name, _))| {
-        [News::Named(id(player), name.into()), score(player, 100 - u64::from(player), Timestamp::UNIX_EPOCH)]
+    let writes = (0..).zip(cases).flat_map(|(player, (name, _))| {
+        [
+            Write::Name(id(player), Some(name.into())),
+            Write::News(score(player, 100 - u64::from(player), Timestamp::UNIX_EPOCH)),
+        ]
     });
-    let server = server_with(news).await;
+    let server = server_after(writes.collect()).await;
     let reply = server.request("GET", "/scores?format=CSV&limit=20&game=2048", &[]).await;
     assert!(reply.text.starts_with("\u{FEFF}game,mode,period,rank,score,name,player,at,replay,tile,moves\r\n"));
     let every_game = server.request("GET", "/scores?format=csv", &[]).await.text;

@@ -72,7 +72,8 @@ impl Told {
     pub async fn check(&self, store: &dyn Store, boards: &Value) -> Tally {
         let (mut tally, rows) = (Tally::default(), boards["boards"][0]["scores"].as_array().unwrap());
         for player in &self.0 {
-            let history = store.history(player.id.parse().unwrap(), u32::MAX).await.unwrap();
+            let history =
+                store.history(player.id.parse().unwrap(), gridcade::store::Page::first(1_000_000)).await.unwrap();
             let rounds: HashSet<_> = history.iter().map(|score| score.round).collect();
             assert_eq!(rounds.len(), history.len(), "a result was counted twice");
             for (replay, &score) in &player.results {

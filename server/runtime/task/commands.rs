@@ -29,18 +29,18 @@ impl Task {
             Command::Knock(id, reply) => _ = reply.send(self.session.admits(id)),
             Command::Enter(entry) => self.enter(now, entry),
             Command::Exit(outbox, how, done) => self.exit(now, outbox, how, done),
-            Command::Rename(player) => self.session.rename(now, player.id, player.name),
+            Command::Rename(person) => self.session.rename(now, person),
             Command::Silent(outbox) if self.audience.identify(&outbox).flatten().is_some() => {
                 self.session.fall_silent(now)
             }
             Command::Standings(reply) => {
-                let party = self.session.party();
-                _ = reply.send(Standings { rounds: party.rounds, standings: party.standings.clone() });
+                _ = reply.send(Standings { rounds: self.session.party().rounds, standings: self.session.standings() });
             }
             Command::Expire if !self.session.party().anyone_here() => self.session.close(now),
-            Command::Expire | Command::Save => self.hub.queue.replace(&self.slot, self.whole(false)),
+            Command::Expire => _ = self.saver.save(&self.hub, self.session.round(), Some(self.stored_party())),
+            Command::Save => _ = self.saver.save_whole(&self.hub, self.session.round(), self.stored_party()),
             Command::Abolish => self.done = Some(Done::Closed),
-            Command::Overtaken(epoch) if epoch == self.slot.lease.epoch => self.done = Some(Done::Moved),
+            Command::Overtaken(epoch) if epoch == self.saver.lease().epoch => self.done = Some(Done::Moved),
             Command::Stop => {
                 self.session.interrupt(now);
                 self.done = Some(Done::Stopped);
@@ -71,7 +71,7 @@ impl Task {
     }
 
     /// The snapshot is taken in the same step as subscribing, so nothing falls between them.
-    fn enter(&mut self, now: Millis, Entry { outbox, player, role, whole_states, reply }: Entry) {
+    fn enter(&mut self, now: Millis, Entry { outbox, player, person, role, whole_states, reply }: Entry) {
         let id = (role != Role::Watch).then_some(player.id);
         if let Some(Err(error)) = id.map(|id| self.session.admits(id)) {
             _ = reply.send(Err(error));
@@ -80,7 +80,7 @@ impl Task {
         self.audience.remove(&outbox);
         if let Some(id) = id {
             self.audience.outbox_of(id).inspect(|older| self.dismiss(older, Reason::Replaced));
-            self.session.join(now, player, role == Role::Play);
+            self.session.join(now, player, person, role == Role::Play);
             self.carry_out(now);
         }
         self.audience.add(outbox.clone(), id, whole_states);

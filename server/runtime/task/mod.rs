@@ -5,14 +5,14 @@ mod storing;
 
 use super::audience::{Audience, Outgoing};
 use super::directory::Key;
-use super::queue::{PendingWrite, Receipt};
-use super::{Command, Farewell, Hub, Inbox, Outbox, record};
+use super::queue::Receipt;
+use super::saver::Saver;
+use super::{Command, Farewell, Hub, Inbox, Outbox};
 use crate::config::TICK_GRID_MS;
 use crate::engine::Millis;
 use crate::error::Error;
 use crate::protocol::{Reason, ServerMessage};
 use crate::session::{Advice, Effect, Session};
-use crate::store::Lease;
 use futures_channel::mpsc;
 use futures_util::{FutureExt, StreamExt};
 use std::future::poll_fn;
@@ -31,9 +31,7 @@ struct Task {
     session: Session,
     inbox: mpsc::Receiver<Command>,
     audience: Audience,
-    slot: Arc<PendingWrite>,
-    /// How much of the round's log the queue has.
-    saved: usize,
+    saver: Saver,
     listed: Option<Key>,
     /// While the store is awaited, until the time given, commands wait their turn.
     awaiting: Option<(Awaited, Receipt, Millis)>,
@@ -63,12 +61,11 @@ enum Wake {
     Time,
 }
 
-pub fn new(hub: Arc<Hub>, session: Session, lease: Lease) -> (Inbox, impl Future<Output = ()>) {
+pub fn new(hub: Arc<Hub>, session: Session, saver: Saver) -> (Inbox, impl Future<Output = ()>) {
     let (sender, inbox) = Inbox::new();
-    let (audience, saved, listed, awaiting, advice, leaver, notice, unload, done) = Default::default();
-    let slot = PendingWrite::new(lease);
+    let (audience, listed, awaiting, advice, leaver, notice, unload, done) = Default::default();
     let mut task =
-        Task { hub, session, inbox, audience, slot, saved, listed, awaiting, advice, leaver, notice, unload, done };
+        Task { hub, session, inbox, audience, saver, listed, awaiting, advice, leaver, notice, unload, done };
     let life = async move {
         let done = AssertUnwindSafe(task.run()).catch_unwind().await;
         task.finish(done.unwrap_or(Done::Crashed));
@@ -115,7 +112,7 @@ impl Task {
             if let Poll::Ready(stored) = receipt.poll_unpin(context) {
                 return Poll::Ready(match stored {
                     // The round goes on at its new owner, so these results are not to be announced at all.
-                    Ok(false) => Wake::Command(Command::Overtaken(self.slot.lease.epoch)),
+                    Ok(false) => Wake::Command(Command::Overtaken(self.saver.lease().epoch)),
                     _ => Wake::Stored(stored.is_ok()),
                 });
             }
@@ -151,10 +148,7 @@ impl Task {
                 Effect::Resync(mut state) => audience.broadcast(now, false, None, Outgoing::Snapshot(&mut state)),
                 Effect::Evict(id) => _ = audience.outbox_of(id).inspect(|outbox| self.dismiss(outbox, Reason::Removed)),
                 Effect::Ask(question) => self.advice = Some(self.hub.thinkers.ask(question)),
-                Effect::Finish => {
-                    let results = record::of_results(self.session.round(), self.slot.lease, &self.hub.scores());
-                    self.await_store(now, Awaited::Results, Some(results));
-                }
+                Effect::Finish => self.await_store(now, Awaited::Results),
             }
         }
     }
@@ -174,7 +168,7 @@ impl Task {
         }
         // Until the store has it, memory holds the only copy.
         if self.unload.take_if(|at| *at <= now).is_some() && self.audience.is_empty() && !self.hub.queue.is_failing() {
-            self.await_store(now, Awaited::Release, None);
+            self.await_store(now, Awaited::Release);
         }
     }
 
@@ -194,11 +188,12 @@ impl Task {
     }
 
     fn finish(&mut self, done: Done) {
-        let lease = self.slot.lease;
+        let lease = self.saver.lease();
         match done {
-            Done::Closed => self.hub.queue.delete(&self.slot),
-            Done::Stopped => self.hub.queue.replace(&self.slot, self.whole(true)),
+            Done::Closed => self.saver.delete(&self.hub),
+            Done::Stopped => _ = self.saver.release(&self.hub, self.session.round(), self.stored_party()),
             Done::Crashed => {
+                self.saver.abandon();
                 tracing::error!(game = self.session.round().kind.name, "a session panicked and was stopped")
             }
             Done::Moved => {}

@@ -4,8 +4,7 @@ use super::{Done, Task};
 use crate::config::STORE_PATIENCE;
 use crate::engine::Millis;
 use crate::protocol::Reason;
-use crate::runtime::record;
-use crate::store::Write;
+use crate::runtime::saver::StoredParty;
 
 #[derive(PartialEq)]
 pub enum Awaited {
@@ -14,14 +13,18 @@ pub enum Awaited {
 }
 
 impl Task {
-    pub(super) fn whole(&self, release: bool) -> Write {
-        Write::Session { lease: self.slot.lease, record: record::of_session(&self.session), release }
+    pub(super) fn stored_party(&self) -> StoredParty {
+        let party = self.session.party();
+        StoredParty { json: serde_json::to_string(party).expect("a party is plain data"), matched: party.matched }
     }
 
-    pub(super) fn await_store(&mut self, now: Millis, awaited: Awaited, results: Option<Write>) {
-        let receipt = self.hub.queue.commit(Some((&self.slot, self.whole(awaited == Awaited::Release))), results);
-        self.saved = self.session.round().log().len();
-        self.awaiting = Some((awaited, receipt, now + STORE_PATIENCE.as_millis() as Millis));
+    pub(super) fn await_store(&mut self, now: Millis, awaited: Awaited) {
+        let party = self.stored_party();
+        let saving = match awaited {
+            Awaited::Results => self.saver.store_results(&self.hub, self.session.round(), party),
+            Awaited::Release => self.saver.release(&self.hub, self.session.round(), party),
+        };
+        self.awaiting = Some((awaited, saving.receipt, now + STORE_PATIENCE.as_millis() as Millis));
     }
 
     pub(super) fn stored(&mut self, now: Millis, stored: bool) {
@@ -43,14 +46,11 @@ impl Task {
         if self.awaiting.is_some() {
             return;
         }
-        let changed = self.session.take_changed();
-        let log = self.session.round().log();
-        if changed {
-            self.hub.queue.replace(&self.slot, self.whole(false));
+        let mut party = None;
+        if self.session.take_changed() {
+            party = Some(self.stored_party());
             self.hub.directory.update(&mut self.listed, self.session.listing());
-        } else if log.len() > self.saved {
-            self.hub.queue.append(&self.slot, self.saved, &log[self.saved..]);
         }
-        self.saved = log.len();
+        self.saver.save(&self.hub, self.session.round(), party);
     }
 }

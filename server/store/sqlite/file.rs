@@ -1,75 +1,126 @@
 //! Opening a SQLite file: ours, whole, of a version that we know, and not in use.
 
-use anyhow::{Result, bail, ensure};
-use rusqlite::{Connection, OpenFlags};
-use rusqlite_migration::{M, Migrations};
+use super::{migration, sql};
+use crate::store::{FORMAT, check_format};
+use anyhow::{Error, Result, anyhow, bail, ensure};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 use std::fs::{self, File, TryLockError};
 use std::path::Path;
 
-/// The format version is the number of migrations applied. Never edit one that has been released.
-const MIGRATIONS: &[M] = &[M::up(include_str!("1.sql"))];
-const APPLICATION_ID: i64 = 0x6772_6964;
+const APPLICATION_ID: u32 = 0x6772_6964;
 /// Checking every page of a larger file would hold up the start; what start-up reads is checked in any case.
 const FULL_CHECK_BYTES: u64 = 128 << 20;
 
 /// Returns a connection for writing, and a lock that keeps other servers out while it is held.
 pub fn open(path: &Path) -> Result<(Connection, File)> {
     ensure!(!path.is_dir(), "it is a directory; name a file");
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    // Seeds and private codes are in it.
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let length = options.create(true).append(true).open(path)?.metadata()?.len();
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    let length = open_or_create(path)?.metadata()?.len();
+    let real_path = path.canonicalize()?;
     // Beside the file, so that SQLite's own locks stay free for a backup.
-    let lock = options.open(path.canonicalize()?.with_added_extension("lock"))?;
+    let lock = open_or_create(&real_path.with_added_extension("lock"))?;
     match lock.try_lock() {
         Err(TryLockError::WouldBlock) => bail!("another gridcade has it open"),
         other => other?,
     }
-    if length > 0 {
-        inspect(&read_only(path)?, length).map_err(|error| match error.downcast::<rusqlite::Error>() {
-            Ok(error) => anyhow::anyhow!("it is corrupt, or not a gridcade store ({error})"),
-            Err(error) => error,
-        })?;
+    if length > 0 && inspect(path, length)? == 1 {
+        migration::from_format_1(&real_path)?;
     }
-    let mut connection = Connection::open(path)?;
+    let mut db = Connection::open(path)?;
     // Anything less than FULL can lose an announced result in a power cut.
-    connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
-    migrate(&mut connection)?;
-    Ok((connection, lock))
+    db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+    prepare(&mut db)?;
+    Ok((db, lock))
 }
 
-pub fn read_only(path: &Path) -> Result<Connection> {
+/// For reading and writing, without which Windows will neither lock a file nor sync it.
+/// Only its owner may read a new one, because seeds and private codes are in a store.
+pub fn open_or_create(path: &Path) -> std::io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).write(true).create(true).truncate(false).open(path)
+}
+
+pub fn reader(path: &Path) -> Result<Connection> {
     Ok(Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)?)
 }
 
-pub fn migrate(connection: &mut Connection) -> Result<()> {
-    connection.pragma_update(None, "temp_store", "MEMORY")?;
+/// Tunes a connection for writing, and makes the tables if the store is new.
+pub fn prepare(db: &mut Connection) -> Result<()> {
+    db.pragma_update(None, "temp_store", "MEMORY")?;
     // The system caches the file; this need only hold one commit's pages.
-    connection.pragma_update(None, "cache_size", -512)?;
-    connection.set_prepared_statement_cache_capacity(32);
-    Ok(Migrations::from_slice(MIGRATIONS).to_latest(connection)?)
-}
-
-fn inspect(connection: &Connection, length: u64) -> Result<()> {
-    let number = |sql| connection.query_row(sql, [], |row| row.get::<_, i64>(0));
-    let blank = number("SELECT count(*) FROM sqlite_schema")? == 0;
-    ensure!(blank || number("PRAGMA application_id")? == APPLICATION_ID, "it is another program's database");
-    let (version, known) = (number("PRAGMA user_version")?, MIGRATIONS.len() as i64);
-    ensure!(version <= known, "it is in format {version}, from a newer gridcade; this one reads up to {known}");
-    if length <= FULL_CHECK_BYTES {
-        let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-        ensure!(verdict == "ok", "it is corrupt ({})", verdict.replace('\n', " "));
+    db.pragma_update(None, "cache_size", -512)?;
+    db.set_prepared_statement_cache_capacity(32);
+    if sql::number(db, "PRAGMA user_version", [])? == 0 {
+        let transaction = db.transaction()?;
+        transaction.execute_batch(include_str!("schema.sql"))?;
+        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+        transaction.pragma_update(None, "user_version", FORMAT)?;
+        transaction.commit()?;
     }
     Ok(())
 }
 
-pub fn backup(from: &Path, to: &Path) -> Result<()> {
-    ensure!(from.exists(), "there is no such store");
-    ensure!(!to.exists(), "the copy already exists");
-    let source = read_only(from)?;
-    File::create(to)?.set_permissions(fs::metadata(from)?.permissions())?;
-    source.execute("VACUUM INTO ?", [to.to_string_lossy()])?;
-    Ok(File::open(to)?.sync_all()?)
+/// Returns the store's format, without changing it.
+fn inspect(path: &Path, length: u64) -> Result<u32> {
+    let db = reader(path)?;
+    let is_blank = sql::number(&db, "SELECT count(*) FROM sqlite_schema", [])? == 0;
+    let is_ours = sql::number(&db, "PRAGMA application_id", [])? == u64::from(APPLICATION_ID);
+    ensure!(is_blank || is_ours, "it is another program's database");
+    let format = sql::number(&db, "PRAGMA user_version", [])? as u32;
+    check_format(format)?;
+    if length <= FULL_CHECK_BYTES {
+        let verdict: String = db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        ensure!(verdict == "ok", "it is corrupt ({})", verdict.replace('\n', " "));
+    }
+    Ok(format)
+}
+
+/// Says whether the file or its disk is at fault. Someone who is told "corrupt" may delete a sound store.
+pub fn explain(error: Error) -> Error {
+    let Some(cause) = error.downcast_ref::<rusqlite::Error>() else { return error };
+    match cause.sqlite_error_code() {
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            anyhow!("it is corrupt, or not a gridcade store ({cause})")
+        }
+        Some(ErrorCode::ReadOnly | ErrorCode::DiskFull | ErrorCode::SystemIoFailure | ErrorCode::CannotOpen) => {
+            anyhow!("its folder takes no writes; see whether the disk is full, read-only or failing ({cause})")
+        }
+        _ => error,
+    }
+}
+
+/// Has `fill` write a new file at `draft`, and only then gives it the name `target` and the permissions of `like`.
+/// So the target appears whole or not at all. `fill` must close all three files, or Windows will not rename them.
+pub fn write_whole(draft: &Path, target: &Path, like: &Path, fill: impl FnOnce() -> Result<()>) -> Result<()> {
+    let write = || {
+        let original = fs::metadata(like)?;
+        // This also empties a draft that an interrupted run left behind.
+        open_or_create(draft)?.set_len(0)?;
+        fill()?;
+        let file = open_or_create(draft)?;
+        file.set_permissions(original.permissions())?;
+        // When root does this, the server's own user must still be able to open the file. Nobody else may give it away.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            _ = fchown(&file, Some(original.uid()), Some(original.gid()));
+        }
+        file.sync_all()?;
+        drop(file);
+        fs::rename(draft, target)?;
+        // Makes the new name durable. Not every system can sync a folder.
+        if let Some(Ok(folder)) = target.parent().map(File::open) {
+            _ = folder.sync_all();
+        }
+        Ok(())
+    };
+    let outcome = write();
+    if outcome.is_err() {
+        _ = fs::remove_file(draft);
+    }
+    outcome
 }

@@ -1,26 +1,32 @@
 //! The default store: one SQLite file, used by one node.
 
+mod backup;
 mod file;
+mod migration;
+mod sql;
 mod tails;
 mod writer;
 
-pub use file::backup;
+pub use backup::backup;
 
 use super::*;
 use crate::ids::Id;
+use crate::packed;
 use foldhash::HashSet;
-use rusqlite::{Connection, OptionalExtension, Row, params};
+use rusqlite::{Connection, Row, params};
+use sql::{first_row, rows};
 use std::{fs::File, path::Path};
+use tails::Tails;
 use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 use writer::Writer;
 
-const SESSION_COLUMNS: &str = "SELECT party, log, expires, player, unfinished, code FROM sessions";
-
 pub struct Sqlite {
-    /// Reads need not wait for a commit. A store in memory has only the one connection.
-    reader: Option<Arc<Mutex<Connection>>>,
+    // One connection for each lane. The writer is closed last, which leaves the store as one file.
+    entry: Arc<Mutex<Connection>>,
+    browsing: Arc<Mutex<Connection>>,
     writer: Arc<Mutex<Writer>>,
+    tails: Arc<parking_lot::Mutex<Tails>>,
     /// Every code in use, so that neither a new session nor a wrong code touches the disk.
     codes: parking_lot::Mutex<HashSet<Code>>,
     _lock: Option<File>,
@@ -28,66 +34,91 @@ pub struct Sqlite {
 
 impl Sqlite {
     pub fn open(path: &Path) -> Result<Sqlite> {
-        let (connection, lock) = file::open(path)?;
-        Sqlite::new(connection, Some(file::read_only(path)?), Some(lock))
+        let opened = file::open(path).and_then(|(db, lock)| Sqlite::new(db, || file::reader(path), Some(lock)));
+        opened.map_err(file::explain)
     }
 
     pub fn in_memory() -> Result<Sqlite> {
-        let mut connection = Connection::open_in_memory()?;
-        file::migrate(&mut connection)?;
-        Sqlite::new(connection, None, None)
+        let name = format!("file:{}?mode=memory&cache=shared", Id::random());
+        let mut db = Connection::open(&name)?;
+        file::prepare(&mut db)?;
+        let reader = || {
+            let reader = Connection::open(&name)?;
+            // Otherwise a read would lock its tables against the writer.
+            reader.pragma_update(None, "read_uncommitted", true)?;
+            Ok(reader)
+        };
+        Sqlite::new(db, reader, None)
     }
 
-    fn new(connection: Connection, reader: Option<Connection>, _lock: Option<File>) -> Result<Sqlite> {
-        let codes =
-            rows(&connection, "SELECT code FROM sessions", [], code)?.into_iter().collect::<HashSet<_>>().into();
-        let (reader, writer) =
-            (reader.map(|reader| Arc::new(reader.into())), Arc::new(Writer::new(connection)?.into()));
-        Ok(Sqlite { reader, writer, codes, _lock })
+    fn new(db: Connection, reader: impl Fn() -> Result<Connection>, lock: Option<File>) -> Result<Sqlite> {
+        let codes = rows(&db, "SELECT code FROM sessions", [], |row| Ok(sql::code(row)))?;
+        let writer = Writer::new(db)?;
+        Ok(Sqlite {
+            entry: Arc::new(Mutex::new(reader()?)),
+            browsing: Arc::new(Mutex::new(reader()?)),
+            tails: writer.tails.clone(),
+            writer: Arc::new(Mutex::new(writer)),
+            codes: parking_lot::Mutex::new(codes.into_iter().flatten().collect()),
+            _lock: lock,
+        })
     }
 
-    async fn write<T: Send + 'static>(
+    async fn read<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Writer) -> Result<T> + Send + 'static,
+        lane: Lane,
+        work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let mut writer = self.writer.clone().lock_owned().await;
-        spawn_blocking(move || work(&mut writer)).await?
+        match lane {
+            Lane::Commits => in_turn(&self.writer, |writer| work(&writer.db)).await,
+            Lane::Entry => in_turn(&self.entry, |db| work(db)).await,
+            Lane::Browsing => in_turn(&self.browsing, |db| work(db)).await,
+        }
     }
 
-    async fn read<T: Send + 'static>(&self, work: impl FnOnce(&Connection) -> Result<T> + Send + 'static) -> Result<T> {
-        let Some(reader) = self.reader.clone() else { return self.write(|writer| work(&writer.connection)).await };
-        let reader = reader.lock_owned().await;
-        spawn_blocking(move || work(&reader)).await?
+    async fn browse<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.read(Lane::Browsing, work).await
     }
 }
 
-fn rows<T>(
-    db: &Connection,
-    sql: &str,
-    values: impl rusqlite::Params,
-    read: impl FnMut(&Row) -> Result<T>,
-) -> Result<Vec<T>> {
-    db.prepare_cached(sql)?.query_and_then(values, read)?.collect()
+/// Waits for the connection, and then works on a thread that may block.
+async fn in_turn<C: Send + 'static, T: Send + 'static>(
+    connection: &Arc<Mutex<C>>,
+    work: impl FnOnce(&mut C) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let mut connection = connection.clone().lock_owned().await;
+    spawn_blocking(move || work(&mut connection)).await?
 }
 
-fn code(row: &Row) -> Result<Code> {
-    Ok(row.get_ref("code")?.as_str()?.parse()?)
+fn record(db: &Connection, tails: &parking_lot::Mutex<Tails>, code: Code) -> Result<Option<Record>> {
+    // The tail is taken first. If it is merged meanwhile, it is laid over the same bytes.
+    let tail = tails.lock().of(code);
+    let query = "SELECT party, expires, player, unfinished FROM sessions WHERE code = ?";
+    let Some(document) = first_row(db, query, [code.as_str()], sql::document)? else { return Ok(None) };
+    let mut log = tails::merged_log(db, code)?;
+    if let Some(tail) = tail {
+        tail.complete(&mut log);
+    }
+    Ok(Some(Record { document, log }))
 }
 
-fn record(row: &Row) -> Result<Record> {
-    let unfinished = row.get::<_, Option<_>>(3)?.map(Id).zip(row.get(4)?);
-    Ok(Record { party: row.get(0)?, log: row.get(1)?, expires: row.get(2)?, unfinished })
+/// The first column of a row, if it can be decoded.
+fn unpack<T: serde::de::DeserializeOwned>(row: &Row) -> Result<Option<T>> {
+    Ok(packed::decode(sql::bytes(row, 0)).ok())
 }
 
 #[async_trait]
 impl Store for Sqlite {
     async fn commit(&self, writes: Arc<Vec<Write>>) -> Result<Vec<Lease>> {
         let batch = writes.clone();
-        self.write(move |writer| writer.commit(&batch)).await?;
+        in_turn(&self.writer, move |writer| writer.commit(&batch)).await?;
         let mut codes = self.codes.lock();
         for write in writes.iter() {
             match write {
-                Write::Session { lease, .. } => _ = codes.insert(lease.code),
+                Write::Session(session) if session.document.is_some() => _ = codes.insert(session.lease.code),
                 Write::Delete(lease) => _ = codes.remove(&lease.code),
                 _ => {}
             }
@@ -95,70 +126,140 @@ impl Store for Sqlite {
         Ok(Vec::new())
     }
 
+    async fn news(&self, skip: u64) -> Result<Vec<Option<News>>> {
+        let query = "SELECT item FROM news WHERE number > ? ORDER BY number LIMIT ?";
+        self.read(Lane::Commits, move |db| rows(db, query, [skip as i64, BULK_ROWS as i64], unpack)).await
+    }
+
     async fn reserve(&self, code: Code) -> Result<Option<Lease>> {
-        Ok(self.codes.lock().insert(code).then_some(Lease { code, epoch: 1 }))
+        let is_free = self.codes.lock().insert(code);
+        Ok(is_free.then_some(Lease { code, epoch: 1 }))
     }
 
     async fn claim(&self, code: Code) -> Result<Claim> {
         if !self.codes.lock().contains(&code) {
             return Ok(Claim::Missing);
         }
-        let found = self.write(move |writer| {
-            let sql = format!("{SESSION_COLUMNS} WHERE code = ?");
-            let mut found = rows(&writer.connection, &sql, [code.as_str()], record)?.pop();
-            found.iter_mut().for_each(|record| writer.tails.complete(code, &mut record.log));
-            Ok(found)
-        });
-        Ok(found.await?.map_or(Claim::Missing, |record| Claim::Ours(Lease { code, epoch: 1 }, record)))
+        let tails = self.tails.clone();
+        match self.read(Lane::Entry, move |db| record(db, &tails, code)).await? {
+            Some(record) => Ok(Claim::Ours(Lease { code, epoch: 1 }, record)),
+            None => Ok(Claim::Missing),
+        }
     }
 
-    async fn expired(&self, now: i64) -> Result<Vec<Code>> {
-        self.read(move |db| rows(db, "SELECT code FROM sessions WHERE expires < ? LIMIT 10000", [now], code)).await
-    }
-
-    async fn unfinished(&self, player: PlayerId) -> Result<Vec<String>> {
-        self.read(move |db| {
-            rows(db, "SELECT unfinished FROM sessions WHERE player = ?", [player.0], |row| Ok(row.get(0)?))
+    async fn names(&self, lane: Lane, players: &[PlayerId]) -> Result<Vec<Option<Name>>> {
+        let query = "SELECT name FROM people WHERE id = ?";
+        let players = players.to_vec();
+        self.read(lane, move |db| {
+            players.iter().map(|player| first_row(db, query, [player], |row| Ok(sql::text(row, 0).into()))).collect()
         })
         .await
     }
 
-    async fn news(&self, skip: u64) -> Result<Vec<News>> {
-        let sql = "SELECT item FROM news WHERE number > ? ORDER BY number LIMIT ?";
-        self.read(move |db| rows(db, sql, [skip as i64, NEWS_PAGE as i64], |row| decode(row.get_ref(0)?.as_blob()?)))
-            .await
+    async fn all_names(&self, from: Vec<u8>) -> Result<Names> {
+        let query = "SELECT id, name FROM people WHERE id > ? AND length(id) = 12 ORDER BY id LIMIT ?";
+        let read = |row: &Row| Ok((row.get::<_, Id>(0)?, Name::from(sql::text(row, 1))));
+        let names = self.browse(move |db| rows(db, query, params![from, BULK_ROWS as i64], read)).await?;
+        let next = names.last().map(|(Id(last), _)| last.to_vec());
+        Ok(Names { names, next })
+    }
+
+    async fn expired(&self, now: i64) -> Result<Vec<Code>> {
+        let query = "SELECT code FROM sessions WHERE expires < ? LIMIT ?";
+        let codes = self.browse(move |db| rows(db, query, [now, BULK_ROWS as i64], |row| Ok(sql::code(row)))).await?;
+        Ok(codes.into_iter().flatten().collect())
+    }
+
+    async fn unfinished(&self, player: PlayerId, page: Page) -> Result<Rows<String>> {
+        self.browse(move |db| {
+            let total = sql::number(db, "SELECT count(*) FROM sessions WHERE player = ?", [player])? as usize;
+            let query = "SELECT unfinished FROM sessions WHERE player = ?
+                ORDER BY expires DESC, code DESC LIMIT ? OFFSET ?";
+            let values = params![player, page.limit as i64, page.offset as i64];
+            Ok(Rows { total, rows: rows(db, query, values, |row| Ok(sql::text(row, 0).into()))? })
+        })
+        .await
+    }
+
+    async fn history(&self, player: PlayerId, page: Page) -> Result<Vec<Score>> {
+        self.browse(move |db| {
+            let query = "SELECT summary FROM history JOIN rounds ON number = round WHERE player = ?
+                ORDER BY round DESC LIMIT ? OFFSET ?";
+            let values = params![player, page.limit as i64, page.offset as i64];
+            let scores = rows(db, query, values, |row| Ok(Summary::score_of(player, sql::bytes(row, 0))))?;
+            Ok(scores.into_iter().flatten().collect())
+        })
+        .await
+    }
+
+    async fn replay_bytes(&self, id: RoundId) -> Result<Option<usize>> {
+        let query = "SELECT length(log) FROM rounds WHERE id = ?";
+        self.browse(move |db| first_row(db, query, [id], |row| Ok(row.get::<_, i64>(0)? as usize))).await
     }
 
     async fn replay(&self, id: RoundId) -> Result<Option<Vec<u8>>> {
-        let sql = "SELECT log FROM rounds WHERE id = ?";
-        self.read(move |db| Ok(db.prepare_cached(sql)?.query_row([id.0], |row| row.get(0)).optional()?)).await
+        let query = "SELECT log FROM rounds WHERE id = ?";
+        self.browse(move |db| first_row(db, query, [id], |row| Ok(sql::bytes(row, 0).to_vec()))).await
     }
 
-    async fn history(&self, player: PlayerId, limit: u32) -> Result<Vec<Score>> {
-        let sql =
-            "SELECT scores FROM history JOIN rounds ON number = round WHERE player = ? ORDER BY round DESC LIMIT ?";
-        self.read(move |db| rows(db, sql, params![player.0, limit], |row| score_of(player, row.get_ref(0)?.as_blob()?)))
-            .await
+    async fn removed(&self, party: PartyId, players: &[PlayerId]) -> Result<Vec<PlayerId>> {
+        let query = "SELECT 1 FROM removals WHERE party = ? AND player = ?";
+        let players = players.to_vec();
+        self.browse(move |db| {
+            let mut removed = Vec::new();
+            for player in players {
+                if db.prepare_cached(query)?.exists([party, player])? {
+                    removed.push(player);
+                }
+            }
+            Ok(removed)
+        })
+        .await
     }
 
-    async fn size(&self) -> Result<u64> {
-        let sql =
-            "SELECT (SELECT count(*) FROM sessions) + (SELECT count(*) FROM rounds) + (SELECT count(*) FROM news)";
-        self.read(move |db| Ok(db.query_row(sql, [], |row| row.get::<_, i64>(0))? as u64)).await
+    async fn party_rounds(&self, party: PartyId, page: Page) -> Result<Rows<Summary>> {
+        self.browse(move |db| {
+            let total = sql::number(db, "SELECT count(*) FROM rounds WHERE party = ?", [party])? as usize;
+            let query = "SELECT summary FROM rounds WHERE party = ? ORDER BY number LIMIT ? OFFSET ?";
+            let summaries = rows(db, query, params![party, page.limit as i64, page.offset as i64], unpack)?;
+            Ok(Rows { total, rows: summaries.into_iter().flatten().collect() })
+        })
+        .await
+    }
+
+    async fn rounds(&self, after: u64, limit: usize) -> Result<Vec<(u64, Option<Summary>)>> {
+        let query = "SELECT summary, number FROM rounds WHERE number > ? ORDER BY number LIMIT ?";
+        let read = |row: &Row| Ok((row.get::<_, i64>(1)? as u64, unpack(row)?));
+        self.browse(move |db| rows(db, query, [after as i64, limit as i64], read)).await
+    }
+
+    async fn count(&self) -> Result<u64> {
+        let query = "SELECT (SELECT count(*) FROM sessions) + (SELECT count(*) FROM rounds)
+            + (SELECT count(*) FROM people) + (SELECT count(*) FROM news)";
+        self.browse(move |db| sql::number(db, query, [])).await
+    }
+
+    async fn bytes(&self) -> Result<u64> {
+        self.browse(|db| {
+            let pages = sql::number(db, "PRAGMA page_count", [])?;
+            let free_pages = sql::number(db, "PRAGMA freelist_count", [])?;
+            Ok(pages.saturating_sub(free_pages) * sql::number(db, "PRAGMA page_size", [])?)
+        })
+        .await
     }
 
     async fn export(&self, to: mpsc::Sender<Write>) -> Result<()> {
-        self.write(Writer::fold_all).await?;
-        let send = move |write| Ok(to.blocking_send(write)?);
-        self.read(move |db| {
-            rows(db, SESSION_COLUMNS, [], |row| {
-                send(Write::Session { lease: Lease::overriding(code(row)?), record: record(row)?, release: true })
-            })?;
-            rows(db, "SELECT id, log, scores FROM rounds ORDER BY number", [], |row| {
-                let scores = decode(row.get_ref(2)?.as_blob()?)?;
-                send(Write::Round { lease: None, id: Id(row.get(0)?), log: row.get(1)?, scores, news: Vec::new() })
+        let codes: Vec<Code> = self.codes.lock().iter().copied().collect();
+        let tails = self.tails.clone();
+        self.browse(move |db| {
+            for code in codes {
+                if let Some(record) = record(db, &tails, code)? {
+                    to.blocking_send(Write::Session(SessionWrite::whole(code, record)))?;
+                }
+            }
+            sql::each_row(db, "SELECT party, player FROM removals", [], |row| {
+                Ok(to.blocking_send(Write::Removal { party: row.get(0)?, player: row.get(1)? })?)
             })
-            .map(drop)
         })
         .await
     }

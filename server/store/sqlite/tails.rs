@@ -1,84 +1,107 @@
-//! The ends of sessions' logs that are in the journal table, and not yet in the sessions' own rows.
+//! The ends of sessions' logs: the bytes that are in the journal table, and not yet merged into the logs' parts.
 
+use super::sql;
 use crate::ids::Code;
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, params};
 use std::collections::BTreeMap;
 
-/// A journal row's bytes and their offset in the log. `None` cancels the session's earlier rows.
-pub type Append<'a> = Option<(usize, &'a [u8])>;
-
-struct Tail {
+#[derive(Clone)]
+pub struct Tail {
     /// Its first row in the journal.
     row: i64,
+    /// Where in the log it begins.
     offset: usize,
     bytes: Vec<u8>,
 }
 
+impl Tail {
+    pub fn complete(&self, log: &mut Vec<u8>) {
+        log.truncate(self.offset);
+        log.extend(&self.bytes);
+    }
+}
+
+/// The journal's contents, joined up for each session.
 #[derive(Default)]
 pub struct Tails {
     /// Not a hash table, whose growth leaves more memory resident.
     by_code: BTreeMap<Code, Tail>,
+    /// Oldest first.
     by_row: BTreeMap<i64, Code>,
 }
 
 impl Tails {
-    /// What an earlier process left. Rows that it had already folded do no harm, as each says where it belongs.
+    /// What an earlier process left. Rows that it had already merged do no harm, as each says where it belongs.
     pub fn read(db: &Connection) -> Result<Tails> {
         let mut tails = Tails::default();
-        let mut journal = db.prepare("SELECT rowid, code, offset, bytes FROM journal ORDER BY rowid")?;
-        let mut rows = journal.query([])?;
-        while let Some(row) = rows.next()? {
-            let append = row.get::<_, Option<u32>>(2)?.map(|at| at as usize).zip(row.get_ref(3)?.as_blob_or_null()?);
-            tails.note(row.get(0)?, row.get_ref(1)?.as_str()?.parse()?, append);
-        }
+        sql::each_row(db, "SELECT code, rowid, offset, bytes FROM journal ORDER BY rowid", [], |row| {
+            let Some(code) = sql::code(row) else { return Ok(()) };
+            match row.get::<_, u32>("offset") {
+                Ok(offset) => tails.append(row.get(1)?, code, offset as usize, sql::bytes(row, 3)),
+                Err(_) => tails.cancel(code),
+            }
+            Ok(())
+        })?;
         Ok(tails)
     }
 
-    /// Follows one committed row.
-    pub fn note(&mut self, row: i64, code: Code, append: Append) {
-        if let (Some(tail), Some((offset, bytes))) = (self.by_code.get_mut(&code), append)
-            && let Some(kept) = offset.checked_sub(tail.offset)
-        {
-            tail.bytes.truncate(kept);
-            return tail.bytes.extend(bytes);
-        }
-        if let Some(old) = self.by_code.remove(&code) {
-            self.by_row.remove(&old.row);
-        }
-        if let Some((offset, bytes)) = append {
-            self.by_code.insert(code, Tail { row, offset, bytes: bytes.into() });
-            self.by_row.insert(row, code);
-        }
+    pub fn of(&self, code: Code) -> Option<Tail> {
+        self.by_code.get(&code).cloned()
     }
 
-    /// Makes whole the log from a session's row.
-    pub fn complete(&self, code: Code, log: &mut Vec<u8>) {
-        if let Some(tail) = self.by_code.get(&code) {
-            log.truncate(tail.offset);
-            log.extend(&tail.bytes);
-        }
-    }
-
-    /// Writes the oldest tails into their sessions' rows, and deletes the journal up to the oldest that is left.
-    pub fn fold(&self, db: &Connection, count: usize) -> Result<()> {
-        let mut read = db.prepare_cached("SELECT log FROM sessions WHERE code = ?")?;
-        let mut write = db.prepare_cached("UPDATE sessions SET log = ? WHERE code = ?")?;
-        for &code in self.by_row.values().take(count) {
-            if let Some(mut log) = read.query_row([code.as_str()], |row| row.get(0)).optional()? {
-                self.complete(code, &mut log);
-                write.execute(params![log, code.as_str()])?;
+    /// Follows a row that has been committed to the journal.
+    pub fn append(&mut self, row: i64, code: Code, offset: usize, bytes: &[u8]) {
+        match self.by_code.get_mut(&code) {
+            Some(tail) if offset > tail.offset => {
+                tail.bytes.truncate(offset - tail.offset);
+                tail.bytes.extend(bytes);
+            }
+            _ => {
+                self.cancel(code);
+                self.by_code.insert(code, Tail { row, offset, bytes: bytes.into() });
+                self.by_row.insert(row, code);
             }
         }
-        let needed = self.by_row.keys().nth(count).unwrap_or(&i64::MAX);
-        db.prepare_cached("DELETE FROM journal WHERE rowid < ?")?.execute([needed])?;
+    }
+
+    pub fn cancel(&mut self, code: Code) {
+        if let Some(tail) = self.by_code.remove(&code) {
+            self.by_row.remove(&tail.row);
+        }
+    }
+
+    /// Makes parts of the oldest `count` tails, and deletes the journal up to the oldest tail that is left.
+    pub fn merge(&self, db: &Connection, count: usize) -> Result<()> {
+        for code in self.by_row.values().take(count) {
+            let tail = &self.by_code[code];
+            let offset = tail.offset as i64;
+            sql::execute(db, "DELETE FROM log_parts WHERE code = ? AND offset >= ?", params![code.as_str(), offset])?;
+            // The operator may have deleted the session while its owner was still writing.
+            let insert = "INSERT INTO log_parts SELECT code, ?, ? FROM sessions WHERE code = ?";
+            sql::execute(db, insert, params![offset, tail.bytes, code.as_str()])?;
+        }
+        let oldest_left = self.by_row.keys().nth(count).unwrap_or(&i64::MAX);
+        sql::execute(db, "DELETE FROM journal WHERE rowid < ?", [oldest_left])?;
         Ok(())
     }
 
-    /// Once a fold of that many is committed.
+    /// Once a merge of that many is committed.
     pub fn forget(&mut self, count: usize) {
-        for (_, code) in std::iter::from_fn(|| self.by_row.pop_first()).take(count) {
+        for _ in 0..count {
+            let Some((_, code)) = self.by_row.pop_first() else { return };
             self.by_code.remove(&code);
         }
     }
+}
+
+/// A session's log, without its tail.
+pub fn merged_log(db: &Connection, code: Code) -> Result<Vec<u8>> {
+    let mut log = Vec::new();
+    sql::each_row(db, "SELECT offset, bytes FROM log_parts WHERE code = ? ORDER BY offset", [code.as_str()], |row| {
+        log.truncate(row.get::<_, u32>("offset").unwrap_or_default() as usize);
+        log.extend(sql::bytes(row, 1));
+        Ok(())
+    })?;
+    Ok(log)
 }

@@ -1,94 +1,139 @@
 //! The one connection that writes.
 
-use super::tails::{Append, Tails};
-use crate::ids::Code;
-use crate::store::{Write, encode};
+use super::sql::execute;
+use super::tails::Tails;
+use crate::ids::{Code, PlayerId};
+use crate::names::Name;
+use crate::packed;
+use crate::scores::News;
+use crate::store::{Document, SessionWrite, Summary, Write};
 use anyhow::Result;
+use parking_lot::Mutex;
 use rusqlite::{Connection, params};
+use std::sync::Arc;
 
-/// Each commit folds a few tails, because folding them all at once would take a core from the ticks for a tenth of
-/// a second. The journal so holds about this many rows for each running session.
-const WRITES_PER_FOLD: usize = 32;
+/// One tail is merged for this many writes, because merging them all at once would take a core from the ticks for a
+/// tenth of a second. The journal so holds about this many rows for each running session.
+const WRITES_PER_MERGE: usize = 32;
 
 pub struct Writer {
-    pub connection: Connection,
-    pub tails: Tails,
-    /// Writes that no fold has been done for.
-    unpaid: usize,
+    pub db: Connection,
+    pub tails: Arc<Mutex<Tails>>,
+    writes_since_merge: usize,
+}
+
+/// A row that a commit added to the journal. The tails follow it once the commit has succeeded.
+enum JournalRow<'a> {
+    Append { row: i64, write: &'a SessionWrite },
+    Cancel(Code),
 }
 
 impl Writer {
-    pub fn new(connection: Connection) -> Result<Writer> {
-        let mut writer = Writer { tails: Tails::read(&connection)?, connection, unpaid: 0 };
-        writer.fold_all()?;
-        Ok(writer)
+    /// Merges whatever the last process left in the journal.
+    pub fn new(mut db: Connection) -> Result<Writer> {
+        let transaction = db.transaction()?;
+        Tails::read(&transaction)?.merge(&transaction, usize::MAX)?;
+        transaction.commit()?;
+        Ok(Writer { db, tails: Arc::default(), writes_since_merge: 0 })
     }
 
     pub fn commit(&mut self, writes: &[Write]) -> Result<()> {
-        let owed = self.unpaid + writes.len();
-        let (folds, mut journaled) = (owed / WRITES_PER_FOLD, Vec::new());
-        let db = self.connection.transaction()?;
-        if folds > 0 {
-            self.tails.fold(&db, folds)?;
+        let unmerged = self.writes_since_merge + writes.len();
+        let merges = unmerged / WRITES_PER_MERGE;
+        let transaction = self.db.transaction()?;
+        if merges > 0 {
+            self.tails.lock().merge(&transaction, merges)?;
         }
-        {
-            let mut journal = db.prepare_cached("INSERT INTO journal VALUES (?, ?, ?)")?;
-            let mut publish = db.prepare_cached("INSERT INTO news (item) VALUES (?)")?;
-            for write in writes {
-                if let Some((code, append)) = journal_row(write) {
-                    let (offset, bytes) = append.map(|(offset, bytes)| (offset as i64, bytes)).unzip();
-                    journal.execute(params![code.as_str(), offset, bytes])?;
-                    journaled.push(db.last_insert_rowid());
-                }
-                match write {
-                    Write::Session { lease, record, .. } => {
-                        let (player, unfinished) = record.unfinished.as_ref().map(|(id, json)| (id.0, json)).unzip();
-                        let row =
-                            params![lease.code.as_str(), record.party, record.expires, player, unfinished, record.log];
-                        db.prepare_cached("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?)")?.execute(row)?;
-                    }
-                    Write::Append { .. } => {}
-                    Write::Delete(lease) => {
-                        db.prepare_cached("DELETE FROM sessions WHERE code = ?")?.execute([lease.code.as_str()])?;
-                    }
-                    Write::Round { id, log, scores, news, .. } => {
-                        let sql = "INSERT OR IGNORE INTO rounds (id, scores, log) VALUES (?, ?, ?)";
-                        if db.prepare_cached(sql)?.execute(params![id.0, encode(scores), log])? == 1 {
-                            let number = db.last_insert_rowid();
-                            let mut history = db.prepare_cached("INSERT OR IGNORE INTO history VALUES (?, ?)")?;
-                            scores
-                                .iter()
-                                .try_for_each(|score| history.execute(params![score.player.0, number]).map(drop))?;
-                            news.iter().try_for_each(|news| publish.execute([encode(news)]).map(drop))?;
-                        }
-                    }
-                    Write::News(news) => _ = publish.execute([encode(news)])?,
-                }
+        let mut journal = Vec::new();
+        for write in writes {
+            apply(&transaction, write, &mut journal)?;
+        }
+        transaction.commit()?;
+
+        self.writes_since_merge = unmerged % WRITES_PER_MERGE;
+        let mut tails = self.tails.lock();
+        tails.forget(merges);
+        for added in journal {
+            match added {
+                JournalRow::Append { row, write } => tails.append(row, write.lease.code, write.offset, &write.bytes),
+                JournalRow::Cancel(code) => tails.cancel(code),
             }
         }
-        db.commit()?;
-        self.unpaid = owed % WRITES_PER_FOLD;
-        self.tails.forget(folds);
-        for (row, (code, append)) in journaled.into_iter().zip(writes.iter().filter_map(journal_row)) {
-            self.tails.note(row, code, append);
-        }
-        Ok(())
-    }
-
-    /// Makes every session's row whole.
-    pub fn fold_all(&mut self) -> Result<()> {
-        let db = self.connection.transaction()?;
-        self.tails.fold(&db, usize::MAX)?;
-        db.commit()?;
-        self.tails = Tails::default();
         Ok(())
     }
 }
 
-fn journal_row(write: &Write) -> Option<(Code, Append<'_>)> {
+fn apply<'a>(db: &Connection, write: &'a Write, journal: &mut Vec<JournalRow<'a>>) -> Result<()> {
     match write {
-        Write::Append { lease, offset, bytes } => Some((lease.code, Some((*offset, bytes)))),
-        Write::Session { lease, .. } | Write::Delete(lease) => Some((lease.code, None)),
-        Write::Round { .. } | Write::News(_) => None,
+        Write::Session(write) => {
+            let code = write.lease.code;
+            if let Some(document) = &write.document {
+                put_document(db, code, document)?;
+            }
+            if !write.bytes.is_empty() {
+                let values = params![code.as_str(), write.offset as i64, write.bytes];
+                execute(db, "INSERT INTO journal VALUES (?, ?, ?)", values)?;
+                journal.push(JournalRow::Append { row: db.last_insert_rowid(), write });
+            }
+        }
+        Write::Delete(lease) => {
+            let code = [lease.code.as_str()];
+            execute(db, "DELETE FROM sessions WHERE code = ?", code)?;
+            execute(db, "DELETE FROM log_parts WHERE code = ?", code)?;
+            execute(db, "INSERT INTO journal VALUES (?, NULL, NULL)", code)?;
+            journal.push(JournalRow::Cancel(lease.code));
+        }
+        Write::Round { summary, log, news, .. } => add_round(db, summary, log, news)?,
+        Write::DropRound(summary) => {
+            let from_history =
+                "DELETE FROM history WHERE player = ? AND round = (SELECT number FROM rounds WHERE id = ?)";
+            for score in &summary.scores {
+                execute(db, from_history, [score.player, summary.id])?;
+            }
+            execute(db, "DELETE FROM rounds WHERE id = ?", [summary.id])?;
+        }
+        Write::Name(player, name) => put_name(db, *player, name.as_ref())?,
+        Write::Removal { party, player } => {
+            execute(db, "INSERT OR IGNORE INTO removals VALUES (?, ?)", [party, player])?;
+        }
+        Write::News(news) => publish(db, &packed::encode(news))?,
     }
+    Ok(())
+}
+
+pub fn put_document(db: &Connection, code: Code, document: &Document) -> Result<()> {
+    let player = document.unfinished.as_ref().map(|round| round.player);
+    let json = document.unfinished.as_ref().map(|round| &round.json);
+    let values = params![code.as_str(), document.party, document.expires, player, json];
+    execute(db, "REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", values)?;
+    Ok(())
+}
+
+fn add_round(db: &Connection, summary: &Summary, log: &[u8], news: &[News]) -> Result<()> {
+    let insert = "INSERT OR IGNORE INTO rounds (id, party, summary, log) VALUES (?, ?, ?, ?)";
+    let is_new = execute(db, insert, params![summary.id, summary.party, packed::encode(summary), log])? == 1;
+    if !is_new {
+        return Ok(());
+    }
+    let number = db.last_insert_rowid();
+    for score in &summary.scores {
+        execute(db, "INSERT OR IGNORE INTO history VALUES (?, ?)", params![score.player, number])?;
+    }
+    for item in news {
+        publish(db, &packed::encode(item))?;
+    }
+    Ok(())
+}
+
+pub fn put_name(db: &Connection, player: PlayerId, name: Option<&Name>) -> Result<()> {
+    match name {
+        Some(name) => execute(db, "REPLACE INTO people VALUES (?, ?)", params![player, name.as_str()])?,
+        None => execute(db, "DELETE FROM people WHERE id = ?", [player])?,
+    };
+    Ok(())
+}
+
+pub fn publish(db: &Connection, item: &[u8]) -> Result<()> {
+    execute(db, "INSERT INTO news (item) VALUES (?)", [item])?;
+    Ok(())
 }

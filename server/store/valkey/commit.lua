@@ -1,10 +1,12 @@
 -- Applies a batch of writes, and returns the code and epoch of each one whose lease has been overtaken.
--- ARGV is this node's id, then each write's kind, code, epoch and own values. Epoch 0 overrides any owner.
-local node, at, refused = ARGV[1], 1, {}
+-- ARGV is this node's id, and then for each write its kind, code, epoch and list of values. A list follows its length.
+-- Epoch 0 overrides any owner, and an empty value stands for none.
+local node = ARGV[1]
+local taken = 1
 
 local function take()
-  at = at + 1
-  return ARGV[at]
+  taken = taken + 1
+  return ARGV[taken]
 end
 
 local function take_list()
@@ -13,44 +15,91 @@ local function take_list()
   return list
 end
 
-local function unlist(code, session)
-  local player = redis.call('HGET', session, 'player')
-  if player and player ~= '' then redis.call('HDEL', 'gridcade:unfinished:' .. player, code) end
+-- Takes a session off its player's list of unfinished rounds.
+local function unlist(code)
+  local player = redis.call('HGET', 'gridcade:session:' .. code, 'player')
+  if player and player ~= '' then redis.call('ZREM', 'gridcade:resumable:' .. player, code) end
 end
 
-while at < #ARGV do
-  local kind, code, epoch = take(), take(), take()
-  local session, log = 'gridcade:session:' .. code, 'gridcade:log:' .. code
-  local allowed = epoch == '0' or redis.call('HGET', session, 'epoch') == epoch
-  if kind == 'session' then
-    local party, bytes, expires, player, unfinished, release = take(), take(), take(), take(), take(), take()
-    if allowed then
-      unlist(code, session)
-      redis.call('HSET', session, 'party', party, 'player', player, 'owner', release == '1' and '' or node)
-      redis.call('SET', log, bytes)
-      redis.call('ZADD', 'gridcade:expiry', expires, code)
-      if player ~= '' then redis.call('HSET', 'gridcade:unfinished:' .. player, code, unfinished) end
-    end
-  elseif kind == 'append' then
-    local offset, bytes = take(), take()
-    if allowed then redis.call('SETRANGE', log, offset, bytes) end
-  elseif kind == 'delete' then
-    if allowed then
-      unlist(code, session)
-      redis.call('DEL', session, log)
-      redis.call('ZREM', 'gridcade:expiry', code)
-    end
-  elseif kind == 'round' then
-    local id, bytes, scores, players, news = take(), take(), take(), take_list(), take_list()
-    if allowed and redis.call('HSETNX', 'gridcade:round:' .. id, 'log', bytes) == 1 then
-      redis.call('HSET', 'gridcade:round:' .. id, 'scores', scores)
-      redis.call('RPUSH', 'gridcade:rounds', id)
-      for _, player in ipairs(players) do redis.call('LPUSH', 'gridcade:history:' .. player, id) end
-      for _, item in ipairs(news) do redis.call('RPUSH', 'gridcade:news', item) end
-    end
+-- One function for each kind of write. It is given the code, the values, and any further lists.
+local apply = {}
+
+function apply.document(code, values)
+  local party, expires, player, unfinished, release = unpack(values)
+  local owner = node
+  if release == '1' then owner = '' end
+  unlist(code)
+  redis.call('HSET', 'gridcade:session:' .. code, 'party', party, 'player', player, 'unfinished', unfinished,
+    'owner', owner)
+  redis.call('ZADD', 'gridcade:expiry', expires, code)
+  if player ~= '' then redis.call('ZADD', 'gridcade:resumable:' .. player, expires, code) end
+end
+
+function apply.log(code, values)
+  local offset, bytes = unpack(values)
+  if offset == '0' then
+    redis.call('SET', 'gridcade:log:' .. code, bytes)
   else
-    redis.call('RPUSH', 'gridcade:news', take())
+    redis.call('SETRANGE', 'gridcade:log:' .. code, offset, bytes)
   end
-  if not allowed then table.insert(refused, { code, epoch }) end
+end
+
+function apply.delete(code)
+  unlist(code)
+  redis.call('DEL', 'gridcade:session:' .. code, 'gridcade:log:' .. code)
+  redis.call('ZREM', 'gridcade:expiry', code)
+end
+
+function apply.round(_, values, players, news)
+  local id, party, summary, log = unpack(values)
+  if redis.call('EXISTS', 'gridcade:round:' .. id) == 1 then return end
+  redis.call('HSET', 'gridcade:round:' .. id, 'summary', summary, 'log', log)
+  redis.call('ZADD', 'gridcade:finished', redis.call('INCR', 'gridcade:last_round'), id)
+  if party ~= '' then redis.call('RPUSH', 'gridcade:party:' .. party, id) end
+  for _, player in ipairs(players) do redis.call('LPUSH', 'gridcade:history:' .. player, id) end
+  for _, item in ipairs(news) do redis.call('RPUSH', 'gridcade:news', item) end
+end
+
+-- Each list is searched from its old end.
+function apply.drop_round(_, values, players)
+  local id, party = unpack(values)
+  if redis.call('DEL', 'gridcade:round:' .. id) == 0 then return end
+  redis.call('ZREM', 'gridcade:finished', id)
+  if party ~= '' then redis.call('LREM', 'gridcade:party:' .. party, 1, id) end
+  for _, player in ipairs(players) do redis.call('LREM', 'gridcade:history:' .. player, -1, id) end
+end
+
+function apply.name(_, values)
+  local player, name = unpack(values)
+  if name == '' then
+    redis.call('HDEL', 'gridcade:people', player)
+  else
+    redis.call('HSET', 'gridcade:people', player, name)
+  end
+end
+
+function apply.removal(_, values)
+  local party, player = unpack(values)
+  redis.call('SADD', 'gridcade:removed:' .. party, player)
+end
+
+function apply.news(_, values)
+  redis.call('RPUSH', 'gridcade:news', values[1])
+end
+
+local refused = {}
+while taken < #ARGV do
+  local kind = take()
+  local code = take()
+  local epoch = take()
+  local values = take_list()
+  local players, news
+  if kind == 'round' or kind == 'drop_round' then players = take_list() end
+  if kind == 'round' then news = take_list() end
+  if epoch == '0' or redis.call('HGET', 'gridcade:session:' .. code, 'epoch') == epoch then
+    apply[kind](code, values, players, news)
+  else
+    table.insert(refused, { code, epoch })
+  end
 end
 return refused

@@ -38,7 +38,7 @@ async fn recover(State(app): Shared, cookie: Cookie, headers: HeaderMap) -> Resp
         return (StatusCode::NO_CONTENT, uncached).into_response();
     };
     let id = token.player();
-    let player = Identity { id, name: app.hub.scores().name(id) };
+    let player = Identity { id, name: app.hub.person(id).await.name() };
     (uncached, Json(Recovered { token: token.reveal(), player })).into_response()
 }
 

@@ -1,14 +1,18 @@
 //! One player's page, and what only they may see.
 
-use crate::config::{MAX_PAGE, RECENT_GAMES};
+use crate::accounts::{Account, Cost};
+use crate::config::{MAX_PAGE, RECENT_GAMES, STORE_PATIENCE};
 use crate::error::{Error, ErrorCode};
 use crate::games;
 use crate::ids::{PlayerId, RoundId, Token};
+use crate::people::Person;
 use crate::protocol::{Details, Identity, Moment, Unfinished};
 use crate::runtime::unavailable;
-use crate::scores::Period;
+use crate::scores::{Period, Score, Scores};
+use crate::store::{Lane, Page};
 use crate::web::request::{self, Segments};
-use crate::web::{Shared, reply, trust};
+use crate::web::{App, Shared, reply, trust};
+use axum::Extension;
 use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
@@ -42,31 +46,77 @@ struct Best<'a> {
     total: usize,
 }
 
+/// Roughly what the store reads for one row of a list.
+const ROW_BYTES: usize = 256;
+/// And for each row that it only counts.
+const COUNTED_ROW_BYTES: usize = 32;
+
 pub async fn profile(
     State(app): Shared,
+    Extension(account): Extension<Account>,
     Segments(id): Segments<PlayerId>,
     headers: HeaderMap,
 ) -> Result<Response, Error> {
-    let history = app.hub.store.history(id, RECENT_GAMES as u32).await.map_err(unavailable)?;
+    let turn = app.hub.read_turns.wait(&account).await?;
+    let (person, history) = find_player(&app, id, RECENT_GAMES).await?;
+    account.charge(Cost::Read(history.len() * ROW_BYTES));
+    drop(turn);
     let scores = app.hub.scores();
-    if scores.is_removed(id) || (history.is_empty() && scores.chosen_name(id).is_none()) {
-        return Err(ErrorCode::NotFound.because("no player with this id has played here"));
+    if scores.is_removed(id) {
+        return Err(no_such_player());
     }
-    let bests = scores.tables().iter().filter_map(|table| {
+    let recent = history.iter().filter(|score| scores.stands(score)).filter_map(played).collect();
+    let profile = Profile { player: Identity { id, name: person.name() }, bests: bests(&scores, id), recent };
+    Ok(reply::json(&headers, &profile))
+}
+
+/// A player of whom the store has a name or a score, and up to `games` of their latest scores.
+pub async fn find_player(app: &App, id: PlayerId, games: usize) -> Result<(Person, Vec<Score>), Error> {
+    let history = app.hub.store.history(id, Page::first(games)).await.map_err(unavailable)?;
+    let person = app.hub.read_people(Lane::Browsing, &[id]).await.map_err(unavailable)?.remove(0);
+    if history.is_empty() && !person.has_chosen_a_name() {
+        return Err(no_such_player());
+    }
+    Ok((person, history))
+}
+
+fn no_such_player() -> Error {
+    ErrorCode::NotFound.because("no player with this id has played here")
+}
+
+fn bests(scores: &Scores, player: PlayerId) -> Vec<Best<'static>> {
+    let mut bests = Vec::new();
+    for table in scores.tables() {
         let board = table.board(Period::All);
-        let (best, game, mode, bot) = (board.best(id)?, table.game.name, table.mode.name, table.bots);
-        let (at, details) = (Moment::from_micros(best.at), Details(table.game.details, best.details));
-        let played = Played { game, mode, score: best.score, at, replay: best.round, details, ranked: true, bot };
-        Some(Best { played, rank: board.position(id)? + 1, total: board.total() })
-    });
-    let recent = history.iter().filter(|score| scores.stands(score)).filter_map(|score| {
-        let (at, details) =
-            (Moment::from_micros(score.at), Details(games::find(&score.game).ok()?.details, score.details));
-        let (game, mode, ranked, bot) = (&*score.game, &*score.mode, score.ranked, score.bot);
-        Some(Played { game, mode, score: score.score, at, replay: score.round, details, ranked, bot })
-    });
-    let player = Identity { id, name: scores.name(id) };
-    Ok(reply::json(&headers, &Profile { player, bests: bests.collect(), recent: recent.collect() }))
+        let Some(best) = board.best(player) else { continue };
+        let played = Played {
+            game: table.game.name,
+            mode: table.mode.name,
+            score: best.score,
+            at: Moment::from_micros(best.at),
+            replay: best.round,
+            details: Details(table.game.details, best.details),
+            ranked: true,
+            bot: table.bots,
+        };
+        bests.push(Best { played, rank: board.position_of(best) + 1, total: board.total() });
+    }
+    bests
+}
+
+/// `None` for a game that this server no longer has.
+fn played(score: &Score) -> Option<Played<'_>> {
+    let game = games::find(&score.game).ok()?;
+    Some(Played {
+        game: game.name,
+        mode: &score.mode,
+        score: score.score,
+        at: Moment::from_micros(score.at),
+        replay: score.round,
+        details: Details(game.details, score.details),
+        ranked: score.ranked,
+        bot: score.bot,
+    })
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -87,19 +137,27 @@ pub struct Paging {
     offset: Option<String>,
 }
 
-pub async fn me(State(app): Shared, uri: Uri, headers: HeaderMap) -> Result<Response, Error> {
+pub async fn me(
+    State(app): Shared,
+    Extension(account): Extension<Account>,
+    uri: Uri,
+    headers: HeaderMap,
+) -> Result<Response, Error> {
     let token =
         trust::bearer(&headers).ok_or_else(|| ErrorCode::BadToken.because("send Authorization: Bearer TOKEN"))?;
     let id = token.parse::<Token>()?.player();
     let paging: Paging = request::query(&uri)?;
     let limit = request::number("limit", &paging.limit, USUAL_UNFINISHED, 1..=MAX_PAGE)?;
     let offset = request::number("offset", &paging.offset, 0, 0..=u32::MAX as usize)?;
-    _ = app.hub.queue.flush().await;
-    let stored = app.hub.store.unfinished(id).await.map_err(unavailable)?;
-    let mut unfinished: Vec<Unfinished> = stored.iter().flat_map(|json| serde_json::from_str(json)).collect();
-    unfinished.retain(|round| !app.hub.queue.is_deleted(round.session));
-    unfinished.sort_by_key(|round| std::cmp::Reverse(round.at));
-    let total = unfinished.len();
-    let unfinished = unfinished.into_iter().skip(offset).take(limit).collect();
-    Ok(reply::json(&headers, &Me { player: Identity { id, name: app.hub.scores().name(id) }, total, unfinished }))
+    // The player may have left a round a moment ago.
+    if let Some(receipt) = app.hub.queue.commit_unfinished(id) {
+        _ = tokio::time::timeout(STORE_PATIENCE, receipt).await;
+    }
+    let turn = app.hub.read_turns.wait(&account).await?;
+    let found = app.hub.store.unfinished(id, Page { offset, limit }).await.map_err(unavailable)?;
+    let person = app.hub.read_people(Lane::Browsing, &[id]).await.map_err(unavailable)?.remove(0);
+    account.charge(Cost::Read(found.rows.len() * ROW_BYTES + found.total * COUNTED_ROW_BYTES));
+    drop(turn);
+    let unfinished = found.rows.iter().filter_map(|json| serde_json::from_str(json).ok()).collect();
+    Ok(reply::json(&headers, &Me { player: Identity { id, name: person.name() }, total: found.total, unfinished }))
 }

@@ -1,21 +1,24 @@
-//! `GET /replays/{id}`, folded a chunk at a time as the client reads, so that a long one delays nobody.
+//! `GET /replays/{id}`, rebuilt a chunk at a time as it is read, so that a long one delays nobody.
 
-use crate::accounts::{Account, Cost};
-use crate::engine::Player;
+use crate::accounts::{Account, Cost, Unread};
 use crate::error::{Error, ErrorCode};
-use crate::ids::{Id, RoundId};
-use crate::runtime::unavailable;
+use crate::ids::{PartyId, PlayerId, RoundId};
+use crate::runtime::{Hub, unavailable};
 use crate::session::Replay;
+use crate::store::Lane;
+use crate::web::Shared;
 use crate::web::request::Segments;
-use crate::web::{App, Shared};
+use anyhow::Result;
 use axum::Extension;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use foldhash::HashSet;
 use std::time::Duration;
 
 const CHUNK_BYTES: usize = 8 * 1024;
+/// Roughly what one chunk takes to make.
 const CHUNK_WORK: Duration = Duration::from_micros(100);
 
 pub async fn replay(
@@ -23,48 +26,111 @@ pub async fn replay(
     Extension(account): Extension<Account>,
     Segments(id): Segments<RoundId>,
 ) -> Result<Response, Error> {
+    let hub = &app.hub;
     let missing = || ErrorCode::NotFound.because("no replay has this id");
-    account.spend(Cost::Read(0))?;
-    let log = app.hub.store.replay(id).await.map_err(unavailable)?.ok_or_else(missing)?;
-    account.charge(Cost::Read(log.len()));
-    let mut replay = Replay::open(log).map_err(unavailable)?;
-    let mut first = String::from(r#"{"messages":["#);
-    let more = fill(&app, &mut replay, &mut first, "").map_err(unavailable)?;
-    if replay.round().header.solo && replay.round().sitter(0).is_some_and(|sitter| sitter.player.id == NOBODY) {
+    let turn = hub.read_turns.wait(&account).await?;
+    let bytes = hub.store.replay_bytes(id).await.map_err(unavailable)?.ok_or_else(missing)?;
+    let held = pay_for(&account, bytes)?;
+    let log = hub.store.replay(id).await.map_err(unavailable)?.ok_or_else(missing)?;
+    let (mut replay, players) = open(log).await.map_err(|error| {
+        tracing::debug!(replay = %id, "a replay cannot be read: {error:#}");
+        ErrorCode::NotFound.because("this replay is damaged")
+    })?;
+    let shown = without_removed(hub, replay.header().party, players).await.map_err(unavailable)?;
+    if replay.header().solo && shown.is_empty() {
         return Err(missing());
     }
-    let rest = futures_util::stream::try_unfold(more.then_some((app, account, replay)), async |state| {
-        let Some((app, account, mut replay)) = state else { return anyhow::Ok(None) };
-        match account.charge(Cost::Work(CHUNK_WORK)) {
-            wait if wait.is_zero() => tokio::task::yield_now().await,
-            wait => tokio::time::sleep(wait).await,
-        }
-        let mut chunk = String::with_capacity(CHUNK_BYTES + 1024);
-        let more = fill(&app, &mut replay, &mut chunk, ",")?;
-        Ok(Some((chunk, more.then_some((app, account, replay)))))
+    replay.show(hub.read_people(Lane::Browsing, &shown).await.map_err(unavailable)?);
+    drop(turn);
+
+    let teller = Teller { replay, account, _held: held, progress: Progress::NotBegun };
+    let chunks = futures_util::stream::try_unfold(teller, async |mut teller| {
+        let chunk = teller.next_chunk().await?;
+        anyhow::Ok(chunk.map(|chunk| (chunk, teller)))
     });
-    let chunks = futures_util::StreamExt::chain(futures_util::stream::iter([Ok(first)]), rest);
     Ok(([(header::CONTENT_TYPE, "application/json")], Body::from_stream(chunks)).into_response())
 }
 
-/// Stands in for a player whom the operator has removed.
-const NOBODY: Id = Id([0; 12]);
+/// Charges for reading a log of this size, and for holding it until its replay has been sent.
+fn pay_for(account: &Account, bytes: usize) -> Result<Unread, Error> {
+    let mut held = Unread::new(account.clone());
+    if held.is_scarce() && bytes > held.limit() {
+        return Err(ErrorCode::RateLimited.because("too much output is waiting to be read; try again"));
+    }
+    account.spend(Cost::Read(bytes))?;
+    held.set(bytes);
+    Ok(held)
+}
 
-/// Adds messages to `chunk`, and returns whether any are left.
-fn fill(app: &App, replay: &mut Replay, chunk: &mut String, mut separator: &'static str) -> anyhow::Result<bool> {
-    let censor = |player: &mut Player| {
-        if app.hub.scores().is_removed(player.id) {
-            (player.id, player.name) = (NOBODY, "—".into());
-        }
+/// The replay and its players. Finding them in a long log takes milliseconds, which the ticks must not wait for.
+async fn open(log: Vec<u8>) -> Result<(Replay, Vec<PlayerId>)> {
+    let open = move || {
+        let replay = Replay::open(log)?;
+        let players = replay.players()?;
+        Ok((replay, players))
     };
-    while chunk.len() < CHUNK_BYTES {
-        let Some(messages) = replay.step(censor)? else {
-            chunk.push_str("]}");
-            return Ok(false);
-        };
-        for message in messages {
-            chunk.extend([std::mem::replace(&mut separator, ","), &message]);
+    tokio::task::spawn_blocking(open).await?
+}
+
+/// Leaves out those whom the operator or the party's host has removed.
+async fn without_removed(hub: &Hub, party: Option<PartyId>, mut players: Vec<PlayerId>) -> Result<Vec<PlayerId>> {
+    if let Some(party) = party {
+        let removed = HashSet::from_iter(hub.store.removed(party, &players).await?);
+        players.retain(|player| !removed.contains(player));
+    }
+    let scores = hub.scores();
+    players.retain(|&player| !scores.is_removed(player));
+    Ok(players)
+}
+
+struct Teller {
+    replay: Replay,
+    account: Account,
+    _held: Unread,
+    progress: Progress,
+}
+
+#[derive(PartialEq)]
+enum Progress {
+    NotBegun,
+    Telling,
+    Ended,
+}
+
+impl Teller {
+    async fn next_chunk(&mut self) -> Result<Option<String>> {
+        let mut chunk = String::new();
+        let mut separator = ",";
+        match self.progress {
+            Progress::NotBegun => {
+                chunk.push_str(r#"{"messages":["#);
+                separator = "";
+                self.progress = Progress::Telling;
+            }
+            Progress::Telling => self.give_way().await,
+            Progress::Ended => return Ok(None),
+        }
+        while chunk.len() < CHUNK_BYTES {
+            let Some(messages) = self.replay.step()? else {
+                chunk.push_str("]}");
+                self.progress = Progress::Ended;
+                break;
+            };
+            for message in messages {
+                chunk.push_str(separator);
+                chunk.push_str(&message);
+                separator = ",";
+            }
+        }
+        Ok(Some(chunk))
+    }
+
+    async fn give_way(&mut self) {
+        let wait = self.account.charge(Cost::Work(CHUNK_WORK));
+        if wait.is_zero() {
+            tokio::task::yield_now().await;
+        } else {
+            tokio::time::sleep(wait).await;
         }
     }
-    Ok(true)
 }

@@ -4,6 +4,7 @@ use super::selection::Selection;
 use crate::accounts::{Account, Cost};
 use crate::error::Error;
 use crate::ids::{PlayerId, RoundId};
+use crate::people::People;
 use crate::protocol::{Details, Identity, Moment};
 use crate::scores::{Period, Scores};
 use crate::web::Shared;
@@ -90,13 +91,13 @@ pub async fn boards(
     request: Request,
 ) -> Result<Response, Error> {
     let (query, scores) = (request.uri().query().unwrap_or_default(), app.hub.scores());
-    let revision = scores.revision();
+    let revision = scores.revision() + app.hub.names.revision();
     if let Some(page) = app.first_pages.get(query, revision) {
         return Ok(page.answer(request.headers()));
     }
     let asked: Asked = request::query(request.uri())?;
     let (limit, offset) = asked.selection.page(USUAL_ROWS)?;
-    let boards = read(&scores, &account, &asked, limit, offset)?;
+    let boards = read(&scores, &app.hub.names, &account, &asked, limit, offset)?;
     drop(scores);
     if asked.format == Some(Format::Csv) {
         return Ok(csv(request.headers(), boards));
@@ -110,6 +111,7 @@ pub async fn boards(
 
 fn read(
     scores: &Scores,
+    people: &People,
     account: &Account,
     asked: &Asked,
     limit: usize,
@@ -126,7 +128,7 @@ fn read(
         let offset = asked.around.map_or(offset, |player| board.offset_around(player, limit).unwrap_or(board.total()));
         let entries = board.page(offset, limit);
         // Looked up together, so that their memory is fetched at once.
-        let names = entries.iter().map(|entry| scores.name(entry.player)).collect::<Vec<_>>();
+        let names = entries.iter().map(|entry| people.name(entry.player)).collect::<Vec<_>>();
         let rows = entries.iter().zip(names).zip(offset + 1..).map(|((entry, name), rank)| Row {
             rank,
             score: entry.score,

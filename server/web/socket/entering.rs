@@ -102,8 +102,10 @@ impl Visitor {
         if !stays {
             self.exit(Exit::Switch).await;
         }
-        let (outbox, player, whole_states) = (self.outbox.clone(), me.player.clone(), me.whole_states);
-        let outcome = inbox.ask(|reply| Command::Enter(Entry { outbox, player, role, whole_states, reply })).await?;
+        let (outbox, player, whole_states) = (self.outbox.clone(), me.player, me.whole_states);
+        let person = me.person.clone();
+        let outcome =
+            inbox.ask(|reply| Command::Enter(Entry { outbox, player, person, role, whole_states, reply })).await?;
         if outcome.is_ok() {
             self.link = Link::Local(inbox);
         }

@@ -56,7 +56,8 @@ impl Upstream {
                 .await
                 .inspect_err(|e| tracing::debug!("cannot forward: {e}"))
                 .ok()?;
-            let (name, token) = (Some(me.player.name.to_string()), Some(me.token.reveal()));
+            let (name, token) =
+                (me.person.has_chosen_a_name().then(|| me.person.name().to_string()), Some(me.token.reveal()));
             let hello = Hello { name, token, bot: Some(me.player.bot), diffs: Some(!me.whole_states) };
             let target = Target { session: code.as_str().into() }.into();
             upstream.send(&ClientMessage::Hello(hello.into())).await;
@@ -94,9 +95,15 @@ impl Upstream {
             party: Standings,
         }
         let token = Token::random();
-        let player = Player { id: token.player(), name: "node".into(), bot: true, opponent: None };
-        let (_, snapshot) =
-            Upstream::enter(app, node, &Me { token, player, whole_states: false }, code, Role::Watch).await?;
+        let player = Player { id: token.player(), bot: true, opponent: None };
+        let (_, snapshot) = Upstream::enter(
+            app,
+            node,
+            &Me { token, player, person: crate::people::Person::guest(player.id), whole_states: false },
+            code,
+            Role::Watch,
+        )
+        .await?;
         serde_json::from_str(&snapshot).map(|snapshot: Snapshot| snapshot.party).map_err(|_| Error::no_such_session())
     }
 

@@ -6,6 +6,7 @@ use crate::engine::Player;
 use crate::error::{Error, ErrorCode};
 use crate::ids::Token;
 use crate::names;
+use crate::people::Person;
 use crate::protocol::{self, ClientMessage, Hello, Identity, ServerMessage};
 use crate::runtime::{Command, Exit, Inbox, Outbox, Role};
 use crate::web::App;
@@ -32,6 +33,7 @@ pub struct Visitor {
 pub struct Me {
     pub token: Token,
     pub player: Player,
+    pub person: Person,
     pub whole_states: bool,
 }
 
@@ -91,7 +93,7 @@ impl Visitor {
             let ClientMessage::Hello(hello) = message else {
                 return Err(ErrorCode::HelloFirst.because(r#"the first message must be {"type":"hello"}"#));
             };
-            return self.hello(*hello);
+            return self.hello(*hello).await;
         };
         match (message, &mut self.link) {
             (ClientMessage::Hello(_), _) => Err(Error::bad_request(HELLO_ONCE)),
@@ -116,40 +118,40 @@ impl Visitor {
         }
     }
 
-    fn hello(&mut self, hello: Hello) -> Result<(), Error> {
-        let token = hello
-            .token
-            .filter(|token| !token.trim().is_empty())
-            .map_or_else(|| Ok(Token::random()), |token| token.parse())?;
+    async fn hello(&mut self, hello: Hello) -> Result<(), Error> {
+        let given = hello.token.filter(|token| !token.trim().is_empty());
+        let token = given.as_ref().map_or_else(|| Ok(Token::random()), |token| token.parse())?;
         let id = token.player();
-        let player = Player { id, name: self.app.hub.scores().name(id), bot: hello.bot == Some(true), opponent: None };
-        let me = Me { token, player, whole_states: hello.diffs == Some(false) };
+        let person = if given.is_some() { self.app.hub.person(id).await } else { self.app.hub.names.newcomer(id) };
+        let player = Player { id, bot: hello.bot == Some(true), opponent: None };
+        let me = Me { token, player, person, whole_states: hello.diffs == Some(false) };
         self.welcome(me, hello.name.as_deref().filter(|name| !name.trim().is_empty()))
     }
 
-    fn welcome(&mut self, mut me: Me, name: Option<&str>) -> Result<(), Error> {
-        if let Some(name) = name.map(names::clean).transpose()?.filter(|name| *name != me.player.name) {
+    fn welcome(&mut self, me: Me, name: Option<&str>) -> Result<(), Error> {
+        if let Some(name) =
+            name.map(names::clean).transpose()?.filter(|name| me.person.is_unread() || *name != me.person.name())
+        {
             // The node that forwards a connection has stored its name.
-            if !self.forwarded {
+            if self.forwarded {
+                me.person.set_name(Some(name));
+            } else {
                 self.account.spend(Cost::Creation)?;
                 self.account.spend(Cost::Stored(STORED_NAME_BYTES + name.len()))?;
-                self.app.hub.set_name(me.player.id, name.clone());
+                self.app.hub.rename(&me.person, name);
             }
-            me.player.name = name;
         }
-        let player = Identity { id: me.player.id, name: me.player.name.clone() };
+        let player = Identity { id: me.player.id, name: me.person.name() };
         let (token, build) = (me.token.reveal(), &self.app.assets.build);
         self.outbox.send(&ServerMessage::Welcome { protocol: protocol::VERSION, player, token, build });
         self.me = Some(me);
         Ok(())
     }
 
-    async fn rename(&mut self, mut me: Me, name: &str) -> Result<(), Error> {
-        // Another of this player's connections may have changed it since.
-        me.player.name = self.app.hub.scores().name(me.player.id);
+    async fn rename(&mut self, me: Me, name: &str) -> Result<(), Error> {
         self.welcome(me, Some(name))?;
         match (&mut self.link, &self.me) {
-            (Link::Local(inbox), Some(me)) => _ = inbox.tell(Command::Rename(me.player.clone())).await,
+            (Link::Local(inbox), Some(me)) => _ = inbox.tell(Command::Rename(me.person.clone())).await,
             (Link::Remote(upstream), _) => {
                 upstream.send(&ClientMessage::Rename(protocol::Rename { name: name.into() }.into())).await
             }

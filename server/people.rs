@@ -1,0 +1,210 @@
+//! Who is called what. Everything else holds a player's id, and looks the name up here when it sends it.
+//!
+//! The store has every name. Memory has only those that a leaderboard shows or a [`Person`] holds.
+
+use crate::ids::PlayerId;
+use crate::names::{self, Name};
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use parking_lot::RwLock;
+use std::sync::Arc;
+
+/// Keeps a player's name in memory for as long as it, or a clone of it, is held.
+#[derive(Clone)]
+pub struct Person(Arc<Hold>);
+
+struct Hold {
+    id: PlayerId,
+    people: People,
+}
+
+/// Clones share one table.
+#[derive(Clone, Default)]
+pub struct People(Arc<RwLock<Table>>);
+
+#[derive(Default)]
+struct Table {
+    /// Only its index has spare room, so a large one takes a quarter less memory than a `HashMap`.
+    entries: IndexMap<PlayerId, Entry, RandomState>,
+    /// Those whose names have yet to come from the store. Meanwhile they go by their guest names.
+    unread: HashSet<PlayerId>,
+    revision: u64,
+}
+
+#[derive(Default)]
+struct Entry {
+    chosen: Option<Name>,
+    holds: u32,
+    on_a_board: bool,
+}
+
+impl Person {
+    /// Someone with no chosen name and no store behind them, such as a built-in opponent.
+    pub fn guest(id: PlayerId) -> Person {
+        People::default().newcomer(id)
+    }
+
+    /// Someone with no store behind them.
+    pub fn named(id: PlayerId, name: impl Into<Name>) -> Person {
+        let person = Person::guest(id);
+        person.set_name(Some(name.into()));
+        person
+    }
+
+    pub fn id(&self) -> PlayerId {
+        self.0.id
+    }
+
+    /// The name that they have now: the one that they chose, or else the one that follows from their id.
+    pub fn name(&self) -> Name {
+        self.0.people.name(self.id())
+    }
+
+    pub fn has_chosen_a_name(&self) -> bool {
+        self.0.people.chosen(self.id()).is_some()
+    }
+
+    /// Whether the store has yet to say what they are called.
+    pub fn is_unread(&self) -> bool {
+        self.0.people.0.read().unread.contains(&self.id())
+    }
+
+    /// Changes the name in memory alone. `Hub::rename` also stores it.
+    pub fn set_name(&self, chosen: Option<Name>) {
+        self.0.people.set_name(self.id(), chosen);
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        let mut table = self.people.0.write();
+        let entry = &mut table.entries[&self.id];
+        entry.holds -= 1;
+        if entry.holds == 0 && !entry.on_a_board {
+            table.entries.swap_remove(&self.id);
+            table.unread.remove(&self.id);
+        }
+    }
+}
+
+impl People {
+    /// If the name is not in memory, the person is unread until `learn` is told it.
+    pub fn hold(&self, id: PlayerId) -> Person {
+        let mut table = self.0.write();
+        if !table.entries.contains_key(&id) {
+            table.unread.insert(id);
+        }
+        table.entries.entry(id).or_default().holds += 1;
+        Person(Arc::new(Hold { id, people: self.clone() }))
+    }
+
+    /// Someone whose id was made just now, so that the store can have no name for them.
+    pub fn newcomer(&self, id: PlayerId) -> Person {
+        let person = self.hold(id);
+        self.learn(id, None);
+        person
+    }
+
+    /// Keeps these players' names for good. The caller sees to it that the names are read.
+    pub fn keep_for_boards(&self, ids: &[PlayerId]) {
+        let mut table = self.0.write();
+        for &id in ids {
+            table.entries.entry(id).or_default().on_a_board = true;
+        }
+    }
+
+    /// Takes the store's answer for an unread person. A name that was set while the store was being asked is newer,
+    /// and stays.
+    pub fn learn(&self, id: PlayerId, chosen: Option<Name>) {
+        let mut table = self.0.write();
+        if table.unread.contains(&id) {
+            table.set_name(id, chosen);
+        }
+    }
+
+    /// Does nothing for a player whose name nobody needs.
+    pub fn set_name(&self, id: PlayerId, chosen: Option<Name>) {
+        self.0.write().set_name(id, chosen);
+    }
+
+    /// The same for many players at once.
+    pub fn set_names(&self, names: Vec<(PlayerId, Name)>) {
+        let mut table = self.0.write();
+        for (id, name) in names {
+            table.set_name(id, Some(name));
+        }
+    }
+
+    /// For a player who is on a board, or held.
+    pub fn name(&self, id: PlayerId) -> Name {
+        self.chosen(id).unwrap_or_else(|| names::guest(id))
+    }
+
+    fn chosen(&self, id: PlayerId) -> Option<Name> {
+        self.0.read().entries.get(&id)?.chosen.clone()
+    }
+
+    pub fn contains(&self, id: PlayerId) -> bool {
+        self.0.read().entries.contains_key(&id)
+    }
+
+    /// Up to `limit` of those whose names have yet to come from the store.
+    pub fn unread(&self, limit: usize) -> Vec<PlayerId> {
+        self.0.read().unread.iter().take(limit).copied().collect()
+    }
+
+    /// How many players are in memory.
+    pub fn count(&self) -> usize {
+        self.0.read().entries.len()
+    }
+
+    /// Rises whenever a name on a board changes.
+    pub fn revision(&self) -> u64 {
+        self.0.read().revision
+    }
+}
+
+impl Table {
+    fn set_name(&mut self, id: PlayerId, chosen: Option<Name>) {
+        let Some(entry) = self.entries.get_mut(&id) else { return };
+        entry.chosen = chosen;
+        if entry.on_a_board {
+            self.revision += 1;
+        }
+        self.unread.remove(&id);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ids::Id;
+
+    #[test]
+    fn a_name_stays_only_while_someone_holds_it_or_a_board_shows_it() {
+        let people = People::default();
+        let ada = people.newcomer(Id([1; 12]));
+        let bob = people.newcomer(Id([2; 12]));
+        let other_tab = people.hold(ada.id());
+        ada.set_name(Some("Ada".into()));
+        bob.set_name(Some("Bob".into()));
+        people.keep_for_boards(&[bob.id()]);
+        drop(ada);
+        drop(bob);
+        assert_eq!(other_tab.name(), "Ada");
+        drop(other_tab);
+        assert_eq!(people.count(), 1);
+        assert_eq!(people.name(Id([2; 12])), "Bob");
+    }
+
+    #[test]
+    fn a_slow_read_does_not_undo_a_rename() {
+        let people = People::default();
+        let ada = people.hold(Id([1; 12]));
+        assert_eq!(people.unread(10), [ada.id()]);
+        ada.set_name(Some("Grace".into()));
+        people.learn(ada.id(), Some("Ada".into()));
+        assert_eq!(ada.name(), "Grace");
+    }
+}

@@ -1,0 +1,91 @@
+//! Bringing names from the store into memory, and taking new ones to it.
+
+use super::Hub;
+use crate::config::{COMMIT_PERIOD, NAME_PATIENCE};
+use crate::ids::PlayerId;
+use crate::names::Name;
+use crate::people::Person;
+use crate::scores::News;
+use crate::store::{Lane, Write};
+use anyhow::Result;
+use std::sync::Arc;
+use tokio::sync::Notify;
+use tokio::time::{sleep, timeout};
+
+/// The most names in one read.
+const BATCH: usize = 1000;
+
+/// Everyone who waits for a name shares the same reads, so a crowd at one address cannot make a queue of them.
+#[derive(Default)]
+pub struct NameReader {
+    wanted: Notify,
+    has_read: Notify,
+}
+
+impl Hub {
+    /// These players, in order. If the store is slow or failing, they go by guest names until it answers.
+    pub async fn people(&self, ids: &[PlayerId]) -> Vec<Person> {
+        let people: Vec<Person> = ids.iter().map(|&id| self.names.hold(id)).collect();
+        let all_read = async {
+            loop {
+                let has_read = self.name_reader.has_read.notified();
+                if !people.iter().any(Person::is_unread) {
+                    return;
+                }
+                self.name_reader.wanted.notify_one();
+                if self.queue.is_failing() {
+                    return;
+                }
+                has_read.await;
+            }
+        };
+        _ = timeout(NAME_PATIENCE, all_read).await;
+        people
+    }
+
+    pub async fn person(&self, id: PlayerId) -> Person {
+        self.people(&[id]).await.remove(0)
+    }
+
+    /// The same, for those who would rather fail than show a wrong name.
+    pub async fn read_people(&self, lane: Lane, ids: &[PlayerId]) -> Result<Vec<Person>> {
+        let people: Vec<Person> = ids.iter().map(|&id| self.names.hold(id)).collect();
+        let unread: Vec<PlayerId> = people.iter().filter(|person| person.is_unread()).map(Person::id).collect();
+        for some in unread.chunks(BATCH) {
+            self.read_names(lane, some).await?;
+        }
+        Ok(people)
+    }
+
+    async fn read_names(&self, lane: Lane, ids: &[PlayerId]) -> Result<()> {
+        let names = self.store.names(lane, ids).await?;
+        for (&id, name) in ids.iter().zip(names) {
+            self.names.learn(id, name);
+        }
+        self.name_reader.has_read.notify_waiters();
+        Ok(())
+    }
+
+    /// Shows on this node at once, and on the others after the next commit.
+    pub fn rename(&self, person: &Person, name: Name) {
+        self.queue.rename(person, name);
+        if self.is_shared() {
+            self.queue.add(Write::News(News::Renamed(person.id())));
+        }
+    }
+}
+
+/// Reads the names that [`Hub::people`] wants, and goes on trying after it has stopped waiting.
+pub async fn keep_reading(hub: Arc<Hub>) {
+    loop {
+        let unread = hub.names.unread(BATCH);
+        if unread.is_empty() {
+            hub.name_reader.wanted.notified().await;
+            continue;
+        }
+        // Held, so that none can leave memory and come back under a newer name while the store is being asked.
+        if hub.read_people(Lane::Entry, &unread).await.is_err() {
+            sleep(COMMIT_PERIOD).await;
+        }
+    }
+}

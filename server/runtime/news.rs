@@ -1,0 +1,97 @@
+//! Following the news. Every node, the writer included, learns of scores from the store, and so in the same order.
+
+use super::{Command, Hub};
+use crate::ids::PlayerId;
+use crate::scores::News;
+use crate::store::{BULK_ROWS, Lane};
+use anyhow::Result;
+use jiff::Timestamp;
+
+/// How far this node has read.
+pub struct Follower {
+    read: u64,
+}
+
+impl Follower {
+    /// Reads the news from its beginning into the boards, and then the names that they show.
+    pub async fn load(hub: &Hub) -> Result<Follower> {
+        let mut follower = Follower { read: 0 };
+        loop {
+            let items = hub.store.news(follower.read).await?;
+            if items.is_empty() {
+                break;
+            }
+            follower.apply(hub, items);
+        }
+        hub.scores.write().loaded();
+        // One pass over all names is far quicker than a look-up for each.
+        let mut next = Some(Vec::new());
+        while let Some(place) = next {
+            let found = hub.store.all_names(place).await?;
+            next = found.next;
+            hub.names.set_names(found.names);
+        }
+        Ok(follower)
+    }
+
+    pub async fn catch_up(&mut self, hub: &Hub) -> Result<()> {
+        loop {
+            let items = hub.store.news(self.read).await?;
+            let is_last = items.len() < BULK_ROWS;
+            let mut scorers = Vec::new();
+            let mut renamed = Vec::new();
+            for news in items.iter().flatten() {
+                match *news {
+                    News::Score(ref score) => scorers.push(score.player),
+                    News::Renamed(player) | News::PlayerRemoved(player) => renamed.push(player),
+                    News::ScoreRemoved(..) | News::SessionEnded(_) => {}
+                }
+            }
+            // Names first, and held until the boards keep them, so that no board shows a wrong one.
+            let _held = hub.read_people(Lane::Commits, &scorers).await?;
+            read_again(hub, renamed).await?;
+            self.apply(hub, items);
+            if is_last {
+                return Ok(());
+            }
+        }
+    }
+
+    fn apply(&mut self, hub: &Hub, items: Vec<Option<News>>) {
+        if items.is_empty() {
+            return;
+        }
+        let mut scorers = Vec::new();
+        let mut scores = hub.scores.write();
+        scores.roll(Timestamp::now());
+        for item in items {
+            self.read += 1;
+            let Some(news) = item else {
+                tracing::warn!("item {} of the news is damaged or from a newer gridcade, and is skipped", self.read);
+                continue;
+            };
+            match &news {
+                News::Score(score) => scorers.push(score.player),
+                News::SessionEnded(code) => hub.tell(*code, Command::Abolish),
+                _ => {}
+            }
+            scores.apply(news);
+        }
+        hub.names.keep_for_boards(&scorers);
+    }
+}
+
+/// For those of the players whose names are in memory.
+async fn read_again(hub: &Hub, mut players: Vec<PlayerId>) -> Result<()> {
+    players.retain(|&player| hub.names.contains(player));
+    if players.is_empty() {
+        return Ok(());
+    }
+    let names = hub.store.names(Lane::Commits, &players).await?;
+    for (player, name) in players.into_iter().zip(names) {
+        if !hub.queue.is_renaming(player) {
+            hub.names.set_name(player, name);
+        }
+    }
+    Ok(())
+}

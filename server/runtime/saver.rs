@@ -1,0 +1,157 @@
+//! Keeps one session in the store: it knows how much is saved, and queues only what has changed.
+//!
+//! Every method that adds to the store says how many bytes, for the task to charge to an account.
+
+use super::queue::{PendingWrite, Receipt};
+use super::{Hub, record};
+use crate::engine::{Phase, Round};
+use crate::ids::{PartyId, PlayerId, RoundId};
+use crate::store::{Lease, SessionWrite, Write};
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+/// Roughly what a store spends on a row and its indexes, beside the bytes that it is given.
+const ROW_BYTES: usize = 100;
+
+/// What outlasts a round.
+pub struct StoredParty {
+    /// With ids, and no names.
+    pub json: String,
+    /// It decides how long the session is kept.
+    pub matched: bool,
+}
+
+/// A write that someone waits for.
+pub struct Saving {
+    pub added_bytes: usize,
+    pub receipt: Receipt,
+}
+
+pub struct Saver {
+    pending: Arc<PendingWrite>,
+    saved: Option<SavedLog>,
+    /// The most room that the session has taken. Writing it again adds only what goes beyond that.
+    party_bytes: usize,
+    log_bytes: usize,
+}
+
+/// How much of which log the queue has been given.
+struct SavedLog {
+    round: RoundId,
+    length: usize,
+    /// Until play begins, a round may be opened afresh under the same id. A digest of those bytes tells.
+    lobby: Option<u64>,
+}
+
+impl SavedLog {
+    fn all_of(round: &Round) -> SavedLog {
+        let lobby = (round.phase() == Phase::Waiting).then(|| digest(round.log()));
+        SavedLog { round: round.header.id, length: round.log().len(), lobby }
+    }
+
+    fn is_start_of(&self, round: &Round) -> bool {
+        let Some(start) = round.log().get(..self.length) else { return false };
+        self.round == round.header.id && self.lobby.is_none_or(|saved| saved == digest(start))
+    }
+}
+
+fn digest(bytes: &[u8]) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(bytes)
+}
+
+impl Saver {
+    /// For a new session, whose first `save` must be given its party.
+    pub fn new(lease: Lease) -> Saver {
+        Saver { pending: PendingWrite::new(lease), saved: None, party_bytes: 0, log_bytes: 0 }
+    }
+
+    /// For a session that was rebuilt from `stored_log`, and now has `round`.
+    pub fn restored(lease: Lease, stored_party: &str, stored_log: &[u8], round: &Round) -> Saver {
+        let mut saver = Saver::new(lease);
+        saver.party_bytes = stored_party.len() + ROW_BYTES;
+        saver.log_bytes = stored_log.len();
+        if round.log().starts_with(stored_log) {
+            let lobby = (round.phase() == Phase::Waiting).then(|| digest(stored_log));
+            saver.saved = Some(SavedLog { round: round.header.id, length: stored_log.len(), lobby });
+        }
+        saver
+    }
+
+    pub fn lease(&self) -> Lease {
+        self.pending.lease
+    }
+
+    /// Saves the log's new bytes within the period, and the party if it is given. That also puts off the session's
+    /// expiry, and renews its row in `GET /me`.
+    pub fn save(&mut self, hub: &Hub, round: &Round, party: Option<StoredParty>) -> usize {
+        let before = self.room();
+        let change = self.change(round, party);
+        if change.document.is_some() || !change.bytes.is_empty() {
+            hub.queue.save(&self.pending, change);
+        }
+        self.room() - before
+    }
+
+    /// Saves all of the session again, for when the store may have lost its last writes.
+    pub fn save_whole(&mut self, hub: &Hub, round: &Round, party: StoredParty) -> usize {
+        self.saved = None;
+        self.save(hub, round, Some(party))
+    }
+
+    /// Stores a finished round, and the session with it.
+    pub fn store_results(&mut self, hub: &Hub, round: &Round, party: StoredParty) -> Saving {
+        let before = self.room();
+        let change = self.change(round, Some(party));
+        let summary = record::summary(round, &hub.scores());
+        let news = hub.scores().news_among(&summary.scores);
+        let round_bytes = round.log().len() + ROW_BYTES * (1 + summary.scores.len() + news.len());
+        let results = Write::Round { lease: Some(self.lease()), summary, log: round.log().to_vec(), news };
+        let receipt = hub.queue.save_now(&self.pending, change, Some(results));
+        Saving { added_bytes: self.room() - before + round_bytes, receipt }
+    }
+
+    /// Stores the session so that it can leave memory, and any node can take it up.
+    pub fn release(&mut self, hub: &Hub, round: &Round, party: StoredParty) -> Saving {
+        let before = self.room();
+        let change = SessionWrite { release: true, ..self.change(round, Some(party)) };
+        let receipt = hub.queue.save_now(&self.pending, change, None);
+        Saving { added_bytes: self.room() - before, receipt }
+    }
+
+    /// From the next commit, which this hurries, no replay of the party shows who this player was.
+    pub fn record_removal(&self, hub: &Hub, party: PartyId, player: PlayerId) -> usize {
+        drop(hub.queue.commit(vec![Write::Removal { party, player }]));
+        ROW_BYTES
+    }
+
+    /// The session is no more. Its finished rounds stay.
+    pub fn delete(&self, hub: &Hub) {
+        self.abandon();
+        hub.queue.delete(self.lease());
+    }
+
+    /// Drops what is not yet committed, which could otherwise land on top of what the session's next task writes.
+    pub fn abandon(&self) {
+        self.pending.take();
+    }
+
+    fn room(&self) -> usize {
+        self.party_bytes + self.log_bytes
+    }
+
+    /// The write that brings the store up to date.
+    fn change(&mut self, round: &Round, party: Option<StoredParty>) -> SessionWrite {
+        let offset = match &self.saved {
+            Some(saved) if saved.is_start_of(round) => saved.length,
+            _ => 0,
+        };
+        self.saved = Some(SavedLog::all_of(round));
+        self.log_bytes = self.log_bytes.max(round.log().len());
+        if let Some(party) = &party {
+            self.party_bytes = self.party_bytes.max(party.json.len() + ROW_BYTES);
+        }
+        let lease = self.lease();
+        let document = party.map(|party| record::document(lease.code, round, party));
+        SessionWrite { lease, document, offset, bytes: round.log()[offset..].to_vec(), release: false }
+    }
+}

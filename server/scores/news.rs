@@ -1,0 +1,42 @@
+//! Scores and news, as the store keeps them. Both are [`crate::packed`]: add new fields and variants at the end.
+
+use crate::engine::{Millis, Seat};
+use crate::ids::{Code, PartyId, PlayerId, RoundId};
+use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
+
+/// One seat's result in one round.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Score {
+    pub round: RoundId,
+    pub seat: Seat,
+    pub player: PlayerId,
+    pub game: SmolStr,
+    pub mode: SmolStr,
+    pub bot: bool,
+    pub ranked: bool,
+    pub score: u64,
+    /// Microseconds since 1970.
+    pub at: i64,
+    pub details: [u64; 2],
+    // Scores from format 1 have none of the rest.
+    /// The time on the round's clock when it ended.
+    pub duration_ms: Option<Millis>,
+    pub place: Option<u16>,
+    /// The day that it counts for, in the server's time zone: 0 is 1 January 1970.
+    pub day: Option<i32>,
+    pub party: Option<PartyId>,
+    pub private: bool,
+}
+
+/// A node skips a variant that it does not know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum News {
+    Score(Score),
+    /// Other nodes should read this player's name again. The news never holds a name, so that one can be erased.
+    Renamed(PlayerId),
+    /// The player's other scores follow as news, since one of them may now be their best.
+    ScoreRemoved(PlayerId, RoundId),
+    PlayerRemoved(PlayerId),
+    SessionEnded(Code),
+}

@@ -1,0 +1,125 @@
+//! What a store holds, and the writes that change it.
+
+use crate::ids::{Code, PartyId, PlayerId, RoundId};
+use crate::names::Name;
+use crate::packed;
+use crate::scores::{News, Score};
+use serde::{Deserialize, Serialize};
+
+/// A session as stored.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub document: Document,
+    /// The current round.
+    pub log: Vec<u8>,
+}
+
+/// All of a stored session but its log.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Document {
+    /// JSON, with ids and no names.
+    pub party: String,
+    /// In seconds since 1970.
+    pub expires: i64,
+    pub unfinished: Option<Resumable>,
+}
+
+/// An unfinished solo round.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Resumable {
+    pub player: PlayerId,
+    /// Its row in `GET /me`.
+    pub json: String,
+}
+
+/// All of a finished round but its log. It is [`packed`]: add new fields at the end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub id: RoundId,
+    pub party: Option<PartyId>,
+    /// When it ended, in microseconds since 1970.
+    pub at: i64,
+    #[serde(with = "packed::each")]
+    pub scores: Vec<Score>,
+}
+
+impl Summary {
+    /// One player's score from a stored summary.
+    pub(super) fn score_of(player: PlayerId, stored: &[u8]) -> Option<Score> {
+        let summary: Summary = packed::decode(stored).ok()?;
+        summary.scores.into_iter().find(|score| score.player == player)
+    }
+}
+
+/// The right to write a session. A later claim raises the epoch, and the store then refuses this one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lease {
+    pub code: Code,
+    pub epoch: u64,
+}
+
+impl Lease {
+    /// For the operator's writes, which no owner can refuse.
+    pub fn overriding(code: Code) -> Lease {
+        Lease { code, epoch: 0 }
+    }
+}
+
+/// Each can be committed twice without harm, because a commit that seems to fail may have landed.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Write {
+    Session(SessionWrite),
+    Delete(Lease),
+    /// A finished round: its replay, its players' histories, and those scores that change a leaderboard.
+    Round {
+        lease: Option<Lease>,
+        summary: Summary,
+        log: Vec<u8>,
+        news: Vec<News>,
+    },
+    /// Deletes a finished round, and its place in its players' histories.
+    DropRound(Summary),
+    /// `None` deletes the player's name.
+    Name(PlayerId, Option<Name>),
+    /// The host removed this player, so no replay of the party shows who they were.
+    Removal {
+        party: PartyId,
+        player: PlayerId,
+    },
+    News(News),
+}
+
+/// What has changed in a session.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SessionWrite {
+    pub lease: Lease,
+    /// `None` leaves the stored one as it is. A session's first write must have one.
+    pub document: Option<Document>,
+    /// `bytes` replace the log from here on. It is the length of the log so far, or 0 for a new round.
+    pub offset: usize,
+    pub bytes: Vec<u8>,
+    /// With a document: any node may claim the session at once.
+    pub release: bool,
+}
+
+impl SessionWrite {
+    /// Writes all of a session, and leaves it with no owner.
+    pub fn whole(code: Code, record: Record) -> SessionWrite {
+        let lease = Lease::overriding(code);
+        SessionWrite { lease, document: Some(record.document), offset: 0, bytes: record.log, release: true }
+    }
+
+    /// Becomes the one write that does what this one and then `later` would do.
+    pub fn merge(&mut self, later: SessionWrite) {
+        if later.document.is_some() {
+            self.document = later.document;
+            self.release = later.release;
+        }
+        if later.offset == 0 {
+            self.offset = 0;
+            self.bytes = later.bytes;
+        } else {
+            self.bytes.extend(later.bytes);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! A batch of writes, as the arguments of `commit.lua`.
+
+use crate::ids::Id;
+use crate::packed;
+use crate::store::{Lease, SessionWrite, Summary, Write};
+use redis::{Script, ScriptInvocation, ToRedisArgs};
+use std::sync::LazyLock;
+
+static COMMIT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("commit.lua")));
+
+pub fn call(node: &str, writes: &[Write]) -> ScriptInvocation<'static> {
+    let mut call = Call(COMMIT.arg(node));
+    for write in writes {
+        match write {
+            Write::Session(write) => call.session(write),
+            Write::Delete(lease) => call.write("delete", Some(*lease), None::<&str>),
+            Write::Round { lease, summary, log, news } => {
+                let values = (summary.id.to_string(), or_empty(summary.party), packed::encode(summary), log);
+                call.write("round", *lease, values);
+                call.list(players(summary));
+                call.list(news.iter().map(packed::encode).collect::<Vec<_>>());
+            }
+            Write::DropRound(summary) => {
+                call.write("drop_round", None, (summary.id.to_string(), or_empty(summary.party)));
+                call.list(players(summary));
+            }
+            Write::Name(player, name) => {
+                call.write("name", None, (player.to_string(), name.as_deref().unwrap_or_default()));
+            }
+            Write::Removal { party, player } => call.write("removal", None, (party.to_string(), player.to_string())),
+            Write::News(news) => call.write("news", None, packed::encode(news)),
+        }
+    }
+    call.0
+}
+
+struct Call(ScriptInvocation<'static>);
+
+impl Call {
+    fn session(&mut self, write: &SessionWrite) {
+        if let Some(document) = &write.document {
+            let player = or_empty(document.unfinished.as_ref().map(|round| round.player));
+            let json = document.unfinished.as_ref().map_or("", |round| &round.json);
+            self.write("document", Some(write.lease), (&document.party, document.expires, player, json, write.release));
+        }
+        if !write.bytes.is_empty() {
+            self.write("log", Some(write.lease), (write.offset, &write.bytes));
+        }
+    }
+
+    fn write(&mut self, kind: &str, lease: Option<Lease>, values: impl ToRedisArgs) {
+        match lease {
+            Some(lease) => self.0.arg((kind, lease.code.as_str(), lease.epoch)),
+            None => self.0.arg((kind, "", 0)),
+        };
+        self.list(values);
+    }
+
+    fn list(&mut self, values: impl ToRedisArgs) {
+        let values = values.to_redis_args();
+        self.0.arg(values.len()).arg(values);
+    }
+}
+
+fn players(summary: &Summary) -> Vec<String> {
+    summary.scores.iter().map(|score| score.player.to_string()).collect()
+}
+
+fn or_empty(id: Option<Id>) -> String {
+    id.map(|id| id.to_string()).unwrap_or_default()
+}
