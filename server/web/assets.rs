@@ -1,7 +1,7 @@
 //! The page, embedded in the binary. Its files are served under a hash of them all, so they can be cached for ever
 //! and an upgrade never mixes old with new.
 
-use super::{Shared, reply};
+use super::{Shared, comments, reply};
 use crate::error::{Error, ErrorCode};
 use axum::body::Bytes;
 use axum::extract::{Path, State};
@@ -51,7 +51,12 @@ impl Assets {
             let Some(file) = Static::get(&path) else { continue };
             digest.update(path.as_bytes());
             digest.update(file.metadata.sha256_hash());
-            files.insert(path.to_string(), Asset::new(file.metadata.mimetype(), Bytes::from_owner(file.data)));
+            let body = if path.ends_with(".js") || path.ends_with(".css") {
+                Bytes::from(comments::strip(&String::from_utf8_lossy(&file.data)))
+            } else {
+                Bytes::from_owner(file.data)
+            };
+            files.insert(path.to_string(), Asset::new(file.metadata.mimetype(), body));
         }
         let build = hex::encode(&digest.finalize()[..6]);
         let languages =

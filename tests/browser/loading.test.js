@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readdir, readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { parse } from "acorn";
+import { parse, tokenizer } from "acorn";
 import { inStatus, see } from "./support/browser.js";
 import { underPrefix } from "./support/proxy.js";
 import { ENDLESS, suite } from "./support/suite.js";
@@ -11,16 +11,30 @@ import { becomes } from "./support/wait.js";
 
 const site = suite();
 const ASSETS = new URL("../../static/assets/", import.meta.url);
+const scripts = async () => (await readdir(ASSETS, { recursive: true })).filter((file) => file.endsWith(".js"));
 
 test("boot.js is ES5, which any browser can parse", async () => {
   const source = await readFile(new URL("boot.js", ASSETS), "utf8");
   assert.doesNotThrow(() => parse(source, { ecmaVersion: 5 }));
 });
 
+test("each script is served without its comments, and with the same code on the same lines", async () => {
+  const { build } = await site.client();
+  const tokens = (code) =>
+    [...tokenizer(code, { ecmaVersion: "latest", locations: true })].map(
+      (token) => `${token.loc.start.line}: ${code.slice(token.start, token.end)}`,
+    );
+  for (const file of await scripts()) {
+    const source = await readFile(new URL(file, ASSETS), "utf8");
+    const served = await (await fetch(`http://127.0.0.1:${site.server.port}/assets/${build}/${file}`)).text();
+    assert.deepEqual(tokens(served), tokens(source), file);
+    assert.doesNotMatch(served, /^\s*\/[/*]/m, file);
+  }
+});
+
 test("every dynamic import goes through loaded(), which waits for its styles and reports a failure", async () => {
-  const files = (await readdir(ASSETS, { recursive: true })).filter((file) => file.endsWith(".js"));
   const bare = [];
-  for (const file of files) {
+  for (const file of await scripts()) {
     const source = await readFile(new URL(file, ASSETS), "utf8");
     const code = source.replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, "");
     if (/(?<!loaded\(\s*)\bimport\(/.test(code)) bare.push(file);
