@@ -28,7 +28,8 @@ export class Clock {
   /** Puts both positions at rest on a tick. @param {number} tick */
   jump(tick) {
     this.#tick = tick;
-    this.ahead = this.behind = tick + ARRIVED;
+    this.ahead = tick + ARRIVED;
+    this.behind = tick + ARRIVED;
   }
 
   /** Starts or stops the count, as of `now`. @type {(running: boolean, period: number, now: number) => void} */
@@ -50,24 +51,40 @@ export class Clock {
 
   /** Moves both positions on by one frame. @type {(now: number, elapsed: number, rtt: number) => void} */
   advance(now, elapsed, rtt) {
-    const period = this.#period;
     const rest = this.#tick + ARRIVED;
+    if (!this.#running) {
+      // Aiming past the resting place finishes a glide at full speed.
+      this.ahead = Math.min(this.#follow(this.ahead, rest + 1, elapsed), rest);
+      this.behind = Math.min(this.#follow(this.behind, rest + 1, elapsed), rest);
+      return;
+    }
+    const period = this.#period;
     const lateness = this.#lateness.length ? this.#lateness : [0];
     const quickest = Math.min(...lateness.slice(-WINDOW.quickest));
+    const slowest = Math.max(...lateness);
+    // Where the ticks would be now if each came as quickly as the quickest.
     const stream = this.#tick + (now - this.#due - quickest) / period;
+
     // A turn made at the leading position reaches the server just before the tick that it is for.
-    const lead = Math.min(rtt + MARGIN_MS, MOST_LEAD_MS);
+    const leadMs = Math.min(rtt + MARGIN_MS, MOST_LEAD_MS);
+    const furthest = rest + (leadMs + COAST_MS) / period;
+    this.ahead = Math.min(this.#follow(this.ahead, stream + leadMs / period, elapsed), furthest);
+
     // The trailing position waits out the slowest recent arrival, so that a bunch of ticks plays evenly.
-    const lag = Math.min(Math.max(...lateness) - quickest + MARGIN_MS / 2, MOST_LAG_MS);
-    /** @type {(position: number, target: number) => number} */
-    const follow = (position, target) => {
-      const step = elapsed / period;
-      const error = target - position - step;
-      if (Math.abs(error) * period > JUMP_MS + period) return target;
-      return position + step + Math.max(-step, error * (1 - Math.exp(-elapsed / EASE_MS)));
-    };
-    const [first, last] = this.#running ? [stream + lead / period, stream - lag / period] : [rest + 1, rest + 1];
-    this.ahead = Math.min(follow(this.ahead, first), this.#running ? rest + (lead + COAST_MS) / period : rest);
-    this.behind = Math.min(follow(this.behind, Math.min(last, rest + 1)), rest);
+    const lagMs = Math.min(slowest - quickest + MARGIN_MS / 2, MOST_LAG_MS);
+    const trailing = Math.min(stream - lagMs / period, rest + 1);
+    this.behind = Math.min(this.#follow(this.behind, trailing, elapsed), rest);
+  }
+
+  /**
+   * A position one frame on, and eased towards its target. It goes backwards only in a jump.
+   * @type {(position: number, target: number, elapsed: number) => number}
+   */
+  #follow(position, target, elapsed) {
+    const step = elapsed / this.#period;
+    const error = target - (position + step);
+    if (Math.abs(error) * this.#period > JUMP_MS + this.#period) return target;
+    const correction = error * (1 - Math.exp(-elapsed / EASE_MS));
+    return position + Math.max(0, step + correction);
   }
 }

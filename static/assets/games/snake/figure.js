@@ -1,7 +1,7 @@
 // Draws one snake, in units of cells.
 
 import { seatColor } from "../../lib/ui.js";
-import { VECTORS } from "./world.js";
+import { headOf, unit, VECTORS } from "./world.js";
 
 /** @typedef {import("./world.js").Cell} Cell */
 /**
@@ -20,17 +20,6 @@ const MARKINGS = [
   { width: 0.16, dash: [] },
   { width: 0.76, dash: [0.3, 0.7] },
 ];
-
-/**
- * The way from one cell of a path to the next along one axis; a long way is a step across the edge.
- * @param {number} gap
- */
-const unit = (gap) => (Math.abs(gap) > 1 ? -Math.sign(gap) : gap);
-
-/** @param {Figure} figure @returns {Cell} */
-export function headOf({ path: [first, second = first], offset }) {
-  return [first[0] + unit(second[0] - first[0]) * offset, first[1] + unit(second[1] - first[1]) * offset];
-}
 
 /** @type {(pen: CanvasRenderingContext2D, x: number, y: number, radius: number) => void} */
 export function fillDisc(pen, x, y, radius) {

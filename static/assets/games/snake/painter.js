@@ -2,7 +2,8 @@
 
 import { h, reducedMotion } from "../../lib/dom.js";
 import { seatColor } from "../../lib/ui.js";
-import { drawBody, drawEyes, fillDisc, headOf } from "./figure.js";
+import { drawBody, drawEyes, fillDisc } from "./figure.js";
+import { headOf } from "./world.js";
 
 /** @typedef {import("./world.js").Cell} Cell */
 /** @typedef {import("./world.js").World} World */

@@ -38,10 +38,15 @@ export class Steering {
 
   /** Forgets the turns that `world` shows, or never will. @type {(world: World, snake: Snake | undefined) => void} */
   confirm({ tick, tick_ms }, snake) {
+    if (!snake?.body.length) {
+      this.turns = [];
+      return;
+    }
     const [next] = this.turns;
-    if (!snake?.body.length) this.turns = [];
-    else if (next?.tick <= tick && (next.dir === snake.dir || (tick - next.tick) * tick_ms > LOST_MS))
-      this.turns.shift();
+    if (!next || next.tick > tick) return;
+    const shown = next.dir === snake.dir;
+    const lost = (tick - next.tick) * tick_ms > LOST_MS;
+    if (shown || lost) this.turns.shift();
   }
 
   /**
@@ -55,7 +60,10 @@ export class Steering {
     const cells = [];
     let { dir } = snake;
     for (let tick = world.tick + 1; tick <= until; tick++) {
-      if (turns[0]?.tick <= tick) dir = turns.splice(0, 1)[0].dir;
+      if (turns.length && turns[0].tick <= tick) {
+        dir = turns[0].dir;
+        turns.shift();
+      }
       const head = cells[0] ?? snake.body[0];
       if (hitsWall(world, head, dir)) break;
       cells.unshift(neighbor(world, head, dir));

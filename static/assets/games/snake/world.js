@@ -33,6 +33,17 @@ export const neighbor = ({ width, height }, [x, y], dir) => [
   (y + VECTORS[dir][1] + height) % height,
 ];
 
+/**
+ * The way from one cell of a path to the next along one axis; a long way is a step across the edge.
+ * @param {number} gap
+ */
+export const unit = (gap) => (Math.abs(gap) > 1 ? -Math.sign(gap) : gap);
+
+/** @param {{path: Cell[], offset: number}} figure @returns {Cell} */
+export function headOf({ path: [first, second = first], offset }) {
+  return [first[0] + unit(second[0] - first[0]) * offset, first[1] + unit(second[1] - first[1]) * offset];
+}
+
 /** Whether a step from a cell runs into the wall. @type {(world: World, cell: Cell, dir: Dir) => boolean} */
 export function hitsWall({ width, height, margin = 0, wrap }, cell, dir) {
   if (wrap && !margin) return false;

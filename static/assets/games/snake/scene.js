@@ -1,0 +1,109 @@
+// Works out one frame of Snake: the player a little ahead of the latest tick, and the rest a little behind it.
+
+import { deathIsFinal, latest, ownSnake, period } from "./state.js";
+import { headOf, same } from "./world.js";
+
+/** @typedef {import("./figure.js").Figure} Figure */
+/** @typedef {import("./painter.js").Scene} Scene */
+/** @typedef {import("./state.js").State} State */
+/** @typedef {import("./world.js").Snake} Snake */
+/** `elapsed` is the time since the last frame. @typedef {{now: number, elapsed: number, glides: boolean}} Frame */
+
+const FADE_TICKS = 6;
+const BEACON_MS = 1500;
+/** How long before the wall closes the player is warned. */
+export const WARNING_MS = 2500;
+
+/** Moves the view on by one frame, and returns what to paint. @type {(state: State, frame: Frame) => Scene} */
+export function nextScene(state, frame) {
+  const { clock, host, names } = state;
+  clock.advance(frame.now, frame.elapsed, host.rtt());
+  const world = latest(state);
+  const past = state.worlds.findLast(({ tick }) => tick <= clock.behind) ?? state.worlds[0];
+
+  /** @type {Figure[]} */
+  const figures = [];
+  for (const snake of past.snakes) {
+    const figure = snake.seat !== host.room.seat && figureOf(state, snake, clock.behind, frame);
+    if (figure) figures.push(figure);
+  }
+  const own = ownFigure(state, frame);
+  if (own) figures.push(own);
+  aimCamera(state, own);
+
+  const { food } = ownSnake(state) ? world : past;
+  return {
+    world,
+    figures,
+    names,
+    food: food.filter((cell) => !hasSwallowed(own, cell)),
+    focus: state.focus,
+    beacon: beacon(state, frame.now),
+    warning: world.closes_at != null && (world.closes_at - world.tick) * world.tick_ms < WARNING_MS,
+  };
+}
+
+/** @type {(state: State, snake: Snake, position: number, frame: Frame) => Figure | undefined} */
+function figureOf(state, snake, position, frame) {
+  const { seat, body, behind, remains } = snake;
+  const common = { seat, facing: snake.dir, own: seat === state.host.room.seat };
+  if (!body.length) {
+    if (!remains) return undefined;
+    const fade = Math.max(0.3, (position - remains.tick) / FADE_TICKS);
+    return fade < 1 ? { ...common, path: remains.body, offset: 0, length: remains.body.length, fade } : undefined;
+  }
+  const grown = (state.lengths.get(seat) ?? 0) + frame.elapsed / period(state);
+  // A snake that has just appeared is shown whole.
+  const length = body.length - grown > 2 ? body.length : Math.min(body.length, grown);
+  state.lengths.set(seat, length);
+  if (!behind) return { ...common, path: body, offset: 0, length, fade: 0 };
+  return { ...common, path: [...body, behind], offset: glide(position, frame), length, fade: 0 };
+}
+
+/** How much of a cell the head has still to cover. @type {(position: number, frame: Frame) => number} */
+const glide = (position, frame) => (frame.glides ? 1 - (position % 1) : 0);
+
+/** The player's snake, carried on from the latest tick. @type {(state: State, frame: Frame) => Figure | undefined} */
+function ownFigure(state, frame) {
+  const snake = ownSnake(state);
+  if (!snake) return undefined;
+  const world = latest(state);
+  const position = Math.max(state.clock.ahead, world.tick);
+  const figure = figureOf(state, snake, position, frame);
+  if (!figure || !snake.body.length) return figure;
+
+  const { cells, facing, stopped } = state.steering.reckon(world, snake, Math.floor(position));
+  state.seenTick = world.tick + cells.length;
+  figure.path = [...cells, ...figure.path];
+  figure.facing = facing;
+  if (stopped) figure.offset = 0;
+  else if (cells.length) figure.offset = glide(position, frame);
+  return figure;
+}
+
+/**
+ * A solo player, a spectator and someone who is out for good get the whole board. Someone about to respawn keeps
+ * their view.
+ * @type {(state: State, own: Figure | undefined) => void}
+ */
+function aimCamera(state, own) {
+  if (state.host.room.party?.solo) state.focus = undefined;
+  else if (own) state.focus = headOf(own);
+  else if (!ownSnake(state) || deathIsFinal(latest(state))) state.focus = undefined;
+}
+
+/** @type {(own: Figure | undefined, food: import("./world.js").Cell) => boolean} */
+function hasSwallowed(own, food) {
+  if (!own || own.fade) return false;
+  // The head takes its cell once it is halfway in.
+  const covered = own.path.slice(own.offset > 0.5 ? 1 : 0, own.length);
+  return covered.some((cell) => same(cell, food));
+}
+
+/** Points out the player's snake among others, until just after it moves. @type {(state: State, now: number) => number} */
+function beacon(state, now) {
+  const { status } = state.host.room;
+  if (status !== "running") state.spawnedAt = now;
+  if (state.names.size < 2 || status === "over") return 0;
+  return 1 - (now - state.spawnedAt) / BEACON_MS;
+}

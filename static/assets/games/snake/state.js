@@ -1,0 +1,116 @@
+// What the Snake view knows, and how snapshots, diffs and keys change it. Times are `performance.now()`.
+
+import { Clock } from "./clock.js";
+import { Steering } from "./steering.js";
+import { advance, snakeAt } from "./world.js";
+
+/** @typedef {import("./world.js").Cell} Cell */
+/** @typedef {import("./world.js").Diff} Diff */
+/** @typedef {import("./world.js").World} World */
+/**
+ * @typedef {object} State
+ * @property {ViewHost} host
+ * @property {Clock} clock
+ * @property {Steering} steering
+ * @property {World[]} worlds The recent ticks, oldest first.
+ * @property {Map<number, string>} names Each seat's label.
+ * @property {Map<number, number>} lengths Each seat's length as drawn, which grows smoothly.
+ * @property {Cell | undefined} focus The cell that the camera follows.
+ * @property {number} seenTick The tick whose cell the player's head was entering in the last frame.
+ * @property {number} spawnedAt When the player's snake appeared.
+ */
+
+/** Enough for the longest lag at the quickest tick. */
+const TICKS_KEPT = 48;
+
+/** It has no world until the first snapshot. @type {(host: ViewHost) => State} */
+export const newState = (host) => ({
+  host,
+  clock: new Clock(),
+  steering: new Steering(),
+  worlds: [],
+  names: new Map(),
+  lengths: new Map(),
+  focus: undefined,
+  seenTick: 0,
+  spawnedAt: 0,
+});
+
+/** @param {State} state */
+export const latest = (state) => state.worlds[state.worlds.length - 1];
+
+/** @param {State} state */
+export const ownSnake = (state) => snakeAt(latest(state), state.host.room.seat);
+
+/** Milliseconds from one tick to the next on screen. @param {State} state */
+export const period = (state) => latest(state).tick_ms / state.host.speed();
+
+/** Whether a snake that dies stays out of the round. @param {World} world */
+export const deathIsFinal = (world) => world.margin !== undefined;
+
+/** @type {(state: State, world: World, now: number) => void} */
+export function showSnapshot(state, world, now) {
+  const before = state.worlds.at(-1);
+  const follows = before && (world.tick === before.tick || world.tick === before.tick + 1);
+  if (follows && state.host.room.status === "running") carryOn(state, world, now);
+  else startOver(state, world, now);
+}
+
+/** A snapshot in mid-play, as when the wall closes, must not disturb the glide. @type {typeof showSnapshot} */
+function carryOn(state, world, now) {
+  const before = latest(state);
+  const moved = world.tick > before.tick;
+  for (const snake of world.snakes) {
+    const earlier = snakeAt(before, snake.seat);
+    snake.behind = moved ? earlier?.body.at(-1) : earlier?.behind;
+    snake.remains = earlier?.remains;
+  }
+  if (moved) addTick(state, world, now);
+  else state.worlds[state.worlds.length - 1] = world;
+}
+
+/** @type {typeof showSnapshot} */
+function startOver(state, world, now) {
+  const { clock, steering } = state;
+  clock.jump(world.tick);
+  clock.set(false, world.tick_ms, now);
+  const running = state.host.room.status === "running";
+  steering.turns = running ? steering.turns.filter(({ tick }) => tick > world.tick) : [];
+  state.worlds = [world];
+  state.lengths.clear();
+  state.seenTick = world.tick;
+  state.spawnedAt = now;
+}
+
+/** @type {typeof showSnapshot} */
+function addTick(state, world, now) {
+  state.worlds.push(world);
+  if (state.worlds.length > TICKS_KEPT) state.worlds.shift();
+  state.clock.arrived(world.tick, period(state), now);
+  state.steering.confirm(world, ownSnake(state));
+}
+
+/** @type {(state: State, diff: Diff, now: number) => void} */
+export function playDiff(state, diff, now) {
+  addTick(state, advance(latest(state), diff), now);
+  if (diff.spawned?.some(({ seat }) => seat === state.host.room.seat)) state.spawnedAt = now;
+}
+
+/** Applies a diff with no glide, as a replay does while it seeks. @type {(state: State, diff: Diff) => void} */
+export function skipDiff(state, diff) {
+  state.worlds = [advance(latest(state), diff)];
+  state.clock.jump(diff.tick);
+}
+
+/** Starts or stops the clock to match the round's status and speed. @type {(state: State, now: number) => void} */
+export function followStatus(state, now) {
+  state.clock.set(state.host.room.status === "running", period(state), now);
+}
+
+/** Sends a turn, for the tick that the player is looking at. @type {(state: State, dir: Dir) => void} */
+export function steer(state, dir) {
+  const snake = ownSnake(state);
+  if (!snake?.body.length) return;
+  const turn = state.steering.turn(snake, dir, Math.max(state.seenTick, latest(state).tick));
+  if (turn) state.host.send({ type: "move", ...turn });
+}
