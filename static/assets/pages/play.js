@@ -153,8 +153,6 @@ class PlayPage {
       fullSession = "";
     }
     if (room.seat !== null && this.#lastStatus === "countdown" && room.status === "running") sound("go");
-    // Fetched ahead, so that the end of the round shows at once.
-    if (underway(room)) loaded(import(room.party?.solo ? "../session/finish.js" : "../party/results.js"));
     this.#lastStatus = room.status;
     this.link.realtime = stage.realtime && room.seat !== null && room.status !== "over";
     this.stayAwake(room.status === "countdown" || room.status === "running");

@@ -4,10 +4,13 @@ import { gameInfo } from "../lib/catalog.js";
 import { h, refill } from "../lib/dom.js";
 import { toggle } from "../lib/forms.js";
 import { t } from "../lib/i18n.js";
+import { useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { me } from "../lib/storage.js";
 import { badge, button, confirmThen, iconButton, nameTag, nameText, swatch } from "../lib/ui.js";
 import { benched, isHost } from "../session/room.js";
+
+useStyles("css/standings.css");
 
 /** @param {Table} table @returns {Required<Part>} */
 export function roster(table) {

@@ -1,13 +1,11 @@
 // Chooses what covers the board, or stands beside it, at each moment of a round, and keeps it current.
 
-import { modeAbout } from "../lib/catalog.js";
-import { every, fill, h, refill } from "../lib/dom.js";
+import { every, fill, h } from "../lib/dom.js";
 import { language, t } from "../lib/i18n.js";
 import { loaded } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
-import { sound } from "../lib/sound.js";
-import { button, say } from "../lib/ui.js";
-import { benched, isHost, secondsLeft } from "./room.js";
+import { button } from "../lib/ui.js";
+import { benched, isHost, underway } from "./room.js";
 import { resetZoom } from "./zoom.js";
 
 /** @typedef {import("./stage.js").Stage} Stage */
@@ -21,8 +19,8 @@ const PANELS = {
   ready: (table) => prompt(table, "start", t(matchMedia("(pointer: coarse)").matches ? "ready.swipe" : "ready.keys")),
   paused: (table) => prompt(table, "resume", t("paused")),
   benched: () => ({ el: h("p", "prompt", t("benched")) }),
-  matching,
-  countdown,
+  matching: async (table) => (await loaded(import("./countdown.js"))).matching(table),
+  countdown: async (table) => (await loaded(import("./countdown.js"))).countdown(table),
   finish: async (table, stage) => (await loaded(import("./finish.js"))).finish(table, stage),
   lobby: async (table) => (await loaded(import("../party/lobby.js"))).lobby(table),
   results: async (table) => (await loaded(import("../party/results.js"))).results(table),
@@ -51,6 +49,7 @@ export function showPanels(stage, table) {
   let panel;
   every(100, stage.signal, () => panel?.el.matches(".timed") && panel.update?.());
   return async () => {
+    fetchAhead(room);
     const name = panelFor(room);
     const key = [name, room.session, room.replay, isHost(table), language].join();
     if (key !== shown) {
@@ -65,6 +64,13 @@ export function showPanels(stage, table) {
     }
     panel?.update?.();
   };
+}
+
+/** Loads the panels that may come next, so that they show at once. @param {Room} room */
+function fetchAhead(room) {
+  const solo = room.party?.solo;
+  if (!solo || underway(room)) loaded(import("./countdown.js"));
+  if (underway(room)) loaded(import(solo ? "./finish.js" : "../party/results.js"));
 }
 
 /** @type {(stage: Stage, panel: HTMLElement) => Promise<void>} */
@@ -87,30 +93,4 @@ function prompt(table, type, text) {
   if (!isHost(table)) return { el: h("p", "prompt", t(`await.${type}`)) };
   const go = button([icon("play"), t(type)], () => table.send({ type }), "primary");
   return { el: h("div", "prompt", h("span", "", text), go) };
-}
-
-/** @param {Table} table @returns {Part} */
-function matching({ room }) {
-  const heading = h("h2");
-  const el = h("div", "card timed", heading, h("p", "muted", modeAbout(room)));
-  const update = () => {
-    const n = secondsLeft(room, "next_ms");
-    refill(heading, n, () => (n === undefined ? t("await.start") : t("next.in", { n })));
-  };
-  return { el, update };
-}
-
-/** @param {Table} table @returns {Part} */
-function countdown({ room }) {
-  const digit = h("div", "digit");
-  const update = () => {
-    const n = Math.min(3, secondsLeft(room, "countdown_ms") || 1);
-    refill(digit, n, () => {
-      if (room.seat !== null) sound("count");
-      say(String(n));
-      return icon(n);
-    });
-  };
-  const aim = !room.party?.solo && h("p", "aim", modeAbout(room));
-  return { el: h("div", "countdown timed", digit, aim), update };
 }

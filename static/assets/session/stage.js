@@ -3,17 +3,17 @@
 import { loadGame, modeAbout, modeInfo, roundTitle } from "../lib/catalog.js";
 import { every, h, refill } from "../lib/dom.js";
 import { duration, number, t } from "../lib/i18n.js";
+import { loaded } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
-import { nameTag, nameText, setTitle, swatch } from "../lib/ui.js";
-import { emptyRoom, playerAt, secondsLeft, updateRoom } from "./room.js";
+import { nameTag, setTitle } from "../lib/ui.js";
+import { emptyRoom, secondsLeft, updateRoom } from "./room.js";
 import { resetZoom } from "./zoom.js";
 
 const REDRAW_MS = 200;
-/** Standings that shuffle any faster cannot be read. */
-const STANDINGS_MS = 600;
 const NOTICE_MS = 3000;
-const LEADERS = 12;
 const HURRY_SECONDS = 10;
+
+/** @typedef {Tally & {place: number}} Ranked */
 
 export class Stage {
   room = emptyRoom();
@@ -36,10 +36,11 @@ export class Stage {
   #title = h("div", "title");
   #stats = h("dl", "stats");
   #gain = h("div", { class: "gain", "aria-hidden": "true" });
-  #standings = h("ol", "standings");
+  #side = h("div", "side", this.prompt, this.controls);
+  /** @type {import("./standings.js").Standings | undefined} */
+  #standings;
   #notice = h("div", { class: "notice", role: "status" });
   #score = 0;
-  #rankedAt = 0;
   #game = "";
   /** Messages that wait for a game's view to load. @type {{message: Incoming, instant: boolean}[] | undefined} */
   #held;
@@ -50,7 +51,7 @@ export class Stage {
     h("div", "hud", this.#title, h("div", "figures", this.#stats, this.#gain), this.actions),
     h("div", "field-of-play", this.board, this.#notice, this.health),
     this.overlay,
-    h("div", "side", this.#standings, this.prompt, this.controls),
+    this.#side,
   );
 
   /** @param {AbortSignal} signal @param {Partial<ViewHost>} [host] what the page can offer the view */
@@ -128,9 +129,7 @@ export class Stage {
     if (this.el.dataset.status !== room.status) this.el.dataset.status = room.status;
     this.#drawTitle(crowd);
     this.#drawStats(crowd ? ranks.find(({ seat }) => seat === room.seat) : ranks[0], crowd ? ranks.length : 0);
-    if (room.status === "running" && performance.now() - this.#rankedAt < STANDINGS_MS) return;
-    this.#rankedAt = performance.now();
-    this.#drawStandings(crowd ? ranks.filter(({ seat }, index) => index < LEADERS || seat === room.seat) : []);
+    this.#drawStandings(crowd ? ranks : []);
   }
 
   /** @param {boolean} crowd */
@@ -150,7 +149,7 @@ export class Stage {
     });
   }
 
-  /** @param {(Tally & {place: number}) | undefined} own @param {number} rivals */
+  /** @param {Ranked | undefined} own @param {number} rivals */
   #drawStats(own, rivals) {
     const seconds = secondsLeft(this.room, "remaining_ms");
     const score = own?.score ?? 0;
@@ -170,25 +169,12 @@ export class Stage {
     this.#score = score;
   }
 
-  /**
-   * Only the rows that changed are built again, which keeps a crowded round's frames short.
-   * @param {(Tally & {place: number})[]} ranks
-   */
-  #drawStandings(ranks) {
-    const { room } = this;
-    const list = this.#standings;
-    while (list.children.length > ranks.length) list.lastChild?.remove();
-    for (const [index, { seat, score, place, out }] of ranks.entries()) {
-      const row = /** @type {HTMLElement} */ (list.children[index] ?? list.appendChild(h("li")));
-      const player = playerAt(room, seat);
-      row.classList.toggle("mine", seat === room.seat);
-      row.classList.toggle("out", !!(out || player?.left || !player?.connected));
-      refill(row, [seat, score, place, player && nameText(player, room.players)], () => [
-        h("span", "place", place),
-        swatch(seat),
-        player && nameTag(player, room.players),
-        h("b", "", number(score)),
-      ]);
+  /** Only a round for several players loads the standings. @param {Ranked[]} ranks */
+  async #drawStandings(ranks) {
+    if (ranks.length > 0 && !this.#standings) {
+      const { Standings } = await loaded(import("./standings.js"));
+      this.#standings ??= new Standings(this.room, this.#side);
     }
+    this.#standings?.draw(ranks);
   }
 }
