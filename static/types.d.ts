@@ -1,95 +1,26 @@
-// The shapes that the page's modules share: the server's messages, and what a game's view is.
+// The shapes that the page's modules share. Those under `Server` are generated, in server.d.ts.
 
-type Dir = "up" | "down" | "left" | "right";
-type Status = "waiting" | "countdown" | "running" | "paused" | "over";
-type Child = Node | string | number | false | null | undefined | Child[];
-type Options = Record<string, unknown>;
-type Details = Record<string, number>;
-type Outgoing = { type: string } & Record<string, unknown>;
+type Dir = Server.Dir;
+type Status = Server.Status;
+type Player = Server.SeatView;
+type Person = Server.Identity & Pick<Player, "bot" | "opponent">;
+type Snapshot = Server.Snapshot;
+type Options = Snapshot["options"];
+type Timers = Pick<Snapshot, "countdown_ms" | "remaining_ms" | "next_ms">;
+
+type Outgoing = Server.FromClient;
+/** A message that enters a session. */
+type Entry = Extract<Outgoing, { type: "create" | "match" | "join" | "watch" }>;
+/** `lost` is from the page's own connection, after a drop or a gap: the moves in flight will get no answer. */
+type Incoming = Server.ServerMessage | { type: "lost" };
 type Send = (message: Outgoing) => void;
 /** Sends a message and waits for one of the type `answer`. It throws the server's refusal. */
-type Ask = (message: Outgoing, answer: string) => Promise<void>;
+type Ask = (message: Outgoing, answer: Incoming["type"]) => Promise<void>;
 
-type Person = { id: string; name: string; bot?: boolean; opponent?: string };
-type Player = Person & { seat: number; connected: boolean; left?: boolean };
-type Standing = Person & { place: number; points: number; wins: number };
-type Result = { seat: number; score: number; place: number; details: Details; points?: number };
+/** The latest snapshot with later messages applied. Its timers count from `stamp`, a `performance.now()`. */
+type Room = Omit<Snapshot, "seq" | "state"> & { stamp: number };
 
-interface Party {
-  host: string | null;
-  solo: boolean;
-  matched: boolean;
-  private: boolean;
-  locked: boolean;
-  podium: boolean;
-  bench: (Person & { play: boolean })[];
-  rounds: number;
-  standings: Standing[];
-}
-
-type Timers = { countdown_ms?: number; remaining_ms?: number; next_ms?: number };
-type Outcome = { results?: Result[]; stored?: boolean; replay?: string };
-
-/** A replay's snapshots have no `session` or `party`. */
-interface Snapshot extends Timers, Outcome {
-  session?: string;
-  party?: Party;
-  game: string;
-  mode: string;
-  state: unknown;
-  seat: number | null;
-  status: Status;
-  ranked: boolean;
-  options: Options;
-  players: Player[];
-  spectators: number;
-}
-
-type Incoming = { seq?: number } & (
-  | { type: "welcome"; player: Person; token: string; build: string }
-  | ({ type: "snapshot" } & Snapshot)
-  | { type: "diff" }
-  | ({ type: "status"; status: Status } & Timers)
-  | { type: "players"; players: Player[] }
-  | { type: "party"; party: Party }
-  | ({ type: "over" } & Outcome & Timers)
-  | { type: "blocked" }
-  // From the page's own link, after a drop or a gap: the moves in flight will get no answer.
-  | { type: "lost" }
-  | { type: "audience"; spectators: number }
-  | { type: "left"; reason: string }
-  | { type: "pong"; id: number }
-  | { type: "error"; code: string; message: string }
-);
-
-/** The latest snapshot with later messages folded in. Its timers count from `stamp`, a `performance.now()`. */
-type Room = Snapshot & { stamp: number };
-
-type ModeInfo = { mode: string; about: string; min_seats: number; max_seats: number; late_entry: boolean };
-type OptionInfo = { name: string; about: string; kind: string; min?: number; max?: number };
-type GameInfo = {
-  game: string;
-  title: string;
-  about: string;
-  details: string[];
-  modes: ModeInfo[];
-  options: OptionInfo[];
-  opponents: boolean;
-};
-
-type Played = { score: number; at: string; replay: string; details: Details };
-type ScoreRow = Played & { rank: number; player: Person };
-type ScoreBoard = { game: string; mode: string; total: number; place?: number; scores: ScoreRow[] };
-type PlayedGame = Played & { game: string; mode: string; ranked: boolean; bot: boolean; rank?: number; total?: number };
-type Listing = {
-  session: string;
-  game: string;
-  mode: string;
-  status: Status;
-  players: Player[];
-  spectators: number;
-  open: boolean;
-};
+type Child = Node | string | number | false | null | undefined | Child[];
 
 /** What the page gives a view. */
 interface ViewHost {
@@ -132,7 +63,7 @@ interface View<State = unknown, Diff = unknown> {
 /** What `assets/games/<game>.js` exports. A `realtime` game moves by itself, so it pauses when its player is away. */
 type GameModule = { createView(el: HTMLElement, host: ViewHost): View; realtime?: boolean };
 
-/** What a file in `assets/pages` exports as `open`. `signal` aborts when the visitor goes elsewhere. */
+/** What a file in `assets/pages` exports as `open`. `signal` aborts when the player goes elsewhere. */
 type Page = (main: HTMLElement, path: string[], signal: AbortSignal) => void | Promise<void>;
 
 /** A piece of the page that is built once and then kept current. */

@@ -13,11 +13,7 @@ useStyles("games/2048/view.css");
 
 /** @typedef {import("./2048/slide.js").Cells} Cells */
 /** @typedef {import("./2048/slide.js").Slide} Slide */
-/** @typedef {{size: number, boards: {seat: number, cells: Cells, score: number}[]}} State */
-/**
- * @typedef {{seat: number, dir: Dir, slides: Slide[], spawn: number[], score: number, won?: true,
- *   finished?: true}} Diff
- */
+/** @typedef {Server.Diff2048} Diff */
 /**
  * A seat's board as the server has it. `backlog` holds the moves that have arrived and are not yet drawn.
  * @typedef {{seat: number, cells: Cells, score: number, board: Board, el: HTMLElement, caption: HTMLElement,
@@ -44,7 +40,7 @@ function patched(cells, { slides, spawn: [spawnX, spawnY, value] }) {
   return after;
 }
 
-/** @type {(el: HTMLElement, host: ViewHost) => View<State, Diff>} */
+/** @type {(el: HTMLElement, host: ViewHost) => View<Server.State2048, Diff>} */
 export function createView(el, host) {
   const { room } = host;
   const wall = h("div", "wall");

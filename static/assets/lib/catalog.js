@@ -1,23 +1,25 @@
-// The server's games, and their names in the visitor's language or else in the server's English.
+// The server's games, and their names in the player's language or else in the server's English.
 
 import { get } from "../net/http.js";
 import { duration, number, tOr } from "./i18n.js";
 import { loaded } from "./load.js";
 
-/** @type {GameInfo[]} */
+/** @type {Server.Game[]} */
 export let games = [];
 
 export async function loadCatalog() {
-  if (!games.length) games = /** @type {{games: GameInfo[]}} */ (await get("games")).games;
+  if (games.length) return;
+  const answer = /** @type {Server.Games} */ (await get("games"));
+  games = answer.games;
 }
 
 /** @param {string} game */
 export const gameInfo = (game) => games.find((info) => info.game === game);
 
-/** @type {(game: string, mode: string) => ModeInfo | undefined} */
+/** @type {(game: string, mode: string) => Server.Mode | undefined} */
 export const modeInfo = (game, mode) => gameInfo(game)?.modes.find((info) => info.mode === mode);
 
-/** @param {ModeInfo} mode */
+/** @param {Server.Mode} mode */
 export const isSolo = (mode) => mode.max_seats === 1;
 
 /** The name of a mode, option or detail. @param {string} word */

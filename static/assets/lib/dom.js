@@ -9,7 +9,8 @@
  */
 export function h(tag, props = "", ...children) {
   const el = document.createElement(tag);
-  for (const [name, value] of Object.entries(typeof props === "string" ? { class: props || null } : props)) {
+  const attributes = typeof props === "string" ? { class: props || null } : props;
+  for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") Object.assign(el, { [name]: value });
     else if (value !== false && value != null) el.setAttribute(name, value === true ? "" : String(value));
   }
@@ -70,11 +71,13 @@ export function setVariables(el, variables) {
  * @type {(ms: number, signal: AbortSignal, work: () => unknown) => void}
  */
 export function every(ms, signal, work) {
-  const run = () => document.hidden || work();
+  if (signal.aborted) return;
+  const run = () => {
+    if (!document.hidden) work();
+  };
   const timer = setInterval(run, ms);
   document.addEventListener("visibilitychange", run, { signal });
   signal.addEventListener("abort", () => clearInterval(timer));
-  if (signal.aborted) clearInterval(timer);
 }
 
 export const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");

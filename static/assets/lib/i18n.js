@@ -11,15 +11,24 @@ export let language = "en";
 let words = {};
 let numbers = new Intl.NumberFormat(language);
 
-/** @param {string} [choice] the visitor's, which is remembered; without it, the earlier choice or the browser's */
+/** @param {string} [choice] the player's, which is remembered; without it, the earlier choice or the browser's */
 export async function setLanguage(choice) {
   if (choice) remember("language", choice);
-  const wanted = [recall("language") ?? "", ...navigator.languages].flatMap((tag) => [tag, tag.split("-")[0]]);
-  const code = wanted.find((tag) => languages.includes(tag)) ?? "en";
-  words = (await loaded(import(`../lang/${code}.js`))).default;
+  const code = preferredLanguage();
+  const file = await loaded(import(`../lang/${code}.js`));
+  words = file.default;
   language = code;
   numbers = new Intl.NumberFormat(code);
   document.documentElement.lang = code;
+}
+
+function preferredLanguage() {
+  for (const tag of [recall("language") ?? "", ...navigator.languages]) {
+    const [withoutRegion] = tag.split("-");
+    if (languages.includes(tag)) return tag;
+    if (languages.includes(withoutRegion)) return withoutRegion;
+  }
+  return "en";
 }
 
 /** @param {string} code */

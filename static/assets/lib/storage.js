@@ -4,7 +4,7 @@
 const unsaved = new Map();
 
 /** Servers under different prefixes of one origin share its storage. @param {string} key */
-const ownKey = (key) => `gridcade${location.pathname}${key}`;
+export const storageKey = (key) => `gridcade${location.pathname}${key}`;
 
 /** Where version 0.1.0 kept it. @param {string} key */
 const oldKey = (key) => `gridcade.${key}`;
@@ -13,7 +13,7 @@ const oldKey = (key) => `gridcade.${key}`;
 export function recall(key) {
   if (unsaved.has(key)) return unsaved.get(key);
   try {
-    return localStorage.getItem(ownKey(key)) ?? localStorage.getItem(oldKey(key));
+    return localStorage.getItem(storageKey(key)) ?? localStorage.getItem(oldKey(key));
   } catch {
     return null;
   }
@@ -23,10 +23,10 @@ export function recall(key) {
 export function remember(key, value) {
   try {
     if (value === null) {
-      localStorage.removeItem(ownKey(key));
+      localStorage.removeItem(storageKey(key));
       localStorage.removeItem(oldKey(key));
     } else {
-      localStorage.setItem(ownKey(key), value);
+      localStorage.setItem(storageKey(key), value);
     }
   } catch {
     unsaved.set(key, value);

@@ -33,7 +33,7 @@ export function table(rows, isMine, columns) {
   return h("div", "table", h("table", "", h("thead", "", head), h("tbody", "", body)));
 }
 
-/** What a game adds to a score. @param {string} game @returns {Column<{details: Details}>[]} */
+/** What a game adds to a score. @param {string} game @returns {Column<{details: Server.Details}>[]} */
 export const detailColumns = (game) =>
   (gameInfo(game)?.details ?? []).map((name) => ({
     title: term(name),
@@ -41,7 +41,7 @@ export const detailColumns = (game) =>
     cell: ({ details }) => detailValue(name, details[name] ?? 0),
   }));
 
-/** @returns {Column<Played>} */
+/** @returns {Column<{replay: string, score: number}>} */
 export const replayColumn = () => ({
   title: t("replay"),
   kind: "action",

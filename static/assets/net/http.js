@@ -24,9 +24,14 @@ export async function get(path, query = {}, token) {
   return readAnswer(await fetch(withQuery(path, query), options));
 }
 
-/** @param {Query} query */
-export const getBoard = async (query) => /** @type {{boards: ScoreBoard[]}} */ (await get("scores", query)).boards[0];
+/** The first leaderboard that fits the query. @param {Query} query */
+export async function getBoard(query) {
+  const { boards } = /** @type {Server.Boards} */ (await get("scores", query));
+  return boards[0];
+}
 
 /** @param {number} limit */
-export const getSessions = async (limit) =>
-  /** @type {{sessions: Listing[]}} */ (await get("sessions", { limit })).sessions;
+export async function getSessions(limit) {
+  const { sessions } = /** @type {Server.Sessions} */ (await get("sessions", { limit }));
+  return sessions;
+}

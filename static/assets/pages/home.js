@@ -51,7 +51,7 @@ async function unfinishedRounds(signal) {
   return unfinishedList(signal);
 }
 
-/** @param {GameInfo} info */
+/** @param {Server.Game} info */
 function gameCard({ game, about, modes }) {
   // A poster is optional.
   const poster = h("img", {
@@ -97,7 +97,7 @@ function codeForm() {
   });
 }
 
-/** @param {Listing} listing */
+/** @param {Server.Listing} listing */
 function liveRow(listing) {
   const { session, status, players, spectators } = listing;
   const who = players.length === 1 ? nameText(players[0], []) : t("players", { n: players.length });

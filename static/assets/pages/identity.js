@@ -10,7 +10,7 @@ import { get } from "../net/http.js";
 export async function open(main, [, token], signal) {
   // The secret leaves the address bar and the history at once.
   history.replaceState(null, "", "#/player");
-  const { player } = /** @type {{player: Person}} */ (await get("me", {}, token));
+  const { player } = /** @type {Server.Me} */ (await get("me", {}, token));
   if (signal.aborted) return;
   const current = me();
   const adopt = () => {

@@ -9,8 +9,8 @@ import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
 import { me } from "../lib/storage.js";
 import { button, confirmThen, errorText, link, message as messagePage, say, toast, toolButton } from "../lib/ui.js";
+import { Connection } from "../net/connection.js";
 import { getBoard } from "../net/http.js";
-import { Link } from "../net/link.js";
 import { pauseWhileAway } from "../session/away.js";
 import { onKeys, onSwipes, pad } from "../session/input.js";
 import { showPanels } from "../session/panels.js";
@@ -28,7 +28,7 @@ export function open(main, path, signal) {
   return new Promise((entered) => new PlayPage(main, entryFor(path), signal, entered));
 }
 
-/** The message that enters the session which a link names. @param {string[]} path @returns {Outgoing} */
+/** The message that enters the session which a link names. @param {string[]} path @returns {Entry} */
 function entryFor([verb, ...names]) {
   if (verb === "join" || verb === "watch") return { type: verb, session: decodeURIComponent(names[0] ?? "") };
   const game = names[0]?.toLowerCase();
@@ -36,8 +36,8 @@ function entryFor([verb, ...names]) {
   const info = modeInfo(game, names[1]?.toLowerCase() || (usual?.mode ?? ""));
   if (!info) throw { code: "not_found" };
   loadGame(game);
-  const type = verb === "play" && !isSolo(info) ? "match" : "create";
-  return { type, game, mode: info.mode, private: verb === "host" };
+  if (verb === "play" && !isSolo(info)) return { type: "match", game, mode: info.mode };
+  return { type: "create", game, mode: info.mode, private: verb === "host" };
 }
 
 class PlayPage {
@@ -50,16 +50,16 @@ class PlayPage {
   /** @type {Part | undefined} */
   #dialog;
 
-  /** @param {HTMLElement} main @param {Outgoing} entry @param {AbortSignal} leaving @param {() => void} entered */
+  /** @param {HTMLElement} main @param {Entry} entry @param {AbortSignal} leaving @param {() => void} entered */
   constructor(main, entry, leaving, entered) {
     const { signal } = this.#over;
     this.main = main;
     this.entered = entered;
-    this.link = new Link(entry, this.#receive, this.#end);
-    this.send = this.link.send;
-    this.stage = new Stage(signal, { send: this.send, rtt: this.link.rtt });
+    this.connection = new Connection(entry, this.#receive, this.#end);
+    this.send = this.connection.send;
+    this.stage = new Stage(signal, { send: this.send, rtt: this.connection.rtt });
     this.room = this.stage.room;
-    this.table = { room: this.room, send: this.send, ask: this.link.ask };
+    this.table = { room: this.room, send: this.send, ask: this.connection.ask };
     this.drawPanel = showPanels(this.stage, this.table);
     this.mindAbsence = pauseWhileAway(this.table, () => this.#solo && this.stage.realtime, signal);
     this.stayAwake = wakeLock(signal);
@@ -81,7 +81,7 @@ class PlayPage {
     leaving.addEventListener("abort", () => {
       // An unfinished solo round is dropped, not left, so that the home page offers to continue it.
       if (this.#inside && !(this.#solo && underway(this.room))) this.send({ type: "leave" });
-      this.link.close();
+      this.connection.close();
       this.#over.abort();
     });
   }
@@ -97,7 +97,7 @@ class PlayPage {
 
   /** Whether this is a member of the session, and not a spectator. */
   get #inside() {
-    return this.link.entry.type === "join";
+    return this.connection.entry.type === "join";
   }
 
   /** @param {Incoming} message */
@@ -115,14 +115,14 @@ class PlayPage {
     // A reload found that its own solo round or quick match has expired: another is as good.
     if (reason === "no_such_session" && history.state?.afresh) return location.replace(history.state.afresh);
     if (reason === "session_full") {
-      fullSession = String(this.link.entry.session);
+      fullSession = this.connection.session;
       return location.replace(`#/watch/${encodeURIComponent(fullSession)}`);
     }
     const { hash } = location;
     const { ended } = await loaded(import("../session/ended.js"));
     if (hash !== location.hash) return;
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-    fill(this.main, ended(reason, cause, String(this.link.entry.session)));
+    fill(this.main, ended(reason, cause, this.connection.session));
     this.entered();
   };
 
@@ -136,7 +136,7 @@ class PlayPage {
 
   #changed() {
     const { room, stage } = this;
-    const address = `#/${this.link.entry.type}/${room.session}`;
+    const address = `#/${this.connection.entry.type}/${room.session}`;
     const disposable = this.#inside && (room.party?.solo || room.party?.matched);
     const afresh = disposable ? `#/play/${room.game}/${room.mode}` : undefined;
     if (location.hash !== address || history.state?.afresh !== afresh) {
@@ -154,7 +154,7 @@ class PlayPage {
     }
     if (room.seat !== null && this.#lastStatus === "countdown" && room.status === "running") sound("go");
     this.#lastStatus = room.status;
-    this.link.realtime = stage.realtime && room.seat !== null && room.status !== "over";
+    this.connection.realtime = stage.realtime && room.seat !== null && room.status !== "over";
     this.stayAwake(room.status === "countdown" || room.status === "running");
     this.#drawControls();
     this.#drawHealth();
@@ -198,7 +198,7 @@ class PlayPage {
   }
 
   #drawHealth() {
-    const { health, failures } = this.link;
+    const { health, failures } = this.connection;
     if (!this.stage.el.isConnected && (this.#refusal || failures > 1)) {
       const title = this.#refusal || t("error.offline");
       if (this.main.querySelector("h1")?.textContent !== title)
@@ -225,7 +225,7 @@ class PlayPage {
     const startable = this.#solo && (status === "waiting" || status === "paused");
     const open = startable || status === "running" || (status === "countdown" && realtime);
     if (seat === null || !open) return false;
-    if (!this.link.entered || (repeat && (startable || realtime))) return true;
+    if (!this.connection.entered || (repeat && (startable || realtime))) return true;
     if (startable && !this.#starting) {
       const warning = view?.warning?.(dir);
       if (warning) {

@@ -14,19 +14,19 @@ import { identify } from "../net/identity.js";
 
 useStyles("css/tables.css", "css/forms.css");
 
-/** @typedef {{player: Person, bests: PlayedGame[], recent: PlayedGame[]}} Profile */
-
 const CHART = { width: 600, height: 130, mostStep: 40 };
 
 /** @type {Page} */
 export async function open(main, [, asked], signal) {
   const id = asked || (me() ?? (await newcomer())).id;
   const own = id === me()?.id ? me() : undefined;
-  const { player, bests, recent } = await /** @type {Promise<Profile>} */ (get(`players/${id}`)).catch((error) => {
-    // The server knows a player only from their first game.
-    if (own && error.code === "not_found") return { player: own, bests: [], recent: [] };
-    throw error;
-  });
+  const { player, bests, recent } = await /** @type {Promise<Server.Profile>} */ (get(`players/${id}`)).catch(
+    (error) => {
+      // The server knows a player only from their first game.
+      if (own && error.code === "not_found") return { player: own, bests: [], recent: [] };
+      throw error;
+    },
+  );
   if (signal.aborted) return;
   history.replaceState(null, "", `#/player/${id}`);
   const heading = h("h1");
@@ -65,10 +65,10 @@ function newcomer() {
   return identify();
 }
 
-/** @type {(best: PlayedGame, id: string) => HTMLElement} */
+/** @type {(best: Server.Best, id: string) => HTMLElement} */
 function bestCard(best, id) {
   const href = withQuery("#/scores", { game: best.game, mode: best.mode, bots: best.bot, around: id });
-  const rank = t("player.rank", { rank: best.rank ?? 0, total: best.total ?? 0 });
+  const rank = t("player.rank", { rank: best.rank, total: best.total });
   return h(
     "li",
     "",
@@ -76,7 +76,7 @@ function bestCard(best, id) {
   );
 }
 
-/** Scores of different modes do not compare, so the chart shows one at a time. @param {PlayedGame[]} recent */
+/** Scores of different modes do not compare, so the chart shows one at a time. @param {Server.Played[]} recent */
 function progress(recent) {
   const titles = [...new Set(recent.map(roundTitle))];
   const plot = h("div");
@@ -110,9 +110,9 @@ function chart(scores) {
   return [svg("svg", { ...attributes, "aria-label": scores.join(", ") }, bars), h("p", "muted", label)];
 }
 
-/** @param {PlayedGame[]} recent */
+/** @param {Server.Played[]} recent */
 function recentGames(recent) {
-  /** @param {PlayedGame} game */
+  /** @param {Server.Played} game */
   const title = (game) => [roundTitle(game), !game.ranked && h("small", "muted", ` ${t("unranked")}`)];
   const games = table(recent, () => false, [
     { title: t("game"), kind: "who", cell: title },

@@ -88,7 +88,7 @@ export async function open(main, [, id], signal) {
     cancelAnimationFrame(frame);
     framedAt = performance.now();
     if (play) frame = requestAnimationFrame(advance);
-    stage.receive({ type: "status", status: play ? "running" : "paused" });
+    stage.receive({ type: "status", seq: 0, status: play ? "running" : "paused" });
     draw();
   }
 

@@ -98,7 +98,7 @@ function filterControls({ game, mode, period, bots }, go) {
   ];
 }
 
-/** @param {ScoreBoard} board */
+/** @param {Server.BoardPage} board */
 function scoreTable({ game, scores }) {
   const crowd = scores.map((row) => row.player);
   return table(scores, (row) => row.player.id === me()?.id, [
@@ -121,7 +121,7 @@ function emptyBoard(filter) {
   return h("div", "empty", h("h2", "", t("scores.none")), h("p", "", modeAbout(filter)), !filter.bots && play);
 }
 
-/** @type {(filter: Filter, board: ScoreBoard, go: (change: Partial<Filter>) => void) => Child} */
+/** @type {(filter: Filter, board: Server.BoardPage, go: (change: Partial<Filter>) => void) => Child} */
 function pager(filter, { scores, total }, go) {
   const [first, last] = [scores[0].rank, scores[0].rank + scores.length - 1];
   /** @type {(name: string, change: Partial<Filter>, disabled: boolean) => HTMLElement} */

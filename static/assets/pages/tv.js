@@ -6,8 +6,8 @@ import { t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { wordmark } from "../lib/pixels.js";
 import { errorText, message } from "../lib/ui.js";
+import { Connection } from "../net/connection.js";
 import { getSessions } from "../net/http.js";
-import { Link } from "../net/link.js";
 import { invite } from "../party/invite.js";
 import { showPanels } from "../session/panels.js";
 import { Stage } from "../session/stage.js";
@@ -15,6 +15,7 @@ import { Stage } from "../session/stage.js";
 useStyles("css/party.css", "css/tv.css");
 
 const POLL_MS = 2000;
+const HEALTH_MS = 500;
 /** How long a game may be still, as its results are read or its player thinks, before another is looked for. */
 const PATIENCE_MS = { ended: 5000, running: 20_000 };
 const CANDIDATES = 5;
@@ -27,25 +28,31 @@ export async function open(main, [, code], signal) {
   stayAwake(true);
   signal.addEventListener("abort", () => showing?.stop());
   if (code) {
-    showing = project(main, code, (code, cause) => fill(main, message(errorText({ code, message: cause }), "")));
+    showing = project(main, code, (reason, cause) => {
+      fill(main, message(errorText({ code: reason, message: cause }), ""));
+    });
     return;
   }
 
   function idle() {
     showing?.stop();
     showing = undefined;
-    if (!main.querySelector(".message"))
-      fill(main, message(t("tv.none"), t("tv.waiting"), invite({ projector: true })));
+    if (main.querySelector(".message")) return;
+    fill(main, message(t("tv.none"), t("tv.waiting"), invite({ projector: true })));
   }
 
   async function choose() {
-    if (showing?.lively()) return;
+    if (showing?.isLively()) return;
     const sessions = await getSessions(CANDIDATES).catch(() => null);
     if (signal.aborted) return;
-    if (!sessions) return showing ?? idle();
+    if (!sessions) {
+      // The server is out of reach, so whatever is on the screen stays.
+      if (!showing) idle();
+      return;
+    }
     const current = sessions.find(({ session }) => session === showing?.session);
-    const next =
-      sessions.find((listing) => listing !== current && listing.status === "running") ?? current ?? sessions[0];
+    const anotherRunning = sessions.find((listing) => listing !== current && listing.status === "running");
+    const next = anotherRunning ?? current ?? sessions[0];
     if (!next) return idle();
     if (next === current) return;
     showing?.stop();
@@ -66,11 +73,11 @@ function project(main, session, ended) {
   const stage = new Stage(showing.signal);
   const table = { room: stage.room, send() {}, projector: true };
   const drawPanel = showPanels(stage, table);
-  let stirredAt = performance.now();
-  const link = new Link(
+  let activeAt = performance.now();
+  const connection = new Connection(
     { type: "watch", session },
     (message) => {
-      if (message.type === "diff" || message.type === "over") stirredAt = performance.now();
+      if (message.type === "diff" || message.type === "over") activeAt = performance.now();
       stage.receive(message);
     },
     (reason, cause) => {
@@ -79,7 +86,7 @@ function project(main, session, ended) {
     },
   );
   function stop() {
-    link.close();
+    connection.close();
     showing.abort();
   }
   stage.onchange = () => {
@@ -87,12 +94,14 @@ function project(main, session, ended) {
     refill(stage.controls, stage.room.party?.solo, () => [invite(table), h("div", "brand", wordmark())]);
     drawPanel();
   };
-  every(500, showing.signal, () => refill(stage.health, link.entered, () => !link.entered && t("health.reconnecting")));
-  const lively = () => {
+  every(HEALTH_MS, showing.signal, () => {
+    refill(stage.health, connection.entered, () => !connection.entered && t("health.reconnecting"));
+  });
+  const isLively = () => {
     const { status, party } = stage.room;
     const patience = status === "running" || status === "countdown" ? PATIENCE_MS.running : PATIENCE_MS.ended;
     // A game that has just been made private is not for this screen.
-    return !party?.private && performance.now() - stirredAt < patience;
+    return !party?.private && performance.now() - activeAt < patience;
   };
-  return { session, stop, lively };
+  return { session, stop, isLively };
 }

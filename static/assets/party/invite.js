@@ -4,11 +4,8 @@ import { fill, h } from "../lib/dom.js";
 import { copyButton } from "../lib/forms.js";
 import { t } from "../lib/i18n.js";
 import { pixels } from "../lib/pixels.js";
-import { recall, remember } from "../lib/storage.js";
+import { recall, remember, storageKey } from "../lib/storage.js";
 import { get } from "../net/http.js";
-
-/** @typedef {{address: string, adapter: string}} LanAddress */
-/** @typedef {{url: string, obstacle: string | null, addresses: LanAddress[], qr: string[]}} Invite */
 
 /** How to bring each invite up to date. @type {WeakMap<Element, () => void>} */
 const loaders = new WeakMap();
@@ -19,7 +16,7 @@ function reloadInvites() {
 
 // The projector is another tab, which hears of the host's choice in this way.
 addEventListener("storage", (event) => {
-  if (event.key === "gridcade.address") reloadInvites();
+  if (event.key === storageKey("address")) reloadInvites();
 });
 addEventListener("online", reloadInvites);
 
@@ -41,7 +38,7 @@ export function invite({ room, projector }) {
   async function load() {
     const thisLoad = ++loads;
     const asking = get("invite", { session, page, address: recall("address") });
-    const answer = /** @type {Invite | null} */ (await asking.catch(() => null));
+    const answer = /** @type {Server.Invite | null} */ (await asking.catch(() => null));
     if (thisLoad !== loads) return;
     qr.hidden = !answer;
     if (!answer) return;
@@ -64,7 +61,7 @@ export function invite({ room, projector }) {
 /** @param {string} url */
 const withoutSchemeOrRoute = (url) => url.replace(/^https?:\/\/|\/?(#.*)?$/g, "");
 
-/** @param {Invite} invite */
+/** @param {Server.Invite} invite */
 function addressPicker({ url, addresses }) {
   const current = new URL(url).hostname;
   const options = addresses.map(({ address, adapter }) =>

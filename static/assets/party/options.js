@@ -14,7 +14,7 @@ const MOST_CHARACTERS = 128;
 class Field {
   #note = h("small");
 
-  /** @param {string} game @param {OptionInfo} option @param {unknown} value */
+  /** @param {string} game @param {Server.OptionSpec} option @param {unknown} value */
   constructor(game, option, value) {
     this.option = option;
     this.about = tOr(`server.${game}.option.${option.name}`, option.about);
@@ -40,10 +40,11 @@ class Field {
 
   /** What is wrong with the text, as far as the option's kind tells. */
   get mistake() {
-    const { kind, min = 0, max = 0 } = this.option;
-    const { value } = this;
-    if (kind === "grid" && !/^[\d\s,;/[\]]*$/.test(this.#text)) return t("options.grid");
-    if (typeof value !== "number" || (Number.isInteger(value) && value >= min && value <= max)) return "";
+    const { option, value } = this;
+    if (option.kind === "grid" && !/^[\d\s,;/[\]]*$/.test(this.#text)) return t("options.grid");
+    if (option.kind !== "integer" || typeof value !== "number") return "";
+    const { min, max } = option;
+    if (Number.isInteger(value) && value >= min && value <= max) return "";
     return t("options.integer", { min, max });
   }
 
@@ -67,11 +68,13 @@ class Field {
   }
 }
 
-/** @type {(option: OptionInfo, value: unknown) => HTMLInputElement} */
-function inputFor({ name, kind, min, max }, value) {
+/** @type {(option: Server.OptionSpec, value: unknown) => HTMLInputElement} */
+function inputFor(option, value) {
+  const { name, kind } = option;
   if (kind === "boolean") return h("input", { name, type: "checkbox", checked: value === true });
   const box = { name, value, autocomplete: "off", autocapitalize: "none", spellcheck: "false" };
-  if (kind === "integer") return h("input", { ...box, inputmode: "numeric", placeholder: `${min}–${max}` });
+  if (kind === "integer")
+    return h("input", { ...box, inputmode: "numeric", placeholder: `${option.min}–${option.max}` });
   if (kind !== "grid") return h("input", { ...box, maxlength: MOST_CHARACTERS });
   const rows = Array.isArray(value) ? value.map((row) => row.join(" ")).join(" / ") : "";
   return h("input", { ...box, value: rows, placeholder: "2 0 0 / 0 4 0 / 0 0 0" });

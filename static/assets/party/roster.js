@@ -18,7 +18,7 @@ export function roster(table) {
   const heading = h("h2");
   const list = h("ul", "people");
   const adders = h("div", "row");
-  /** @param {string} level */
+  /** @param {Server.Level} level */
   const adder = (level) =>
     button([icon("bot"), t(`opponent.add.${level}`)], () => send({ type: "add_opponent", level }));
 

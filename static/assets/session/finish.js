@@ -77,7 +77,7 @@ async function rankLines(table, score) {
   return lines;
 }
 
-/** @type {(next: ScoreRow | undefined, rows: ScoreRow[]) => string} */
+/** @type {(next: Server.Row | undefined, rows: Server.Row[]) => string} */
 function goal(next, rows) {
   if (!next) return t("over.top");
   const crowd = rows.map((row) => row.player);

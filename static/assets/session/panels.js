@@ -88,7 +88,7 @@ async function place(stage, panel) {
   panel.classList.remove("arriving");
 }
 
-/** A line beside the board, which leaves all of it in sight. @type {(table: Table, type: string, text: string) => Part} */
+/** A line beside the board, which leaves all of it in sight. @type {(table: Table, type: "start" | "resume", text: string) => Part} */
 function prompt(table, type, text) {
   if (!isHost(table)) return { el: h("p", "prompt", t(`await.${type}`)) };
   const go = button([icon("play"), t(type)], () => table.send({ type }), "primary");

@@ -6,7 +6,6 @@ import { me } from "../lib/storage.js";
 export const emptyRoom = () => ({
   game: "",
   mode: "",
-  state: null,
   seat: null,
   status: "waiting",
   ranked: true,

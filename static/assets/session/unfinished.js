@@ -7,18 +7,15 @@ import { useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { recall } from "../lib/storage.js";
 import { button, confirmThen, errorText, link, toast } from "../lib/ui.js";
+import { Connection } from "../net/connection.js";
 import { get } from "../net/http.js";
-import { Link } from "../net/link.js";
 import { seedOf } from "./seeds.js";
 import "./taps.js";
 
 useStyles("css/unfinished.css");
 
-/**
- * A round that an older server stored has no `score` or `options`.
- * @typedef {{session: string, game: string, mode: string, at: string, score?: number, options?: Options}} Unfinished
- */
-/** @typedef {{unfinished: Unfinished[], total: number}} Rounds */
+/** @typedef {Server.Unfinished} Unfinished */
+/** @typedef {Omit<Server.Me, "player">} Rounds */
 
 const POLL_MS = 3000;
 const SHOWN = { first: 3, more: 20 };
@@ -88,7 +85,7 @@ async function fetchRounds(count) {
 /** Takes the round's seat and leaves it, which ends the round and counts its score. @param {string} session */
 function endRound(session) {
   return new Promise((resolve, reject) => {
-    const connection = new Link(
+    const connection = new Connection(
       { type: "join", session },
       ({ type }) => {
         if (type === "snapshot") connection.send({ type: "leave" });

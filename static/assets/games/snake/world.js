@@ -1,20 +1,12 @@
 // A Snake board as the server describes it, and how a diff turns one into the next.
 
 /** @typedef {[x: number, y: number]} Cell */
-/** @typedef {{seat: number, cause: string, by?: number}} Death */
 /**
- * The last two fields are the page's own: the cell that the tail has just left, and the body as it fell.
- * @typedef {{seat: number, body: Cell[], dir: Dir, score: number, behind?: Cell,
- *   remains?: {body: Cell[], tick: number, cause: string}}} Snake
+ * The page adds the cell that the tail has just left, and the body as it fell.
+ * @typedef {Server.Snake & {behind?: Cell, remains?: {body: Cell[], tick: number, cause: string}}} Snake
  */
-/**
- * @typedef {{width: number, height: number, tick: number, tick_ms: number, food: Cell[], snakes: Snake[],
- *   wrap?: boolean, margin?: number, closes_at?: number}} World
- */
-/**
- * @typedef {{tick: number, steps: string, grew?: number[], eaten?: Cell[], food?: Cell[], died?: Death[],
- *   spawned?: Snake[], tick_ms?: number}} Diff
- */
+/** @typedef {Omit<Server.StateSnake, "snakes"> & {snakes: Snake[]}} World */
+/** @typedef {Server.DiffSnake} Diff */
 
 /** @type {Record<Dir, Cell>} */
 export const VECTORS = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0] };

@@ -1,0 +1,607 @@
+// The server's messages and HTTP answers, from /schema.json and /openapi.json.
+// Do not edit. To generate it again: cargo build && npm run types:server
+
+export type Anything =
+  | Benched
+  | Best
+  | BoardPage
+  | BoardState
+  | Boards
+  | Cause
+  | Code
+  | Death
+  | Details
+  | Diff2048
+  | DiffSnake
+  | Dir
+  | Error
+  | ErrorCode
+  | Format
+  | Game
+  | Games
+  | Health
+  | Id
+  | Identity
+  | Invite
+  | LanAddress
+  | Level
+  | Listing
+  | Me
+  | Mode
+  | Moment
+  | Obstacle
+  | OptionSpec
+  | PartyView
+  | Period
+  | Played
+  | Profile
+  | Reason
+  | Row
+  | SeatResult
+  | SeatView
+  | ServerMessage
+  | Sessions
+  | Snake
+  | Snapshot
+  | Standing
+  | Standings
+  | State2048
+  | StateSnake
+  | Status
+  | Unfinished
+  | FromClient;
+export type Id = string;
+/**
+ * A time, written to the second in UTC.
+ */
+export type Moment = string;
+export type Period = "all" | "week" | "day";
+export type Cause = "wall" | "self" | "body" | "head" | "left";
+/**
+ * A session's code
+ */
+export type Code = string;
+export type Dir = "up" | "down" | "left" | "right";
+/**
+ * The kind of an error, for programs to act on.
+ */
+export type ErrorCode =
+  | "bad_request"
+  | "bad_name"
+  | "bad_token"
+  | "hello_first"
+  | "no_such_session"
+  | "not_found"
+  | "not_in_session"
+  | "not_seated"
+  | "not_host"
+  | "not_running"
+  | "wrong_status"
+  | "session_full"
+  | "session_locked"
+  | "removed"
+  | "too_few_players"
+  | "too_many_players"
+  | "forbidden"
+  | "rate_limited"
+  | "server_full"
+  | "unavailable";
+export type Format = "json" | "csv";
+/**
+ * A rule that a host may change for one round.
+ */
+export type OptionSpec = {
+  about: string;
+  name: string;
+} & OptionSpec1;
+export type OptionSpec1 =
+  | {
+      kind: "integer";
+      max: number;
+      min: number;
+    }
+  | {
+      kind: "boolean";
+    }
+  | {
+      kind: "text";
+    }
+  | {
+      kind: "grid";
+    };
+/**
+ * Why only this machine can open a link.
+ */
+export type Obstacle = "local" | "offline" | "container";
+/**
+ * How well a built-in opponent plays.
+ */
+export type Level = "easy" | "strong";
+export type Status = "waiting" | "countdown" | "running" | "paused" | "over";
+/**
+ * Why a connection is no longer in a session.
+ */
+export type Reason = "left" | "replaced" | "removed" | "closed" | "crashed";
+export type ServerMessage =
+  | {
+      build: string;
+      player: Identity;
+      protocol: number;
+      token: string;
+      type: "welcome";
+    }
+  | (Snapshot & {
+      type: "snapshot";
+    })
+  | {
+      seq: number;
+      type: "diff";
+    }
+  | {
+      countdown_ms?: number;
+      next_ms?: number;
+      remaining_ms?: number;
+      seq: number;
+      status: Status;
+      type: "status";
+    }
+  | {
+      players: SeatView[];
+      seq: number;
+      type: "players";
+    }
+  | {
+      party: PartyView;
+      seq: number;
+      type: "party";
+    }
+  | {
+      countdown_ms?: number;
+      next_ms?: number;
+      remaining_ms?: number;
+      replay?: Id;
+      results: SeatResult[];
+      seq: number;
+      stored: boolean;
+      type: "over";
+    }
+  | {
+      type: "blocked";
+    }
+  | {
+      spectators: number;
+      type: "audience";
+    }
+  | {
+      reason: Reason;
+      type: "left";
+    }
+  | {
+      id: number | null;
+      type: "pong";
+    }
+  | (Error & {
+      type: "error";
+    });
+export type FromClient =
+  | {
+      dir: "up" | "down" | "left" | "right";
+      /**
+       * Holds a Snake turn until this tick.
+       */
+      tick?: number;
+      type: "move";
+    }
+  | {
+      bot?: boolean;
+      /**
+       * `false` asks for a whole snapshot in place of each diff.
+       */
+      diffs?: boolean;
+      name?: string;
+      token?: string;
+      type: "hello";
+    }
+  | {
+      name: string;
+      type: "rename";
+    }
+  | {
+      game: string;
+      mode?: string;
+      options?: {
+        [k: string]: unknown;
+      };
+      play?: boolean;
+      private?: boolean;
+      type: "create";
+    }
+  | {
+      game: string;
+      mode?: string;
+      type: "match";
+    }
+  | {
+      session: string;
+      type: "join";
+    }
+  | {
+      session: string;
+      type: "watch";
+    }
+  | {
+      play: boolean;
+      type: "sit";
+    }
+  | {
+      type: "sync";
+    }
+  | {
+      type: "leave";
+    }
+  | {
+      id?: number;
+      pause_after_ms?: number;
+      type: "ping";
+    }
+  | {
+      type: "start";
+    }
+  | {
+      type: "pause";
+    }
+  | {
+      countdown?: boolean;
+      type: "resume";
+    }
+  | {
+      game?: string;
+      mode?: string;
+      options?: {
+        [k: string]: unknown;
+      };
+      reset?: boolean;
+      type: "again";
+    }
+  | {
+      type: "end";
+    }
+  | {
+      /**
+       * How well a built-in opponent plays.
+       */
+      level?: "easy" | "strong";
+      type: "add_opponent";
+    }
+  | {
+      player: string;
+      type: "remove";
+    }
+  | {
+      locked?: boolean;
+      private?: boolean;
+      type: "door";
+    }
+  | {
+      type: "podium";
+    };
+
+export interface Benched {
+  id: Id;
+  name: string;
+  play: boolean;
+}
+export interface Best {
+  at: Moment;
+  bot: boolean;
+  details: Details;
+  game: string;
+  mode: string;
+  rank: number;
+  ranked: boolean;
+  replay: Id;
+  score: number;
+  total: number;
+}
+/**
+ * What a game adds to a score, by name.
+ */
+export interface Details {
+  [k: string]: number;
+}
+export interface BoardPage {
+  game: string;
+  mode: string;
+  period: Period;
+  place?: number;
+  scores: Row[];
+  total: number;
+}
+export interface Row {
+  at: Moment;
+  details: Details;
+  player: Identity;
+  rank: number;
+  replay: Id;
+  score: number;
+}
+export interface Identity {
+  id: Id;
+  name: string;
+}
+export interface BoardState {
+  /**
+   * Rows, top first.
+   */
+  cells: number[][];
+  score: number;
+  seat: number;
+}
+export interface Boards {
+  boards: BoardPage[];
+}
+export interface Death {
+  /**
+   * The snake that was hit.
+   */
+  by?: number;
+  cause: Cause;
+  seat: number;
+}
+export interface Diff2048 {
+  dir: Dir;
+  finished?: boolean;
+  score: number;
+  seat: number;
+  slides: [number, number, number, number][];
+  /**
+   * `[x, y, value]`
+   *
+   * @minItems 3
+   * @maxItems 3
+   */
+  spawn: [number, number, number];
+  won?: boolean;
+}
+export interface DiffSnake {
+  died?: Death[];
+  eaten?: [number, number][];
+  food?: [number, number][];
+  grew?: number[];
+  spawned?: Snake[];
+  /**
+   * One letter per seat: `U`, `D`, `L`, `R`, or `.` where nothing moved.
+   */
+  steps: string;
+  tick: number;
+  tick_ms?: number;
+}
+export interface Snake {
+  /**
+   * Head first; empty while dead.
+   */
+  body: [number, number][];
+  dir: Dir;
+  score: number;
+  seat: number;
+}
+export interface Error {
+  code: ErrorCode;
+  /**
+   * The cause, in English.
+   */
+  message: string;
+}
+/**
+ * A game's entry in the registry.
+ */
+export interface Game {
+  about: string;
+  /**
+   * The names of the two numbers that go with each score.
+   *
+   * @minItems 2
+   * @maxItems 2
+   */
+  details: [string, string];
+  game: string;
+  /**
+   * The first is the default.
+   */
+  modes: Mode[];
+  /**
+   * It has built-in opponents.
+   */
+  opponents: boolean;
+  options: OptionSpec[];
+  title: string;
+}
+/**
+ * A named set of rules with its own leaderboard.
+ */
+export interface Mode {
+  about: string;
+  /**
+   * Whether a player may take a seat in a running round.
+   */
+  late_entry: boolean;
+  max_seats: number;
+  min_seats: number;
+  mode: string;
+  /**
+   * The round's time limit.
+   */
+  seconds: number | null;
+}
+export interface Games {
+  games: Game[];
+}
+export interface Health {
+  status: string;
+}
+export interface Invite {
+  /**
+   * The server's addresses, the likeliest first. Only a caller on its own machine is told them.
+   */
+  addresses: LanAddress[];
+  /**
+   * Why the link is not reachable.
+   */
+  obstacle: Obstacle | null;
+  qr: string[];
+  reachable: boolean;
+  url: string;
+}
+/**
+ * One of this machine's addresses.
+ */
+export interface LanAddress {
+  /**
+   * What the system calls the network adapter, such as `Wi-Fi`.
+   */
+  adapter: string;
+  address: string;
+}
+/**
+ * A public session, as `GET /sessions` shows it.
+ */
+export interface Listing {
+  game: string;
+  matched: boolean;
+  mode: string;
+  /**
+   * A newcomer can take a seat now.
+   */
+  open: boolean;
+  players: SeatView[];
+  session: Code;
+  spectators: number;
+  status: Status;
+}
+export interface SeatView {
+  bot?: boolean;
+  connected: boolean;
+  id: Id;
+  left?: boolean;
+  name: string;
+  opponent?: Level;
+  seat: number;
+}
+export interface Me {
+  player: Identity;
+  /**
+   * How many unfinished rounds there are on all pages.
+   */
+  total: number;
+  unfinished: Unfinished[];
+}
+/**
+ * A solo round that `join` continues.
+ */
+export interface Unfinished {
+  at: Moment;
+  game: string;
+  mode: string;
+  /**
+   * As in a snapshot, so without the seed.
+   */
+  options: {
+    [k: string]: unknown;
+  };
+  score: number;
+  session: Code;
+}
+export interface PartyView {
+  bench: Benched[];
+  host: Id | null;
+  locked: boolean;
+  matched: boolean;
+  podium: boolean;
+  private: boolean;
+  rounds: number;
+  solo: boolean;
+  standings: Standing[];
+}
+export interface Standing {
+  bot?: boolean;
+  id: Id;
+  name: string;
+  opponent?: Level;
+  place: number;
+  points: number;
+  wins: number;
+}
+export interface Played {
+  at: Moment;
+  bot: boolean;
+  details: Details;
+  game: string;
+  mode: string;
+  ranked: boolean;
+  replay: Id;
+  score: number;
+}
+export interface Profile {
+  bests: Best[];
+  player: Identity;
+  recent: Played[];
+}
+export interface SeatResult {
+  details: Details;
+  place: number;
+  points?: number;
+  score: number;
+  seat: number;
+}
+export interface Snapshot {
+  countdown_ms?: number;
+  game: string;
+  mode: string;
+  next_ms?: number;
+  options: {
+    [k: string]: unknown;
+  };
+  party?: PartyView;
+  players: SeatView[];
+  ranked: boolean;
+  remaining_ms?: number;
+  replay?: Id;
+  results?: SeatResult[];
+  seat: number | null;
+  seq: number;
+  session?: Code;
+  spectators: number;
+  /**
+   * Its fields belong to the game.
+   */
+  state: {
+    [k: string]: unknown;
+  };
+  status: Status;
+  stored?: boolean;
+}
+export interface Sessions {
+  sessions: Listing[];
+  total: number;
+}
+export interface Standings {
+  rounds: number;
+  standings: Standing[];
+}
+export interface State2048 {
+  boards: BoardState[];
+  size: number;
+}
+export interface StateSnake {
+  closes_at?: number;
+  food: [number, number][];
+  height: number;
+  margin?: number;
+  snakes: Snake[];
+  tick: number;
+  tick_ms: number;
+  width: number;
+  wrap?: boolean;
+}
+
+export as namespace Server;
