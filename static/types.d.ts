@@ -18,14 +18,16 @@ type Send = (message: Outgoing) => void;
 type Ask = (message: Outgoing, answer: Incoming["type"]) => Promise<void>;
 
 /** The latest snapshot with later messages applied. Its timers count from `stamp`, a `performance.now()`. */
-type Room = Omit<Snapshot, "seq" | "state"> & { stamp: number };
+type Session = Omit<Snapshot, "seq" | "state" | "session"> & { code?: string; stamp: number };
 
 type Child = Node | string | number | false | null | undefined | Child[];
 
 /** What the page gives a view. */
 interface ViewHost {
   /** Seat, status and players; always current. */
-  room: Room;
+  session: Session;
+  /** @deprecated The name that `session` had in version 0.1.0. */
+  room?: Session;
   send: Send;
   /** A round trip that nearly every message beats, in milliseconds. */
   rtt(): number;
@@ -70,4 +72,4 @@ type Page = (main: HTMLElement, path: string[], signal: AbortSignal) => void | P
 type Part = { el: HTMLElement; update?(): void };
 
 /** What the parts around a board need. On a `projector` they show no controls. */
-type Table = { room: Room; send: Send; ask?: Ask; projector?: boolean };
+type Context = { session: Session; send: Send; ask?: Ask; projector?: boolean };

@@ -58,7 +58,7 @@ export class Round {
     this.toPage = new Pipe(delay, bunch);
     this.board = { width: 200, height: 200, wrap: true, tick_ms };
     this.state = newState({
-      room: { seat: 0, status: "running" },
+      session: { seat: 0, status: "running" },
       send: (move) => this.toServer.send(this.now, move),
       // The page reports nearly the slowest of its recent round trips, whose answers are bunched like the ticks.
       rtt: () => rtt + jitter / 2 + 0.9 * this.toPage.bunch,

@@ -5,7 +5,7 @@ import { number, t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { sound } from "../lib/sound.js";
 import { nameTag, say } from "../lib/ui.js";
-import { playerAt } from "../session/room.js";
+import { playerAt } from "../session/state.js";
 import { Board, inWords } from "./2048/board.js";
 import { slide } from "./2048/slide.js";
 
@@ -42,7 +42,7 @@ function patched(cells, { slides, spawn: [spawnX, spawnY, value] }) {
 
 /** @type {(el: HTMLElement, host: ViewHost) => View<Server.State2048, Diff>} */
 export function createView(el, host) {
-  const { room } = host;
+  const { session } = host;
   const wall = h("div", "wall");
   /** @type {Map<number, Seat>} */
   let seats = new Map();
@@ -89,11 +89,14 @@ export function createView(el, host) {
   function rank() {
     const others = [...seats.values()].filter((seat) => seat !== own).sort((a, b) => b.score - a.score);
     for (const [index, seat] of others.entries()) {
-      const player = playerAt(room, seat.seat);
+      const player = playerAt(session, seat.seat);
       seat.el.hidden = !!own && index >= RIVALS_SHOWN;
       if (own) seat.el.style.order = String(index);
       seat.el.classList.toggle("leader", seat.score === others[0].score && seat.score > (own?.score ?? 0));
-      refill(seat.caption, [player, seat.score], () => [player && nameTag(player, room.players), number(seat.score)]);
+      refill(seat.caption, [player, seat.score], () => [
+        player && nameTag(player, session.players),
+        number(seat.score),
+      ]);
     }
     frame ||= requestAnimationFrame(playBacklog);
   }
@@ -118,7 +121,7 @@ export function createView(el, host) {
       animate(seat.board.el, { scale: [1, 1.05, 1, 1.03, 1], filter: ["brightness(1.8)", "none"] }, 900);
     } else if (finished) {
       sound("lose");
-      if (!room.party?.solo) host.notice(t("2048.finished"));
+      if (!session.party?.solo) host.notice(t("2048.finished"));
     }
   }
 
@@ -142,9 +145,9 @@ export function createView(el, host) {
           nextAt: 0,
         });
       }
-      own = seats.get(room.seat ?? -1);
+      own = seats.get(session.seat ?? -1);
       // A snapshot in mid-race, as when someone joins, comes before the answers to the moves in flight.
-      if (room.status !== "running") pending = [];
+      if (session.status !== "running") pending = [];
       for (const seat of seats.values()) seat.board.draw(expected(seat).cells);
       fill(
         wall,

@@ -58,9 +58,9 @@ class SnakeView {
     this.#wake();
     if (instant) return skipDiff(this.#state, diff);
     playDiff(this.#state, diff, performance.now());
-    const { room, notice } = this.#state.host;
-    if (diff.grew?.some((seat) => seat === room.seat)) sound("score");
-    if (diff.died?.some(({ seat }) => seat === room.seat)) sound("lose");
+    const { session, notice } = this.#state.host;
+    if (diff.grew?.some((seat) => seat === session.seat)) sound("score");
+    if (diff.died?.some(({ seat }) => seat === session.seat)) sound("lose");
     const text = news(this.#state, diff);
     if (text) notice(text);
   }
@@ -73,7 +73,7 @@ class SnakeView {
 
   update() {
     followStatus(this.#state, performance.now());
-    this.#state.names = labels(this.#state.host.room);
+    this.#state.names = labels(this.#state.host.session);
     const { width, height } = latest(this.#state);
     this.#painter.canvas.setAttribute("aria-label", t("snake.board", { width, height }));
     this.#wake();

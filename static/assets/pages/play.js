@@ -14,8 +14,8 @@ import { getBoard } from "../net/http.js";
 import { pauseWhileAway } from "../session/away.js";
 import { onKeys, onSwipes, pad } from "../session/input.js";
 import { showPanels } from "../session/panels.js";
-import { benched, isHost, underway } from "../session/room.js";
 import { Stage } from "../session/stage.js";
+import { benched, isHost, underway } from "../session/state.js";
 
 /** A key that crosses the end of a round earns these, through no fault of the player's. */
 const HARMLESS = ["not_running", "wrong_status", "not_seated"];
@@ -58,10 +58,10 @@ class PlayPage {
     this.connection = new Connection(entry, this.#receive, this.#end);
     this.send = this.connection.send;
     this.stage = new Stage(signal, { send: this.send, rtt: this.connection.rtt });
-    this.room = this.stage.room;
-    this.table = { room: this.room, send: this.send, ask: this.connection.ask };
-    this.drawPanel = showPanels(this.stage, this.table);
-    this.mindAbsence = pauseWhileAway(this.table, () => this.#solo && this.stage.realtime, signal);
+    this.session = this.stage.session;
+    this.context = { session: this.session, send: this.send, ask: this.connection.ask };
+    this.drawPanel = showPanels(this.stage, this.context);
+    this.mindAbsence = pauseWhileAway(this.context, () => this.#solo && this.stage.realtime, signal);
     this.stayAwake = wakeLock(signal);
     this.stage.onchange = () => this.#changed();
     this.stage.board.tabIndex = 0;
@@ -80,19 +80,19 @@ class PlayPage {
     addEventListener("language", () => this.#changed(), { signal });
     leaving.addEventListener("abort", () => {
       // An unfinished solo round is dropped, not left, so that the home page offers to continue it.
-      if (this.#inside && !(this.#solo && underway(this.room))) this.send({ type: "leave" });
+      if (this.#inside && !(this.#solo && underway(this.session))) this.send({ type: "leave" });
       this.connection.close();
       this.#over.abort();
     });
   }
 
   get #solo() {
-    return !!this.room.party?.solo && this.room.seat !== null;
+    return !!this.session.party?.solo && this.session.seat !== null;
   }
 
   /** Whether time passes in the round, so that there is something to pause. */
   get #clocked() {
-    return this.stage.realtime || this.room.remaining_ms != null;
+    return this.stage.realtime || this.session.remaining_ms != null;
   }
 
   /** Whether this is a member of the session, and not a spectator. */
@@ -131,31 +131,31 @@ class PlayPage {
     this.stage.best = undefined;
     if (!party?.solo || seat === null || !ranked || status === "over") return;
     const board = await getBoard({ game, mode, around: me()?.id, limit: 1 }).catch(() => {});
-    if (board && this.room.status !== "over") this.stage.best = board.scores[0]?.score ?? 0;
+    if (board && this.session.status !== "over") this.stage.best = board.scores[0]?.score ?? 0;
   }
 
   #changed() {
-    const { room, stage } = this;
-    const address = `#/${this.connection.entry.type}/${room.session}`;
-    const disposable = this.#inside && (room.party?.solo || room.party?.matched);
-    const afresh = disposable ? `#/play/${room.game}/${room.mode}` : undefined;
+    const { session, stage } = this;
+    const address = `#/${this.connection.entry.type}/${session.code}`;
+    const disposable = this.#inside && (session.party?.solo || session.party?.matched);
+    const afresh = disposable ? `#/play/${session.game}/${session.mode}` : undefined;
     if (location.hash !== address || history.state?.afresh !== afresh) {
       history.replaceState({ ...history.state, afresh }, "", address);
     }
-    stage.board.setAttribute("role", room.seat === null ? "group" : "application");
-    stage.board.setAttribute("aria-label", t(room.seat === null ? "board" : "board.play"));
+    stage.board.setAttribute("role", session.seat === null ? "group" : "application");
+    stage.board.setAttribute("aria-label", t(session.seat === null ? "board" : "board.play"));
     if (!stage.el.isConnected) {
       fill(this.main, stage.el);
       stage.focus();
       this.entered();
       // Whoever follows a solo game's code expects to watch, and needs no excuse.
-      if (fullSession && !this.#inside && !room.party?.solo) toast(t("ended.session_full"));
+      if (fullSession && !this.#inside && !session.party?.solo) toast(t("ended.session_full"));
       fullSession = "";
     }
-    if (room.seat !== null && this.#lastStatus === "countdown" && room.status === "running") sound("go");
-    this.#lastStatus = room.status;
-    this.connection.realtime = stage.realtime && room.seat !== null && room.status !== "over";
-    this.stayAwake(room.status === "countdown" || room.status === "running");
+    if (session.seat !== null && this.#lastStatus === "countdown" && session.status === "running") sound("go");
+    this.#lastStatus = session.status;
+    this.connection.realtime = stage.realtime && session.seat !== null && session.status !== "over";
+    this.stayAwake(session.status === "countdown" || session.status === "running");
     this.#drawControls();
     this.#drawHealth();
     this.drawPanel();
@@ -164,36 +164,36 @@ class PlayPage {
   }
 
   #drawControls() {
-    const { room, stage } = this;
-    const host = isHost(this.table);
+    const { session, stage } = this;
+    const host = isHost(this.context);
     const solo = this.#solo;
-    const seated = room.seat !== null;
-    const paused = room.status === "paused";
+    const seated = session.seat !== null;
+    const paused = session.status === "paused";
     const pausable = host && this.#clocked;
     const invite = () => this.#openDialog("inviteDialog");
-    refill(stage.actions, [host, solo, pausable, paused, underway(room)], () => [
+    refill(stage.actions, [host, solo, pausable, paused, underway(session)], () => [
       pausable && this.#pauseButton(),
       host && !solo && toolButton("step", t("end"), this.#endRound, t("end.short")),
       solo && toolButton("again", t("restart"), this.#restart),
       solo && toolButton("options", t("options"), () => this.#openDialog("optionsDialog")),
-      room.party?.solo
+      session.party?.solo
         ? toolButton("invite", t("share"), invite)
         : toolButton("invite", t("invite"), invite, t("invite.short")),
     ]);
     const soloKeys = pausable ? "keys.pause" : "keys.restart";
-    const outside = !this.#inside && !room.party?.solo && !room.party?.locked;
-    const resting = this.#inside && benched(room)?.play === false;
+    const outside = !this.#inside && !session.party?.solo && !session.party?.locked;
+    const resting = this.#inside && benched(session)?.play === false;
     refill(stage.controls, [seated, solo, outside, resting, pausable], () => [
       seated && [pad(this.#move), h("p", "keys muted", t(solo ? soloKeys : "keys"))],
-      outside && link(`#/join/${room.session}`, t("join.this"), "primary"),
+      outside && link(`#/join/${session.code}`, t("join.this"), "primary"),
       resting && button(t("sit"), () => this.send({ type: "sit", play: true })),
     ]);
   }
 
   #pauseButton() {
-    const paused = this.room.status === "paused";
+    const paused = this.session.status === "paused";
     const el = toolButton(paused ? "play" : "pause", t(paused ? "resume" : "pause"), this.#togglePause);
-    el.disabled = !underway(this.room);
+    el.disabled = !underway(this.session);
     return el;
   }
 
@@ -215,12 +215,12 @@ class PlayPage {
     const dialogs = await loaded(import("../party/dialogs.js"));
     // While the file loaded, the button may have been pressed twice, or the page left.
     if (this.#over.signal.aborted || document.querySelector("dialog[open]")) return;
-    this.#dialog = dialogs[name](this.table);
+    this.#dialog = dialogs[name](this.context);
   }
 
   /** @param {Dir} dir @param {boolean} [repeat] a held key, which must not start anything */
   #move = (dir, repeat = false) => {
-    const { status, seat } = this.room;
+    const { status, seat } = this.session;
     const { view, realtime } = this.stage;
     const startable = this.#solo && (status === "waiting" || status === "paused");
     const open = startable || status === "running" || (status === "countdown" && realtime);
@@ -242,20 +242,20 @@ class PlayPage {
   };
 
   #pause = () => {
-    const moving = this.room.status === "running" || this.room.status === "countdown";
-    if (isHost(this.table) && this.#clocked && moving) this.send({ type: "pause" });
+    const moving = this.session.status === "running" || this.session.status === "countdown";
+    if (isHost(this.context) && this.#clocked && moving) this.send({ type: "pause" });
   };
 
   #togglePause = () => {
-    if (this.#solo && this.room.status === "waiting") this.send({ type: "start" });
-    else if (isHost(this.table) && this.room.status === "paused") this.send({ type: "resume" });
+    if (this.#solo && this.session.status === "waiting") this.send({ type: "start" });
+    else if (isHost(this.context) && this.session.status === "paused") this.send({ type: "resume" });
     else this.#pause();
   };
 
   #restart = () => {
     if (!this.#solo) return;
     const again = () => this.send({ type: "again" });
-    if (!underway(this.room)) return again();
+    if (!underway(this.session)) return again();
     this.#pause();
     confirmThen(t("restart.ask"), t("restart"), again);
   };

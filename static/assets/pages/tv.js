@@ -50,7 +50,7 @@ export async function open(main, [, code], signal) {
       if (!showing) idle();
       return;
     }
-    const current = sessions.find(({ session }) => session === showing?.session);
+    const current = sessions.find(({ session }) => session === showing?.code);
     const anotherRunning = sessions.find((listing) => listing !== current && listing.status === "running");
     const next = anotherRunning ?? current ?? sessions[0];
     if (!next) return idle();
@@ -65,17 +65,17 @@ export async function open(main, [, code], signal) {
 /**
  * Shows a session in `main` until it ends or is stopped.
  * @param {HTMLElement} main
- * @param {string} session
+ * @param {string} code
  * @param {(reason: string, cause?: string) => void} ended
  */
-function project(main, session, ended) {
+function project(main, code, ended) {
   const showing = new AbortController();
   const stage = new Stage(showing.signal);
-  const table = { room: stage.room, send() {}, projector: true };
-  const drawPanel = showPanels(stage, table);
+  const context = { session: stage.session, send() {}, projector: true };
+  const drawPanel = showPanels(stage, context);
   let activeAt = performance.now();
   const connection = new Connection(
-    { type: "watch", session },
+    { type: "watch", session: code },
     (message) => {
       if (message.type === "diff" || message.type === "over") activeAt = performance.now();
       stage.receive(message);
@@ -91,17 +91,17 @@ function project(main, session, ended) {
   }
   stage.onchange = () => {
     if (!stage.el.isConnected) fill(main, stage.el);
-    refill(stage.controls, stage.room.party?.solo, () => [invite(table), h("div", "brand", wordmark())]);
+    refill(stage.controls, stage.session.party?.solo, () => [invite(context), h("div", "brand", wordmark())]);
     drawPanel();
   };
   every(HEALTH_MS, showing.signal, () => {
     refill(stage.health, connection.entered, () => !connection.entered && t("health.reconnecting"));
   });
   const isLively = () => {
-    const { status, party } = stage.room;
+    const { status, party } = stage.session;
     const patience = status === "running" || status === "countdown" ? PATIENCE_MS.running : PATIENCE_MS.ended;
     // A game that has just been made private is not for this screen.
     return !party?.private && performance.now() - activeAt < patience;
   };
-  return { session, stop, isLively };
+  return { code, stop, isLively };
 }

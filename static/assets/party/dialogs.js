@@ -6,7 +6,7 @@ import { t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { me } from "../lib/storage.js";
 import { confirmed, dialog } from "../lib/ui.js";
-import { underway } from "../session/room.js";
+import { underway } from "../session/state.js";
 import "../session/taps.js";
 import { invite } from "./invite.js";
 import { applyOptions, optionsForm } from "./options.js";
@@ -15,14 +15,14 @@ import { modePicker } from "./setup.js";
 
 useStyles("css/party.css", "css/forms.css");
 
-/** @param {Table} table @returns {Part} */
-export function inviteDialog(table) {
-  const solo = table.room.party?.solo;
-  const parts = solo ? [switches(table)] : [switches(table), roster(table)];
-  const rename = nameForm(me()?.name, (name) => table.ask?.({ type: "rename", name }, "welcome"));
+/** @param {Context} context @returns {Part} */
+export function inviteDialog(context) {
+  const solo = context.session.party?.solo;
+  const parts = solo ? [switches(context)] : [switches(context), roster(context)];
+  const rename = nameForm(me()?.name, (name) => context.ask?.({ type: "rename", name }, "welcome"));
   const el = dialog(
     t(solo ? "share" : "invite"),
-    invite(table),
+    invite(context),
     rename,
     parts.map((part) => part.el),
   );
@@ -33,10 +33,10 @@ export function inviteDialog(table) {
   return { el, update };
 }
 
-/** Nothing happens until Apply, and that asks before it ends a game. @param {Table} table @returns {Part} */
-export function optionsDialog(table) {
-  const { room } = table;
-  let chosen = { game: room.game, mode: room.mode };
+/** Nothing happens until Apply, and that asks before it ends a game. @param {Context} context @returns {Part} */
+export function optionsDialog(context) {
+  const { session } = context;
+  let chosen = { game: session.game, mode: session.mode };
   const formPlace = h("div");
   /** Each game's form is kept, with what was typed into it. @type {Map<string, HTMLElement>} */
   const forms = new Map();
@@ -44,15 +44,15 @@ export function optionsDialog(table) {
   /** @param {{game: string, mode: string}} round */
   function choose(round) {
     chosen = round;
-    if (!forms.has(round.game)) forms.set(round.game, optionsForm(room, round.game, apply));
+    if (!forms.has(round.game)) forms.set(round.game, optionsForm(session, round.game, apply));
     fill(formPlace, forms.get(round.game));
   }
 
   /** @type {(options: Options, changed: boolean) => Promise<boolean>} */
   async function apply(options, changed) {
-    if (changed || chosen.game !== room.game || chosen.mode !== room.mode) {
-      if (underway(room) && !(await confirmed(t("restart.ask"), t("restart")))) return false;
-      await applyOptions(table, chosen, options);
+    if (changed || chosen.game !== session.game || chosen.mode !== session.mode) {
+      if (underway(session) && !(await confirmed(t("restart.ask"), t("restart")))) return false;
+      await applyOptions(context, chosen, options);
     }
     el.close();
     return true;
@@ -60,8 +60,8 @@ export function optionsDialog(table) {
 
   choose(chosen);
   const warning = h("p", "advice");
-  const el = dialog(t("options"), warning, modePicker(room, choose), formPlace);
-  const update = () => refill(warning, underway(room), () => underway(room) && t("options.ends"));
+  const el = dialog(t("options"), warning, modePicker(session, choose), formPlace);
+  const update = () => refill(warning, underway(session), () => underway(session) && t("options.ends"));
   update();
   return { el, update };
 }

@@ -21,14 +21,14 @@ addEventListener("storage", (event) => {
 addEventListener("online", reloadInvites);
 
 /**
- * With no room, invites to the page itself. A solo round can only be watched.
- * @param {{room?: Room, projector?: boolean}} table
+ * With no session, invites to the page itself. A solo round can only be watched.
+ * @param {{session?: Session, projector?: boolean}} context
  */
-export function invite({ room, projector }) {
-  const session = room?.session;
+export function invite({ session, projector }) {
+  const code = session?.code;
   const page = location.origin + location.pathname;
-  const verb = room?.party?.solo ? "watch" : "join";
-  let url = session ? `${page}#/${verb}/${session}` : page;
+  const verb = session?.party?.solo ? "watch" : "join";
+  let url = code ? `${page}#/${verb}/${code}` : page;
   let loads = 0;
   const qr = h("div", { class: "qr", role: "img", "aria-label": t("invite.qr") });
   const address = h("p", "address", withoutSchemeOrRoute(url));
@@ -37,7 +37,7 @@ export function invite({ room, projector }) {
 
   async function load() {
     const thisLoad = ++loads;
-    const asking = get("invite", { session, page, address: recall("address") });
+    const asking = get("invite", { session: code, page, address: recall("address") });
     const answer = /** @type {Server.Invite | null} */ (await asking.catch(() => null));
     if (thisLoad !== loads) return;
     qr.hidden = !answer;
@@ -49,9 +49,9 @@ export function invite({ room, projector }) {
     fill(picker, !projector && answer.addresses.length > 1 && addressPicker(answer));
   }
 
-  const caption = h("p", "muted", t(session ? `invite.${verb}` : "invite.visit"));
+  const caption = h("p", "muted", t(code ? `invite.${verb}` : "invite.visit"));
   const copy = !projector && copyButton(t("invite.copy"), () => url);
-  const words = h("div", "words", caption, address, session && h("p", "code", session), copy);
+  const words = h("div", "words", caption, address, code && h("p", "code", code), copy);
   const el = h("div", "invite", qr, words, advice, picker);
   loaders.set(el, load);
   load();

@@ -86,32 +86,32 @@ function gridFrom(text) {
   return rows.filter((row) => row.length > 0);
 }
 
-/** The room's options, with the seed that its snapshot leaves out. @param {Room} room @returns {Options} */
-const optionsOf = (room) => (room.ranked ? {} : { ...room.options, seed: seedOf(room.session) });
+/** The session's options, with the seed that its snapshot leaves out. @param {Session} session @returns {Options} */
+const optionsOf = (session) => (session.ranked ? {} : { ...session.options, seed: seedOf(session.code) });
 
 /**
  * Sets up the next round, which ends one that is in progress. Throws the server's refusal.
- * @type {(table: Table, round: {game: string, mode: string}, options: Options) => Promise<void>}
+ * @type {(context: Context, round: {game: string, mode: string}, options: Options) => Promise<void>}
  */
-export async function applyOptions({ room, ask }, { game, mode }, options) {
-  const before = seedOf(room.session);
+export async function applyOptions({ session, ask }, { game, mode }, options) {
+  const before = seedOf(session.code);
   // The new round is drawn, with its seed, before the answer gets here.
-  keepSeed(room.session, options.seed);
+  keepSeed(session.code, options.seed);
   try {
     await ask?.({ type: "again", game, mode, options }, "snapshot");
   } catch (error) {
-    keepSeed(room.session, before);
+    keepSeed(session.code, before);
     throw error;
   }
 }
 
 /**
- * @param {Room} room
- * @param {string} game whose options to offer; the room's own start out filled in
+ * @param {Session} session
+ * @param {string} game whose options to offer; the session's own start out filled in
  * @param {(options: Options, changed: boolean) => unknown} apply gives false if it did nothing, or throws a refusal
  */
-export function optionsForm(room, game, apply) {
-  const current = game === room.game ? optionsOf(room) : {};
+export function optionsForm(session, game, apply) {
+  const current = game === session.game ? optionsOf(session) : {};
   const offered = gameInfo(game)?.options.filter(({ name }) => !FOR_BOTS.includes(name)) ?? [];
   const fields = offered.map((option) => new Field(game, option, current[option.name]));
   const failure = h("p", { class: "answer refusal", role: "alert" });
@@ -122,9 +122,9 @@ export function optionsForm(room, game, apply) {
   function clear() {
     for (const field of fields) field.clear();
     // A round can be unranked by something that the form does not show, such as a seed from another device.
-    if (!room.ranked) applied = "";
+    if (!session.ranked) applied = "";
     // In a lobby nothing is lost by it, and the host's next press is Start.
-    if (!room.party?.solo) submit();
+    if (!session.party?.solo) submit();
   }
 
   async function submit() {
@@ -166,7 +166,7 @@ export function optionsForm(room, game, apply) {
       h(
         "div",
         "row",
-        h("button", `button ${room.party?.solo ? "primary" : ""}`, t("options.apply")),
+        h("button", `button ${session.party?.solo ? "primary" : ""}`, t("options.apply")),
         button(t("options.clear"), clear),
       ),
       failure,

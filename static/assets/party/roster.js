@@ -8,13 +8,13 @@ import { useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { me } from "../lib/storage.js";
 import { badge, button, confirmThen, iconButton, nameTag, nameText, swatch } from "../lib/ui.js";
-import { benched, isHost } from "../session/room.js";
+import { benched, isHost } from "../session/state.js";
 
 useStyles("css/standings.css");
 
-/** @param {Table} table @returns {Required<Part>} */
-export function roster(table) {
-  const { room, send } = table;
+/** @param {Context} context @returns {Required<Part>} */
+export function roster(context) {
+  const { session, send } = context;
   const heading = h("h2");
   const list = h("ul", "people");
   const adders = h("div", "row");
@@ -24,18 +24,18 @@ export function roster(table) {
 
   /** @type {(person: Person & Partial<Player>, crowd: Person[]) => HTMLElement} */
   function chip(person, crowd) {
-    const mine = !table.projector && person.id === me()?.id;
+    const mine = !context.projector && person.id === me()?.id;
     const label = t("remove.name", { name: nameText(person, crowd) });
     const remove = () => send({ type: "remove", player: person.id });
     const ask = () => confirmThen(t("remove.ask", { name: nameText(person, crowd) }), t("remove"), remove);
-    const remover = isHost(table) && !mine && iconButton("close", label, person.opponent ? remove : ask);
+    const remover = isHost(context) && !mine && iconButton("close", label, person.opponent ? remove : ask);
     if (remover) remover.id = `remove-${person.id}`;
     return h(
       "li",
       `${mine ? "mine" : ""} ${person.connected === false ? "out" : ""}`,
       person.seat === undefined ? badge("eye", t("bench")) : swatch(person.seat),
       nameTag(person, crowd),
-      person.id === room.party?.host && badge("crown", t("host")),
+      person.id === session.party?.host && badge("crown", t("host")),
       person.connected === false && badge("signal", t("dropped")),
       remover,
     );
@@ -44,11 +44,11 @@ export function roster(table) {
   return {
     el: h("div", "roster stack", heading, list, adders),
     update() {
-      const players = room.players.filter((player) => !player.left);
-      const crowd = [...players, ...(room.party?.bench ?? [])];
+      const players = session.players.filter((player) => !player.left);
+      const crowd = [...players, ...(session.party?.bench ?? [])];
       refill(heading, players.length, () => t("players", { n: players.length }));
-      refill(list, [crowd, room.party?.host], () => crowd.map((person) => chip(person, crowd)));
-      adders.hidden = !(isHost(table) && gameInfo(room.game)?.opponents);
+      refill(list, [crowd, session.party?.host], () => crowd.map((person) => chip(person, crowd)));
+      adders.hidden = !(isHost(context) && gameInfo(session.game)?.opponents);
       refill(adders, adders.hidden, () => !adders.hidden && [adder("easy"), adder("strong")]);
     },
   };
@@ -56,17 +56,17 @@ export function roster(table) {
 
 /**
  * The switches that this player may use: their own seat, and for the host the door.
- * @param {Table} table
+ * @param {Context} context
  * @returns {Required<Part>}
  */
-export function switches(table) {
-  const { room, send } = table;
+export function switches(context) {
+  const { session, send } = context;
   const el = h("div", "switches");
   const update = () => {
-    const { solo, matched, locked = false, private: unlisted } = room.party ?? {};
-    const playing = room.seat !== null || !!benched(room)?.play;
-    const member = !solo && !matched && (room.seat !== null || !!benched(room));
-    const host = isHost(table);
+    const { solo, matched, locked = false, private: unlisted } = session.party ?? {};
+    const playing = session.seat !== null || !!benched(session)?.play;
+    const member = !solo && !matched && (session.seat !== null || !!benched(session));
+    const host = isHost(context);
     refill(el, [member, playing, host, locked, unlisted], () => [
       member && toggle("sit", t("sit"), playing, (play) => send({ type: "sit", play })),
       host && toggle("listed", t("door.listed"), !unlisted, (listed) => send({ type: "door", private: !listed })),

@@ -7,13 +7,13 @@ import { t } from "../lib/i18n.js";
 
 /**
  * Offers the solo modes in a solo session, and the others in a party.
- * @type {(room: Room, choose: (round: {game: string, mode: string}) => void) => HTMLElement}
+ * @type {(session: Session, choose: (round: {game: string, mode: string}) => void) => HTMLElement}
  */
-export function modePicker(room, choose) {
+export function modePicker(session, choose) {
   const rounds = games.flatMap(({ game, modes }) =>
-    modes.filter((mode) => isSolo(mode) === room.party?.solo).map(({ mode }) => ({ game, mode })),
+    modes.filter((mode) => isSolo(mode) === session.party?.solo).map(({ mode }) => ({ game, mode })),
   );
-  const chosen = rounds.findIndex(({ game, mode }) => game === room.game && mode === room.mode);
+  const chosen = rounds.findIndex(({ game, mode }) => game === session.game && mode === session.mode);
   const picker = choice(
     "round",
     t("mode"),

@@ -3,20 +3,20 @@
 import { recall, remember } from "../lib/storage.js";
 
 /**
- * Returns a function to call after each change of the room. The reason for the pause is kept in storage, so that a
+ * Returns a function to call after each change of the session. The reason for the pause is kept in storage, so that a
  * reload or a duplicated tab carries on too, and a pause that the player asked for stays.
- * @type {(table: Table, applies: () => boolean, signal: AbortSignal) => () => void}
+ * @type {(context: Context, applies: () => boolean, signal: AbortSignal) => () => void}
  */
-export function pauseWhileAway({ room, send }, applies, signal) {
+export function pauseWhileAway({ session, send }, applies, signal) {
   function check() {
     if (!applies()) return;
-    const moving = room.status === "running" || room.status === "countdown";
+    const moving = session.status === "running" || session.status === "countdown";
     if (document.hidden && moving) {
-      remember("away", room.session ?? null);
+      remember("away", session.code ?? null);
       send({ type: "pause" });
-    } else if (!document.hidden && recall("away") === room.session) {
+    } else if (!document.hidden && recall("away") === session.code) {
       remember("away", null);
-      if (room.status === "paused") send({ type: "resume", countdown: true });
+      if (session.status === "paused") send({ type: "resume", countdown: true });
     }
   }
   document.addEventListener("visibilitychange", check, { signal });

@@ -7,32 +7,32 @@ import { useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
 import { say } from "../lib/ui.js";
-import { secondsLeft } from "./room.js";
+import { secondsLeft } from "./state.js";
 
 useStyles("css/countdown.css");
 
-/** @param {Table} table @returns {Part} */
-export function matching({ room }) {
+/** @param {Context} context @returns {Part} */
+export function matching({ session }) {
   const heading = h("h2");
-  const el = h("div", "card timed", heading, h("p", "muted", modeAbout(room)));
+  const el = h("div", "card timed", heading, h("p", "muted", modeAbout(session)));
   const update = () => {
-    const n = secondsLeft(room, "next_ms");
+    const n = secondsLeft(session, "next_ms");
     refill(heading, n, () => (n === undefined ? t("await.start") : t("next.in", { n })));
   };
   return { el, update };
 }
 
-/** @param {Table} table @returns {Part} */
-export function countdown({ room }) {
+/** @param {Context} context @returns {Part} */
+export function countdown({ session }) {
   const digit = h("div", "digit");
   const update = () => {
-    const n = Math.min(3, secondsLeft(room, "countdown_ms") || 1);
+    const n = Math.min(3, secondsLeft(session, "countdown_ms") || 1);
     refill(digit, n, () => {
-      if (room.seat !== null) sound("count");
+      if (session.seat !== null) sound("count");
       say(String(n));
       return icon(n);
     });
   };
-  const aim = !room.party?.solo && h("p", "aim", modeAbout(room));
+  const aim = !session.party?.solo && h("p", "aim", modeAbout(session));
   return { el: h("div", "countdown timed", digit, aim), update };
 }

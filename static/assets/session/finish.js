@@ -8,18 +8,18 @@ import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
 import { button, link, nameText, say } from "../lib/ui.js";
 import { getBoard, withQuery } from "../net/http.js";
-import { isHost } from "./room.js";
+import { isHost } from "./state.js";
 import "./taps.js";
 
 useStyles("css/finish.css");
 
-/** @type {(table: Table, stage: import("./stage.js").Stage) => Part} */
-export function finish(table, { view, best }) {
-  const { room, send } = table;
-  const { score = 0, details = {} } = room.results?.[0] ?? {};
-  const mine = isHost(table);
-  const record = mine && room.ranked && best !== undefined && score > best && t("over.record");
-  const why = view?.ending?.() || (room.options.seconds ? t("over.time") : "");
+/** @type {(context: Context, stage: import("./stage.js").Stage) => Part} */
+export function finish(context, { view, best }) {
+  const { session, send } = context;
+  const { score = 0, details = {} } = session.results?.[0] ?? {};
+  const mine = isHost(context);
+  const record = mine && session.ranked && best !== undefined && score > best && t("over.record");
+  const why = view?.ending?.() || (session.options.seconds ? t("over.time") : "");
   if (record) sound("win");
   say([t("over"), why, record, `${t("score")} ${score}`].filter(Boolean).join(". "));
 
@@ -32,37 +32,37 @@ export function finish(table, { view, best }) {
   const facts = Object.entries(details).map(([name, value]) => `${term(name)} ${detailValue(name, value)}`);
   const actions = [
     mine && button([icon("again"), t("again"), h("kbd", "", "R")], () => send({ type: "again" }), "primary"),
-    room.replay && link(`#/replay/${room.replay}`, t("replay")),
-    link(withQuery("#/scores", { game: room.game, mode: room.mode }), t("scores")),
+    session.replay && link(`#/replay/${session.replay}`, t("replay")),
+    link(withQuery("#/scores", { game: session.game, mode: session.mode }), t("scores")),
   ];
   const el = h("div", "card finish", [
     h("div", "verdict", verdict),
-    h("div", "facts", h("p", "muted", facts.join(" · ")), standing(table, score)),
-    !table.projector && h("div", "row", actions),
+    h("div", "facts", h("p", "muted", facts.join(" · ")), standing(context, score)),
+    !context.projector && h("div", "row", actions),
   ]);
   return { el };
 }
 
-/** Where the score stands on the leaderboard, or why that is not known. @type {(table: Table, score: number) => Child} */
-function standing(table, score) {
+/** Where the score stands on the leaderboard, or why that is not known. @type {(context: Context, score: number) => Child} */
+function standing(context, score) {
   const el = h("div", { class: "standing", role: "status" });
   async function fetchRank() {
     fill(el);
     try {
-      fill(el, await rankLines(table, score));
+      fill(el, await rankLines(context, score));
     } catch {
-      fill(el, t("over.norank"), !table.projector && button(t("retry"), fetchRank));
+      fill(el, t("over.norank"), !context.projector && button(t("retry"), fetchRank));
     }
   }
-  if (!table.room.stored) fill(el, t("over.unstored"));
-  else if (!table.room.ranked) fill(el, t("over.unranked"));
+  if (!context.session.stored) fill(el, t("over.unstored"));
+  else if (!context.session.ranked) fill(el, t("over.unranked"));
   else fetchRank();
   return el;
 }
 
-/** @type {(table: Table, score: number) => Promise<Child>} */
-async function rankLines(table, score) {
-  const { game, mode, players, replay } = table.room;
+/** @type {(context: Context, score: number) => Promise<Child>} */
+async function rankLines(context, score) {
+  const { game, mode, players, replay } = context.session;
   const [player] = players;
   const { scores, total, place } = await getBoard({ game, mode, score, around: player.id, limit: 3, bots: player.bot });
   const index = scores.findIndex((row) => row.player.id === player.id);
@@ -73,7 +73,7 @@ async function rankLines(table, score) {
   if (isBest) lines.push(h("b", "", t("over.rank", { rank: best.rank, total })));
   else lines.push(h("b", "", place ? t("over.place", { place }) : t("over.zero")));
   if (best && !isBest) lines.push(h("p", "", t("over.best", { score: best.score, rank: best.rank, total })));
-  if (best && isHost(table)) lines.push(h("p", "", goal(scores[index - 1], scores)));
+  if (best && isHost(context)) lines.push(h("p", "", goal(scores[index - 1], scores)));
   return lines;
 }
 

@@ -5,33 +5,34 @@ import { language, t } from "../lib/i18n.js";
 import { loaded } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { button } from "../lib/ui.js";
-import { benched, isHost, underway } from "./room.js";
+import { benched, isHost, underway } from "./state.js";
 import { resetZoom } from "./zoom.js";
 
 /** @typedef {import("./stage.js").Stage} Stage */
 
 /**
  * The larger panels load when first needed.
- * @satisfies {Record<string, (table: Table, stage: Stage) => Part | Promise<Part>>}
+ * @satisfies {Record<string, (context: Context, stage: Stage) => Part | Promise<Part>>}
  */
 const PANELS = {
   none: () => ({ el: h("div") }),
-  ready: (table) => prompt(table, "start", t(matchMedia("(pointer: coarse)").matches ? "ready.swipe" : "ready.keys")),
-  paused: (table) => prompt(table, "resume", t("paused")),
+  ready: (context) =>
+    prompt(context, "start", t(matchMedia("(pointer: coarse)").matches ? "ready.swipe" : "ready.keys")),
+  paused: (context) => prompt(context, "resume", t("paused")),
   benched: () => ({ el: h("p", "prompt", t("benched")) }),
-  matching: async (table) => (await loaded(import("./countdown.js"))).matching(table),
-  countdown: async (table) => (await loaded(import("./countdown.js"))).countdown(table),
-  finish: async (table, stage) => (await loaded(import("./finish.js"))).finish(table, stage),
-  lobby: async (table) => (await loaded(import("../party/lobby.js"))).lobby(table),
-  results: async (table) => (await loaded(import("../party/results.js"))).results(table),
-  podium: async (table) => (await loaded(import("../party/results.js"))).podium(table),
+  matching: async (context) => (await loaded(import("./countdown.js"))).matching(context),
+  countdown: async (context) => (await loaded(import("./countdown.js"))).countdown(context),
+  finish: async (context, stage) => (await loaded(import("./finish.js"))).finish(context, stage),
+  lobby: async (context) => (await loaded(import("../party/lobby.js"))).lobby(context),
+  results: async (context) => (await loaded(import("../party/results.js"))).results(context),
+  podium: async (context) => (await loaded(import("../party/results.js"))).podium(context),
 };
 
-/** @param {Room} room @returns {keyof typeof PANELS} */
-function panelFor(room) {
-  const { status, party } = room;
+/** @param {Session} session @returns {keyof typeof PANELS} */
+function panelFor(session) {
+  const { status, party } = session;
   if (status === "countdown" || status === "paused") return status;
-  if (status === "running") return benched(room)?.play ? "benched" : "none";
+  if (status === "running") return benched(session)?.play ? "benched" : "none";
   if (party?.podium) return "podium";
   if (status === "over") return party?.solo ? "finish" : "results";
   if (party?.solo) return "ready";
@@ -39,22 +40,22 @@ function panelFor(room) {
 }
 
 /**
- * Returns a function to call after each change of the room.
- * @type {(stage: Stage, table: Table) => () => Promise<void>}
+ * Returns a function to call after each change of the session.
+ * @type {(stage: Stage, context: Context) => () => Promise<void>}
  */
-export function showPanels(stage, table) {
-  const { room } = table;
+export function showPanels(stage, context) {
+  const { session } = context;
   let shown = "";
   /** @type {Part | undefined} */
   let panel;
   every(100, stage.signal, () => panel?.el.matches(".timed") && panel.update?.());
   return async () => {
-    fetchAhead(room);
-    const name = panelFor(room);
-    const key = [name, room.session, room.replay, isHost(table), language].join();
+    fetchAhead(session);
+    const name = panelFor(session);
+    const key = [name, session.code, session.replay, isHost(context), language].join();
     if (key !== shown) {
       shown = key;
-      const next = await PANELS[name](table, stage);
+      const next = await PANELS[name](context, stage);
       if (key !== shown) return;
       const hadFocus = panel?.el.contains(document.activeElement);
       panel = next;
@@ -66,11 +67,11 @@ export function showPanels(stage, table) {
   };
 }
 
-/** Loads the panels that may come next, so that they show at once. @param {Room} room */
-function fetchAhead(room) {
-  const solo = room.party?.solo;
-  if (!solo || underway(room)) loaded(import("./countdown.js"));
-  if (underway(room)) loaded(import(solo ? "./finish.js" : "../party/results.js"));
+/** Loads the panels that may come next, so that they show at once. @param {Session} session */
+function fetchAhead(session) {
+  const solo = session.party?.solo;
+  if (!solo || underway(session)) loaded(import("./countdown.js"));
+  if (underway(session)) loaded(import(solo ? "./finish.js" : "../party/results.js"));
 }
 
 /** @type {(stage: Stage, panel: HTMLElement) => Promise<void>} */
@@ -88,9 +89,9 @@ async function place(stage, panel) {
   panel.classList.remove("arriving");
 }
 
-/** A line beside the board, which leaves all of it in sight. @type {(table: Table, type: "start" | "resume", text: string) => Part} */
-function prompt(table, type, text) {
-  if (!isHost(table)) return { el: h("p", "prompt", t(`await.${type}`)) };
-  const go = button([icon("play"), t(type)], () => table.send({ type }), "primary");
+/** A line beside the board, which leaves all of it in sight. @type {(context: Context, type: "start" | "resume", text: string) => Part} */
+function prompt(context, type, text) {
+  if (!isHost(context)) return { el: h("p", "prompt", t(`await.${type}`)) };
+  const go = button([icon("play"), t(type)], () => context.send({ type }), "primary");
   return { el: h("div", "prompt", h("span", "", text), go) };
 }

@@ -6,7 +6,7 @@ import { duration, number, t } from "../lib/i18n.js";
 import { loaded } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { nameTag, setTitle } from "../lib/ui.js";
-import { emptyRoom, secondsLeft, updateRoom } from "./room.js";
+import { emptySession, secondsLeft, updateSession } from "./state.js";
 import { resetZoom } from "./zoom.js";
 
 const REDRAW_MS = 200;
@@ -16,13 +16,13 @@ const HURRY_SECONDS = 10;
 /** @typedef {Tally & {place: number}} Ranked */
 
 export class Stage {
-  room = emptyRoom();
+  session = emptySession();
   /** @type {View | undefined} */
   view;
   realtime = false;
   /** The player's best score in this mode, once known. @type {number | undefined} */
   best;
-  /** Called after the room changes. */
+  /** Called after the session changes. */
   onchange = () => {};
 
   // The page that owns the stage fills these.
@@ -58,7 +58,15 @@ export class Stage {
   constructor(signal, host) {
     this.signal = signal;
     /** @type {ViewHost} */
-    this.host = { room: this.room, send() {}, rtt: () => 0, speed: () => 1, notice: this.notice, ...host };
+    this.host = {
+      session: this.session,
+      room: this.session,
+      send() {},
+      rtt: () => 0,
+      speed: () => 1,
+      notice: this.notice,
+      ...host,
+    };
     resetZoom();
     every(REDRAW_MS, signal, () => this.draw());
     signal.addEventListener("abort", () => this.view?.destroy?.());
@@ -89,10 +97,10 @@ export class Stage {
     } else if (["blocked", "error", "lost"].includes(message.type)) {
       this.view.refused?.(message.type === "blocked");
     } else {
-      const statusBefore = this.room.status;
-      updateRoom(this.room, message);
+      const statusBefore = this.session.status;
+      updateSession(this.session, message);
       // A notice is about one stretch of play. A replay has no party, and stops on its last notice.
-      if (this.room.party && this.room.status !== statusBefore) this.#notice.replaceChildren();
+      if (this.session.party && this.session.status !== statusBefore) this.#notice.replaceChildren();
       if (message.type === "snapshot") this.view.show(message.state);
       this.view.update?.();
       this.draw();
@@ -117,41 +125,41 @@ export class Stage {
 
   draw() {
     if (!this.view) return;
-    const { room } = this;
-    const crowd = (modeInfo(room.game, room.mode)?.max_seats ?? 1) > 1;
+    const { session } = this;
+    const crowd = (modeInfo(session.game, session.mode)?.max_seats ?? 1) > 1;
     const tallies = this.view.scores().sort((a, b) => Number(!!a.out) - Number(!!b.out) || b.score - a.score);
     const ranks = tallies.map((tally) => ({
       ...tally,
       place: 1 + tallies.findIndex((other) => other.score === tally.score && other.out === tally.out),
     }));
     this.el.classList.toggle("crowd", crowd);
-    this.el.classList.toggle("seated", room.seat !== null);
-    if (this.el.dataset.status !== room.status) this.el.dataset.status = room.status;
+    this.el.classList.toggle("seated", session.seat !== null);
+    if (this.el.dataset.status !== session.status) this.el.dataset.status = session.status;
     this.#drawTitle(crowd);
-    this.#drawStats(crowd ? ranks.find(({ seat }) => seat === room.seat) : ranks[0], crowd ? ranks.length : 0);
+    this.#drawStats(crowd ? ranks.find(({ seat }) => seat === session.seat) : ranks[0], crowd ? ranks.length : 0);
     this.#drawStandings(crowd ? ranks : []);
   }
 
   /** @param {boolean} crowd */
   #drawTitle(crowd) {
-    const { room } = this;
-    const watched = !crowd && room.seat === null && room.players[0];
-    const watching = t("watching", { n: room.spectators ?? 0 });
-    refill(this.#title, [room.game, room.mode, room.ranked, watching, watched], () => {
-      setTitle(roundTitle(room));
+    const { session } = this;
+    const watched = !crowd && session.seat === null && session.players[0];
+    const watching = t("watching", { n: session.spectators ?? 0 });
+    refill(this.#title, [session.game, session.mode, session.ranked, watching, watched], () => {
+      setTitle(roundTitle(session));
       const chips = [
         watched && nameTag(watched),
-        !room.ranked && h("span", "", t("unranked")),
-        room.spectators > 0 &&
-          h("span", { class: "audience", "data-count": room.spectators }, icon("eye"), h("span", "", watching)),
+        !session.ranked && h("span", "", t("unranked")),
+        session.spectators > 0 &&
+          h("span", { class: "audience", "data-count": session.spectators }, icon("eye"), h("span", "", watching)),
       ];
-      return [h("h1", "", roundTitle(room)), h("p", "about muted", modeAbout(room)), h("p", "chips", chips)];
+      return [h("h1", "", roundTitle(session)), h("p", "about muted", modeAbout(session)), h("p", "chips", chips)];
     });
   }
 
   /** @param {Ranked | undefined} own @param {number} rivals */
   #drawStats(own, rivals) {
-    const seconds = secondsLeft(this.room, "remaining_ms");
+    const seconds = secondsLeft(this.session, "remaining_ms");
     const score = own?.score ?? 0;
     const stats = Object.entries({
       score: own && number(score),
@@ -163,7 +171,7 @@ export class Stage {
     refill(this.#stats, stats, () =>
       stats.map(([name, value]) => value && h("div", name, h("dt", "", t(name)), h("dd", "", value))),
     );
-    if (score > this.#score && this.room.status === "running" && this.room.seat !== null) {
+    if (score > this.#score && this.session.status === "running" && this.session.seat !== null) {
       this.#gain.replaceChildren(h("b", "", `+${score - this.#score}`));
     }
     this.#score = score;
@@ -173,7 +181,7 @@ export class Stage {
   async #drawStandings(ranks) {
     if (ranks.length > 0 && !this.#standings) {
       const { Standings } = await loaded(import("./standings.js"));
-      this.#standings ??= new Standings(this.room, this.#side);
+      this.#standings ??= new Standings(this.session, this.#side);
     }
     this.#standings?.draw(ranks);
   }

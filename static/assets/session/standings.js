@@ -4,7 +4,7 @@ import { h, refill } from "../lib/dom.js";
 import { number } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { nameTag, nameText, swatch } from "../lib/ui.js";
-import { playerAt } from "./room.js";
+import { playerAt } from "./state.js";
 
 useStyles("css/standings.css");
 
@@ -16,9 +16,9 @@ export class Standings {
   #list = h("ol", "standings");
   #drawnAt = Number.NEGATIVE_INFINITY;
 
-  /** @param {Room} room @param {HTMLElement} parent */
-  constructor(room, parent) {
-    this.room = room;
+  /** @param {Session} session @param {HTMLElement} parent */
+  constructor(session, parent) {
+    this.session = session;
     parent.prepend(this.#list);
   }
 
@@ -27,21 +27,21 @@ export class Standings {
    * @param {import("./stage.js").Ranked[]} ranks
    */
   draw(ranks) {
-    const { room } = this;
+    const { session } = this;
     const list = this.#list;
-    if (room.status === "running" && performance.now() - this.#drawnAt < REDRAW_MS) return;
+    if (session.status === "running" && performance.now() - this.#drawnAt < REDRAW_MS) return;
     this.#drawnAt = performance.now();
-    const shown = ranks.filter(({ seat }, index) => index < LEADERS || seat === room.seat);
+    const shown = ranks.filter(({ seat }, index) => index < LEADERS || seat === session.seat);
     while (list.children.length > shown.length) list.lastChild?.remove();
     for (const [index, { seat, score, place, out }] of shown.entries()) {
       const row = /** @type {HTMLElement} */ (list.children[index] ?? list.appendChild(h("li")));
-      const player = playerAt(room, seat);
-      row.classList.toggle("mine", seat === room.seat);
+      const player = playerAt(session, seat);
+      row.classList.toggle("mine", seat === session.seat);
       row.classList.toggle("out", !!(out || player?.left || !player?.connected));
-      refill(row, [seat, score, place, player && nameText(player, room.players)], () => [
+      refill(row, [seat, score, place, player && nameText(player, session.players)], () => [
         h("span", "place", place),
         swatch(seat),
-        player && nameTag(player, room.players),
+        player && nameTag(player, session.players),
         h("b", "", number(score)),
       ]);
     }

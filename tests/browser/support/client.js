@@ -1,4 +1,4 @@
-// A player or spectator with no browser, to fill a room or to read the server's own state.
+// A player or spectator with no browser, to fill a session or to read the server's own state.
 
 import { once } from "node:events";
 import WebSocket from "ws";

@@ -26,7 +26,7 @@ export class Painter {
   /** The cell at the middle of the canvas, and a cell's size in device pixels. */
   #camera = { x: 0, y: 0, cell: 0 };
   #density = 1;
-  #room = { width: 0, height: 0 };
+  #space = { width: 0, height: 0 };
   /** Text is slow to draw, so each name is drawn once. @type {Map<string, HTMLCanvasElement>} */
   #labels = new Map();
   /** The labels of this frame. @type {{left: number, top: number, width: number}[]} */
@@ -34,7 +34,7 @@ export class Painter {
 
   /** The space that the canvas may take, in CSS pixels. @type {(width: number, height: number) => void} */
   resize(width, height) {
-    this.#room = { width, height };
+    this.#space = { width, height };
     this.#density = devicePixelRatio;
     this.#camera.cell = 0;
     this.#labels.clear();
@@ -43,7 +43,7 @@ export class Painter {
   /** @type {(scene: Scene, elapsed: number) => void} */
   paint(scene, elapsed) {
     const { world } = scene;
-    if (!this.#room.width || !this.#room.height) return;
+    if (!this.#space.width || !this.#space.height) return;
     const following = this.#aim(scene, elapsed);
     const [pen, { width, height }, { x, y, cell }] = [this.#pen, this.canvas, this.#camera];
     const origin = [width / 2 - x * cell, height / 2 - y * cell];
@@ -81,12 +81,12 @@ export class Painter {
    * @type {(scene: Scene, elapsed: number) => boolean}
    */
   #aim({ world, focus }, elapsed) {
-    const [room, camera, density] = [this.#room, this.#camera, this.#density];
-    const whole = Math.min(room.width / world.width, room.height / world.height);
+    const [session, camera, density] = [this.#space, this.#camera, this.#density];
+    const whole = Math.min(session.width / world.width, session.height / world.height);
     const following = !!focus && whole < CELL.least;
-    const cell = following ? Math.max(CELL.following, Math.min(room.width, room.height) / 36) : whole;
-    const width = Math.round(Math.min(room.width, world.width * cell) * density);
-    const height = Math.round(Math.min(room.height, world.height * cell) * density);
+    const cell = following ? Math.max(CELL.following, Math.min(session.width, session.height) / 36) : whole;
+    const width = Math.round(Math.min(session.width, world.width * cell) * density);
+    const height = Math.round(Math.min(session.height, world.height * cell) * density);
     const resized = width !== this.canvas.width || height !== this.canvas.height || camera.cell !== cell * density;
     if (resized) {
       Object.assign(this.canvas, { width, height });

@@ -24,7 +24,7 @@ export function nextScene(state, frame) {
   /** @type {Figure[]} */
   const figures = [];
   for (const snake of past.snakes) {
-    const figure = snake.seat !== host.room.seat && figureOf(state, snake, clock.behind, frame);
+    const figure = snake.seat !== host.session.seat && figureOf(state, snake, clock.behind, frame);
     if (figure) figures.push(figure);
   }
   const own = ownFigure(state, frame);
@@ -46,7 +46,7 @@ export function nextScene(state, frame) {
 /** @type {(state: State, snake: Snake, position: number, frame: Frame) => Figure | undefined} */
 function figureOf(state, snake, position, frame) {
   const { seat, body, behind, remains } = snake;
-  const common = { seat, facing: snake.dir, own: seat === state.host.room.seat };
+  const common = { seat, facing: snake.dir, own: seat === state.host.session.seat };
   if (!body.length) {
     if (!remains) return undefined;
     const fade = Math.max(0.3, (position - remains.tick) / FADE_TICKS);
@@ -87,7 +87,7 @@ function ownFigure(state, frame) {
  * @type {(state: State, own: Figure | undefined) => void}
  */
 function aimCamera(state, own) {
-  if (state.host.room.party?.solo) state.focus = undefined;
+  if (state.host.session.party?.solo) state.focus = undefined;
   else if (own) state.focus = headOf(own);
   else if (!ownSnake(state) || deathIsFinal(latest(state))) state.focus = undefined;
 }
@@ -102,7 +102,7 @@ function hasSwallowed(own, food) {
 
 /** Points out the player's snake among others, until just after it moves. @type {(state: State, now: number) => number} */
 function beacon(state, now) {
-  const { status } = state.host.room;
+  const { status } = state.host.session;
   if (status !== "running") state.spawnedAt = now;
   if (state.names.size < 2 || status === "over") return 0;
   return 1 - (now - state.spawnedAt) / BEACON_MS;

@@ -40,7 +40,7 @@ export const newState = (host) => ({
 export const latest = (state) => state.worlds[state.worlds.length - 1];
 
 /** @param {State} state */
-export const ownSnake = (state) => snakeAt(latest(state), state.host.room.seat);
+export const ownSnake = (state) => snakeAt(latest(state), state.host.session.seat);
 
 /** Milliseconds from one tick to the next on screen. @param {State} state */
 export const period = (state) => latest(state).tick_ms / state.host.speed();
@@ -52,7 +52,7 @@ export const deathIsFinal = (world) => world.margin !== undefined;
 export function showSnapshot(state, world, now) {
   const before = state.worlds.at(-1);
   const follows = before && (world.tick === before.tick || world.tick === before.tick + 1);
-  if (follows && state.host.room.status === "running") carryOn(state, world, now);
+  if (follows && state.host.session.status === "running") carryOn(state, world, now);
   else startOver(state, world, now);
 }
 
@@ -74,7 +74,7 @@ function startOver(state, world, now) {
   const { clock, steering } = state;
   clock.jump(world.tick);
   clock.set(false, world.tick_ms, now);
-  const running = state.host.room.status === "running";
+  const running = state.host.session.status === "running";
   steering.turns = running ? steering.turns.filter(({ tick }) => tick > world.tick) : [];
   state.worlds = [world];
   state.lengths.clear();
@@ -93,7 +93,7 @@ function addTick(state, world, now) {
 /** @type {(state: State, diff: Diff, now: number) => void} */
 export function playDiff(state, diff, now) {
   addTick(state, advance(latest(state), diff), now);
-  if (diff.spawned?.some(({ seat }) => seat === state.host.room.seat)) state.spawnedAt = now;
+  if (diff.spawned?.some(({ seat }) => seat === state.host.session.seat)) state.spawnedAt = now;
 }
 
 /** Applies a diff with no glide, as a replay does while it seeks. @type {(state: State, diff: Diff) => void} */
@@ -104,7 +104,7 @@ export function skipDiff(state, diff) {
 
 /** Starts or stops the clock to match the round's status and speed. @type {(state: State, now: number) => void} */
 export function followStatus(state, now) {
-  state.clock.set(state.host.room.status === "running", period(state), now);
+  state.clock.set(state.host.session.status === "running", period(state), now);
 }
 
 /** Sends a turn, for the tick that the player is looking at. @type {(state: State, dir: Dir) => void} */

@@ -2,43 +2,43 @@
 
 import { t } from "../../lib/i18n.js";
 import { nameText } from "../../lib/ui.js";
-import { playerAt } from "../../session/room.js";
+import { playerAt } from "../../session/state.js";
 import { WARNING_MS } from "./scene.js";
 import { deathIsFinal, latest, ownSnake } from "./state.js";
 import { hitsWall } from "./world.js";
 
 /** @typedef {import("./state.js").State} State */
 
-/** The label over each seat's snake. @param {Room} room */
-export function labels(room) {
+/** The label over each seat's snake. @param {Session} session */
+export function labels(session) {
   /** @type {Map<number, string>} */
   const names = new Map();
-  for (const player of room.players) {
+  for (const player of session.players) {
     const mark = player.opponent || player.bot ? "⚙\ufe0e " : "";
-    names.set(player.seat, player.seat === room.seat ? t("you") : mark + nameText(player, room.players));
+    names.set(player.seat, player.seat === session.seat ? t("you") : mark + nameText(player, session.players));
   }
   return names;
 }
 
-/** @type {(room: Room, seat: number | null | undefined) => string} */
-function nameAt(room, seat) {
-  const player = playerAt(room, seat ?? -1);
-  return player ? nameText(player, room.players) : "?";
+/** @type {(session: Session, seat: number | null | undefined) => string} */
+function nameAt(session, seat) {
+  const player = playerAt(session, seat ?? -1);
+  return player ? nameText(player, session.players) : "?";
 }
 
 /** What the viewer should hear of the latest tick. @type {(state: State, diff: import("./world.js").Diff) => string} */
 export function news(state, { died = [] }) {
-  const { room } = state.host;
+  const { session } = state.host;
   const world = latest(state);
-  const own = died.find(({ seat }) => seat === room.seat);
-  if (own) return t(`snake.you.${own.cause}`, { by: nameAt(room, own.by) });
+  const own = died.find(({ seat }) => seat === session.seat);
+  if (own) return t(`snake.you.${own.cause}`, { by: nameAt(session, own.by) });
 
   const onlyWatching = !ownSnake(state)?.body.length;
   // An arena has too many deaths to tell of them all.
   const fewDeaths = deathIsFinal(world) || state.names.size === 1;
   const other = onlyWatching && fewDeaths ? died[0] : undefined;
-  const death = died.find(({ by }) => by === room.seat) ?? other;
-  if (death) return t(`snake.${death.cause}`, { name: nameAt(room, death.seat), by: nameAt(room, death.by) });
+  const death = died.find(({ by }) => by === session.seat) ?? other;
+  if (death) return t(`snake.${death.cause}`, { name: nameAt(session, death.seat), by: nameAt(session, death.by) });
 
   const warningTicks = Math.floor(WARNING_MS / world.tick_ms);
   return world.margin === 0 && world.closes_at === world.tick + warningTicks ? t("snake.closing") : "";
@@ -53,15 +53,15 @@ export function warning(state, dir) {
 
 /** @param {State} state */
 export function ending(state) {
-  const { room } = state.host;
+  const { session } = state.host;
   const { snakes, width, height } = latest(state);
   if (!snakes.length) return "";
   const { seat, body, remains } = snakes[0];
   if (body.length) return body.length === width * height ? t("snake.filled") : "";
   // A snapshot does not say how a snake died.
   if (!remains) return t("snake.crashed");
-  if (seat === room.seat) return t(`snake.you.${remains.cause}`);
-  return t(`snake.${remains.cause}`, { name: nameText(room.players[0], []) });
+  if (seat === session.seat) return t(`snake.you.${remains.cause}`);
+  return t(`snake.${remains.cause}`, { name: nameText(session.players[0], []) });
 }
 
 /** @param {State} state */

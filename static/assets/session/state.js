@@ -1,0 +1,55 @@
+// What the page knows of a session, apart from the game's own state.
+
+import { me } from "../lib/storage.js";
+
+/** @returns {Session} */
+export const emptySession = () => ({
+  game: "",
+  mode: "",
+  seat: null,
+  status: "waiting",
+  ranked: true,
+  options: {},
+  players: [],
+  spectators: 0,
+  stamp: 0,
+});
+
+const NO_TIMERS = { countdown_ms: undefined, remaining_ms: undefined, next_ms: undefined };
+const NO_OUTCOME = { results: undefined, stored: undefined, replay: undefined };
+
+/** Brings the session up to date with a message. @type {(session: Session, message: Incoming) => void} */
+export function updateSession(session, message) {
+  // Timers count from the moment of arrival, so the device's calendar clock plays no part.
+  const timed = { ...NO_TIMERS, stamp: performance.now() };
+  if (message.type === "snapshot")
+    Object.assign(session, timed, NO_OUTCOME, { seat: null, code: message.session }, message);
+  else if (message.type === "status") Object.assign(session, timed, message);
+  else if (message.type === "over") Object.assign(session, timed, message, { status: "over" });
+  else if (["players", "party", "audience"].includes(message.type)) Object.assign(session, message);
+  if (session.seat !== null && underway(session) && playerAt(session, session.seat)?.left) session.seat = null;
+}
+
+/** Whole seconds left on a timer. @type {(session: Session, timer: keyof Timers) => number | undefined} */
+export function secondsLeft(session, timer) {
+  const ms = session[timer];
+  if (ms == null) return undefined;
+  const ticking = timer !== "remaining_ms" || session.status === "running";
+  const elapsed = ticking ? performance.now() - session.stamp : 0;
+  return Math.max(0, Math.ceil((ms - elapsed) / 1000));
+}
+
+/** @type {(session: Session, seat: number) => Player | undefined} */
+export const playerAt = (session, seat) => session.players.find((player) => player.seat === seat);
+
+/** This player's place on the bench, if they have one. @param {Session} session */
+export const benched = (session) => session.party?.bench.find((person) => person.id === me()?.id);
+
+/** @param {Context} context */
+export const isWatching = ({ projector }) => projector || location.hash.startsWith("#/watch");
+
+/** Someone who watches their own session from a second tab is not its host there. @param {Context} context */
+export const isHost = (context) => !isWatching(context) && context.session.party?.host === me()?.id;
+
+/** @param {Session} session */
+export const underway = (session) => session.status !== "waiting" && session.status !== "over";
