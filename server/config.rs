@@ -148,6 +148,8 @@ pub const HEAVY_MESSAGE_COST: u32 = 20;
 pub const KERNEL_SEND_BYTES: usize = 64 * 1024;
 /// Frees a connection whose other end accepts no data, which covers stalled HTTP responses.
 pub const KERNEL_STALL_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long a closing socket gets to take its last bytes.
+pub const CLOSING_PATIENCE: Duration = Duration::from_secs(1);
 /// Room for everyone to reconnect at once after a restart.
 pub const LISTEN_BACKLOG: i32 = 8192;
 /// Connections past a limit that may wait to be told so. Any more are just closed.
@@ -229,5 +231,11 @@ pub const SHUTDOWN_PATIENCE: Duration = Duration::from_millis(3500);
 pub const NODE_HEARTBEAT: Duration = Duration::from_millis(400);
 /// A node that is silent for this long loses its sessions.
 pub const NODE_LEASE: Duration = Duration::from_secs(4);
+pub const LINK_CONNECT_PATIENCE: Duration = Duration::from_secs(2);
+/// After a link could not be opened, it is not tried again for this long.
+pub const LINK_RETRY_GAP: Duration = Duration::from_millis(500);
+/// Once this much waits to be sent on a link, more waits with its own connection. So this is about the most that a
+/// busy session can put in front of another's move.
+pub const LINK_BATCH_BYTES: usize = 256 * 1024;
 /// Each node tells the others of this many of its public sessions, the most interesting first.
 pub const SHARED_LISTINGS: usize = 2000;

@@ -26,5 +26,5 @@ mod upkeep;
 pub use farewell::Farewell;
 pub use hub::{Found, Hub, unavailable};
 pub use inbox::{Command, Entry, Exit, Inbox, Role};
-pub use outbox::{Outbox, Transport};
+pub use outbox::{Alert, Outbox, Relay, Transport};
 pub use upkeep::Upkeep;

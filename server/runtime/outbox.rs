@@ -1,5 +1,5 @@
-//! The sending half of a socket. Anyone may write to it without waiting: what the kernel will not take is kept, up
-//! to a bound, and the connection's own task sends it later. Output is charged here.
+//! The sending half of a connection. Anyone may write to it without waiting: what cannot be sent at once is kept as a
+//! backlog, up to a bound, and the connection's own task sends it later. Output is charged here.
 
 use super::Farewell;
 use crate::accounts::{Account, Cost, Unread};
@@ -7,6 +7,7 @@ use crate::config::OUTPUT_PATIENCE;
 use crate::protocol::ServerMessage;
 use parking_lot::Mutex;
 use socket2::SockRef;
+use std::future::poll_fn;
 use std::io::{self, ErrorKind};
 use std::pin::Pin;
 use std::sync::Arc;
@@ -29,26 +30,53 @@ pub fn frame(text: &str, out: &mut Vec<u8>) {
 }
 
 pub struct Outbox {
-    socket: OwnedWriteHalf,
+    destination: Destination,
     account: Account,
     state: Mutex<State>,
+}
+
+enum Destination {
+    Socket(OwnedWriteHalf),
+    /// The connection is on another node.
+    Relay(Box<dyn Relay>),
+}
+
+/// Carries output to the node that has the connection.
+pub trait Relay: Send + Sync {
+    /// Takes all of the frames, or returns false and takes none.
+    fn offer(&self, frames: &[u8]) -> bool;
+    fn poll_room(&self, context: &mut Context) -> Poll<()>;
 }
 
 struct State {
     /// The backlog, and then what has been queued since the last write.
     unsent: Vec<u8>,
-    /// The bytes that the kernel refused at the last write.
+    /// The bytes that the destination refused at the last write.
     backlog: Unread,
     /// Set while the connection has been sent more than its share.
     over_share_until: Option<Instant>,
+    /// The node that has the connection says that it is behind.
+    behind_elsewhere: bool,
     closing: Option<Farewell>,
-    /// The connection's task, which sends the backlog and closes the socket.
+    /// The connection's task, which sends the backlog and does the closing.
     task: Option<Waker>,
+}
+
+/// What the connection's task must act on.
+pub enum Alert {
+    Closing(Farewell),
+    /// Whether the backlog is past half of its limit. While it is, the connection should not be read from, so that it
+    /// asks for no more.
+    Congested(bool),
 }
 
 impl State {
     fn has_backlog(&self) -> bool {
         self.backlog.bytes() > 0
+    }
+
+    fn is_congested(&self) -> bool {
+        self.has_backlog() && self.unsent.len() > self.backlog.limit() / 2
     }
 
     fn time_over_share(&self) -> Duration {
@@ -77,7 +105,25 @@ impl State {
     }
 }
 
+/// For anyone who writes to the connection.
 impl Outbox {
+    /// For a connection on another node. One on this node gets its outbox with its `Transport`.
+    pub fn relayed(relay: impl Relay + 'static, account: Account) -> Arc<Outbox> {
+        Outbox::new(Destination::Relay(Box::new(relay)), account)
+    }
+
+    fn new(destination: Destination, account: Account) -> Arc<Outbox> {
+        let state = State {
+            unsent: Vec::new(),
+            backlog: Unread::new(account.clone()),
+            over_share_until: None,
+            behind_elsewhere: false,
+            closing: None,
+            task: None,
+        };
+        Arc::new(Outbox { destination, account, state: Mutex::new(state) })
+    }
+
     /// Tells outboxes apart while they live.
     pub fn key(self: &Arc<Outbox>) -> usize {
         Arc::as_ptr(self).addr()
@@ -90,7 +136,11 @@ impl Outbox {
     /// The connection has a backlog or is over its share of output, so whatever can be skipped should be.
     pub fn is_behind(&self) -> bool {
         let state = self.state.lock();
-        state.has_backlog() || !state.time_over_share().is_zero()
+        state.has_backlog() || state.behind_elsewhere || !state.time_over_share().is_zero()
+    }
+
+    pub fn set_behind_elsewhere(&self, behind: bool) {
+        self.state.lock().behind_elsewhere = behind;
     }
 
     /// How long until the connection is within its share of output again.
@@ -118,8 +168,14 @@ impl Outbox {
         self.write(&mut state, frames);
     }
 
+    /// Asks the connection's task to close it. No message is accepted from here on.
+    pub fn close(&self, farewell: Farewell) {
+        self.state.lock().close(farewell);
+    }
+
     fn write(&self, state: &mut State, frames: &[u8]) {
-        self.charge(state, state.unsent.len() - state.backlog.bytes() + frames.len());
+        let queued = state.unsent.len() - state.backlog.bytes();
+        self.charge(state, queued + frames.len());
         if state.unsent.is_empty() {
             let written = self.try_write(state, frames);
             state.unsent.extend_from_slice(&frames[written..]);
@@ -127,7 +183,7 @@ impl Outbox {
             let mut bytes = std::mem::take(&mut state.unsent);
             bytes.extend_from_slice(frames);
             let written = self.try_write(state, &bytes);
-            // An idle socket keeps no buffer.
+            // An idle connection keeps no buffer.
             if written < bytes.len() {
                 bytes.drain(..written);
                 state.unsent = bytes;
@@ -152,11 +208,11 @@ impl Outbox {
         if bytes.is_empty() {
             return 0;
         }
-        // Going through tokio is slower, and is needed only to be woken when a full socket has room again.
-        let written = if state.has_backlog() {
-            self.socket.try_write(bytes)
-        } else {
-            SockRef::from(self.socket.as_ref()).send(bytes)
+        let written = match &self.destination {
+            // Going through tokio is slower, and is needed only to be woken when a full socket has room again.
+            Destination::Socket(socket) if state.has_backlog() => socket.try_write(bytes),
+            Destination::Socket(socket) => SockRef::from(socket.as_ref()).send(bytes),
+            Destination::Relay(relay) => Ok(if relay.offer(bytes) { bytes.len() } else { 0 }),
         };
         match written {
             Ok(written) => written,
@@ -167,36 +223,62 @@ impl Outbox {
             }
         }
     }
+}
 
-    /// Asks the connection's task to close the socket. No message is accepted from here on.
-    pub fn close(&self, farewell: Farewell) {
-        self.state.lock().close(farewell);
+/// For the connection's own task, and no other. The backlog is sent only while it waits on one of these.
+impl Outbox {
+    /// Waits until the connection must close, or is no longer as `congested` says.
+    pub fn next_alert(&self, congested: bool) -> impl Future<Output = Alert> {
+        self.wait_for(move |state| match state.closing {
+            Some(farewell) => Some(Alert::Closing(farewell)),
+            None if state.is_congested() != congested => Some(Alert::Congested(!congested)),
+            None => None,
+        })
+    }
+
+    /// Waits until the connection must close.
+    pub async fn closed(&self) {
+        self.wait_for(|state| state.closing).await;
+    }
+
+    /// Waits until there is no backlog.
+    pub async fn drained(&self) {
+        self.wait_for(|state| (!state.has_backlog()).then_some(())).await;
+    }
+
+    /// Why the connection must close, if it must.
+    pub fn farewell(&self) -> Option<Farewell> {
+        self.state.lock().closing
     }
 
     /// Ends the stream after what has been written.
     pub fn shut_down(&self) {
-        _ = SockRef::from(self.socket.as_ref()).shutdown(std::net::Shutdown::Write);
+        if let Destination::Socket(socket) = &self.destination {
+            _ = SockRef::from(socket.as_ref()).shutdown(std::net::Shutdown::Write);
+        }
     }
 
-    /// For the connection's task: sends the backlog as room appears, and reports on what is left.
-    pub fn poll_backlog(&self, context: &mut Context) -> Backlog {
-        let mut state = self.state.lock();
-        if !state.task.as_ref().is_some_and(|task| task.will_wake(context.waker())) {
-            state.task = Some(context.waker().clone());
-        }
-        while state.has_backlog() && self.socket.as_ref().poll_write_ready(context).is_ready() {
-            self.write(&mut state, &[]);
-        }
-        let congested = state.has_backlog() && state.unsent.len() > state.backlog.limit() / 2;
-        Backlog { closing: state.closing, congested, empty: !state.has_backlog() }
+    /// Sends the backlog as room appears, until `check` gives something.
+    fn wait_for<T>(&self, check: impl Fn(&State) -> Option<T>) -> impl Future<Output = T> {
+        poll_fn(move |context| {
+            let mut state = self.state.lock();
+            if !state.task.as_ref().is_some_and(|task| task.will_wake(context.waker())) {
+                state.task = Some(context.waker().clone());
+            }
+            while state.has_backlog() && self.has_room(context) {
+                self.write(&mut state, &[]);
+            }
+            check(&state).map_or(Poll::Pending, Poll::Ready)
+        })
     }
-}
 
-pub struct Backlog {
-    pub closing: Option<Farewell>,
-    /// Past half of its limit: the connection should not be read from, so that it asks for no more.
-    pub congested: bool,
-    pub empty: bool,
+    /// If there is none, the task is woken when there is.
+    fn has_room(&self, context: &mut Context) -> bool {
+        match &self.destination {
+            Destination::Socket(socket) => socket.as_ref().poll_write_ready(context).is_ready(),
+            Destination::Relay(relay) => relay.poll_room(context).is_ready(),
+        }
+    }
 }
 
 /// The socket as tungstenite sees it. Its pongs and close frames go through the same outbox as everything else.
@@ -207,10 +289,8 @@ pub struct Transport {
 
 impl Transport {
     pub fn new(stream: TcpStream, account: Account) -> Transport {
-        let (reader, socket) = stream.into_split();
-        let backlog = Unread::new(account.clone());
-        let state = State { unsent: Vec::new(), backlog, over_share_until: None, closing: None, task: None };
-        Transport { reader, outbox: Arc::new(Outbox { socket, account, state: Mutex::new(state) }) }
+        let (reader, writer) = stream.into_split();
+        Transport { reader, outbox: Outbox::new(Destination::Socket(writer), account) }
     }
 }
 

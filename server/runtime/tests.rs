@@ -90,9 +90,8 @@ async fn stalled_readers_share_one_bound() {
         let reader = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
         sockets.push((reader, Transport::new(listener.accept().await.unwrap().0, Account::default()).outbox));
     }
-    let mut context = std::task::Context::from_waker(std::task::Waker::noop());
     let mut sent = 0;
-    while sockets.iter().any(|(_, outbox)| outbox.poll_backlog(&mut context).closing.is_none()) {
+    while sockets.iter().any(|(_, outbox)| outbox.farewell().is_none()) {
         sockets.iter().for_each(|(_, outbox)| outbox.flush(&chunk));
         sent += chunk.len();
         assert!(sent < crate::config::MAX_UNREAD_BYTES, "each was allowed as much as a lone reader is");

@@ -6,9 +6,11 @@ mod assets;
 mod comments;
 mod handshake;
 mod lan;
+mod link;
 mod listener;
 mod reply;
 mod request;
+mod session_handle;
 mod socket;
 mod spreadsheet;
 mod trust;
@@ -26,6 +28,7 @@ use axum::extract::State;
 use axum::http::{Method, StatusCode, header};
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
+use link::Links;
 use socket::Sockets;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -39,6 +42,7 @@ pub struct App {
     accounts: Accounts,
     first_pages: api::FirstPages,
     sockets: Sockets,
+    links: Links,
 }
 
 type Shared = State<Arc<App>>;
@@ -50,6 +54,7 @@ impl App {
             assets: Assets::load(),
             first_pages: api::FirstPages::default(),
             sockets: Sockets::default(),
+            links: Links::default(),
             hub,
             config,
             listening,
@@ -57,7 +62,7 @@ impl App {
     }
 
     pub(crate) async fn close_sockets(&self) {
-        self.sockets.close_all().await;
+        tokio::join!(self.sockets.close_all(), self.links.close_all());
     }
 
     fn router(self: &Arc<App>) -> Router {
@@ -69,6 +74,7 @@ impl App {
             .route("/", get(assets::page))
             .route("/assets/{build}/{*path}", get(assets::file))
             .route("/ws", get(socket::upgrade))
+            .route("/link", get(link::accept))
             .merge(reads)
             .merge(api::identity());
         if self.config.admin_token.is_some() {

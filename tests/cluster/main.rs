@@ -6,6 +6,7 @@ mod support;
 #[path = "../process/contract.rs"]
 mod contract;
 mod failures;
+mod link;
 mod service;
 mod store;
 

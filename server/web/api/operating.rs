@@ -26,6 +26,7 @@ pub async fn metrics(State(app): Shared) -> impl IntoResponse {
     let text = hub.metrics.render(&[
         ("connections", "Open connections, HTTP and WebSocket", app.accounts.connections()),
         ("sockets", "Open WebSockets", app.sockets.count()),
+        ("links", "Open links to and from other nodes", app.links.count()),
         ("sessions", "Sessions in memory", hub.session_count()),
         (
             "store_backlog",

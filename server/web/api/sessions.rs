@@ -4,9 +4,8 @@ use super::selection::Selection;
 use crate::accounts::Account;
 use crate::error::Error;
 use crate::protocol::Listing;
-use crate::runtime::{Command, Found};
 use crate::web::request::{self, Format, Segments};
-use crate::web::socket::{self, Upstream};
+use crate::web::session_handle::{Failure, SessionHandle};
 use crate::web::spreadsheet::{self, cell, id_cell};
 use crate::web::{Shared, reply};
 use axum::Extension;
@@ -47,10 +46,8 @@ pub async fn standings(
 ) -> Result<Response, Error> {
     let asked: Export = request::query(&uri)?;
     let code = code.parse()?;
-    let standings = match socket::look_up(&app, &account, code).await? {
-        Found::Here(mut inbox) => inbox.ask(Command::Standings).await.ok_or_else(Error::no_such_session)?,
-        Found::Elsewhere(node) => Upstream::standings(&app, node, code).await?,
-    };
+    let mut session = SessionHandle::find(&app, &account, code).await.map_err(Failure::into_error)?;
+    let standings = session.standings().await.map_err(Failure::into_error)?;
     if asked.format != Some(Format::Csv) {
         return Ok(reply::json(&headers, &standings));
     }

@@ -1,195 +1,250 @@
-//! One socket's task: reading frames at a fair pace, the heartbeat, and closing with the right code.
+//! One connection's task: it reads frames at a fair pace, acts on each message, and closes with the right code.
 
-use super::LINGER;
-use super::visitor::{Link, Visitor};
-use crate::accounts::{Account, Cost};
-use crate::config::{HEAVY_MESSAGE_COST, LIGHT_MESSAGE_BYTES};
-use crate::error::Error;
-use crate::protocol::{ClientMessage, ServerMessage};
-use crate::runtime::{Farewell, Transport};
+use super::greeting::Greeting;
+use super::presence::Presence;
+use crate::accounts::Cost;
+use crate::config::{CLOSING_PATIENCE, HEAVY_MESSAGE_COST, LIGHT_MESSAGE_BYTES};
+use crate::error::{Error, ErrorCode};
+use crate::protocol::{ClientMessage, Ping, ServerMessage};
+use crate::runtime::{Alert, Exit, Farewell, Outbox, Role, Transport};
 use crate::web::App;
 use crate::web::listener::Arrival;
+use crate::web::session_handle::slow_down;
 use futures_util::{SinkExt, StreamExt};
-use std::future::poll_fn;
-use std::pin::{Pin, pin};
+use std::pin::pin;
 use std::sync::Arc;
-use std::task::{Context, Poll};
 use std::time::Duration;
 use tokio::io::AsyncReadExt;
-use tokio::time::{Instant, Sleep, sleep, sleep_until, timeout};
+use tokio::time::{Instant, sleep_until, timeout};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::error::ProtocolError;
 use tokio_tungstenite::tungstenite::{self, Message};
 
-const PAUSE_AFTER_MS: std::ops::RangeInclusive<u64> = 500..=60_000;
-const GONE: Farewell = Farewell::Gone;
+const MIN_PAUSE_AFTER_MS: u64 = 500;
+const MAX_PAUSE_AFTER_MS: u64 = 60_000;
 
 pub struct Connection {
+    app: Arc<App>,
     socket: WebSocketStream<Transport>,
-    visitor: Visitor,
-    /// When `hello` is due, and after it the next heartbeat.
+    outbox: Arc<Outbox>,
+    /// `None` until `hello`.
+    greeting: Option<Greeting>,
+    presence: Presence,
+    /// When `hello` is due, and from then on the next heartbeat.
     check_at: Instant,
-    /// Anything has come since the last heartbeat.
-    heard: bool,
-    /// When the client said that it would have spoken again by.
-    silent_at: Option<Instant>,
+    heard_since_check: bool,
+    /// A ping can promise another message by some time. If none comes, the session is told, and may pause.
+    promised_by: Option<Instant>,
+    /// Holds the connection's place among the server's and its address's.
     _arrival: Arc<Arrival>,
 }
 
-enum Wake {
-    Frame(Message),
-    Timer,
-    Close(Farewell),
-}
-
 impl Connection {
-    pub fn new(
-        app: Arc<App>,
-        socket: WebSocketStream<Transport>,
-        _arrival: Arc<Arrival>,
-        account: Account,
-        forwarded: bool,
-    ) -> Connection {
+    pub fn new(app: Arc<App>, socket: WebSocketStream<Transport>, arrival: Arc<Arrival>) -> Connection {
         let outbox = socket.get_ref().outbox.clone();
-        let check_at = Instant::now() + app.config.limits.handshake;
-        app.sockets.0.lock().insert(outbox.key(), outbox.clone());
-        let visitor = Visitor::new(app, outbox, account, forwarded);
-        Connection { socket, visitor, check_at, heard: true, silent_at: None, _arrival }
+        app.sockets.add(&outbox);
+        Connection {
+            greeting: None,
+            presence: Presence::new(app.clone(), outbox.clone()),
+            check_at: Instant::now() + app.config.limits.handshake,
+            heard_since_check: true,
+            promised_by: None,
+            _arrival: arrival,
+            app,
+            socket,
+            outbox,
+        }
     }
 
-    /// Not an `async fn`, whose future would hold `self` twice. Rare and large steps are boxed for the same reason:
-    /// this future is most of what a spectator costs.
-    #[expect(clippy::manual_async_fn)]
-    pub fn run(mut self) -> impl Future<Output = ()> {
-        async move {
-            let mut timer = pin!(sleep_until(self.check_at));
-            let farewell = loop {
-                let outcome = match poll_fn(|context| self.poll(context, timer.as_mut())).await {
-                    Wake::Frame(frame) => self.receive(frame).await,
-                    Wake::Timer => Box::pin(self.check()).await,
-                    Wake::Close(farewell) => Err(farewell),
-                };
-                if let Err(farewell) = outcome {
-                    break farewell;
-                }
-                let deadline = self.silent_at.map_or(self.check_at, |at| at.min(self.check_at));
-                if deadline < timer.deadline() || timer.is_elapsed() {
-                    timer.as_mut().reset(deadline);
-                }
+    /// This future is most of what a spectator costs. Every step is boxed, so that it holds only what waiting takes.
+    pub async fn run(&mut self) {
+        let mut timer = pin!(sleep_until(self.check_at));
+        let mut congested = false;
+        let farewell = loop {
+            // Otherwise a stream of other messages could put off the deadline for ever.
+            let hello_is_late = self.greeting.is_none() && timer.is_elapsed();
+            let outcome = tokio::select! {
+                // In this order: after a stall of our own, what has arrived is read before anyone is judged silent.
+                biased;
+                alert = self.outbox.next_alert(congested) => match alert {
+                    Alert::Closing(farewell) => Err(farewell),
+                    Alert::Congested(now) => {
+                        congested = now;
+                        Ok(())
+                    }
+                },
+                frame = next_frame(&mut self.socket), if !congested && !hello_is_late => match frame {
+                    Ok(frame) => Box::pin(self.receive(frame)).await,
+                    Err(farewell) => Err(farewell),
+                },
+                () = &mut timer => Box::pin(self.check_deadlines()).await,
             };
-            Box::pin(self.close(farewell)).await;
-        }
-    }
-
-    fn poll(&mut self, context: &mut Context, timer: Pin<&mut Sleep>) -> Poll<Wake> {
-        if let Link::Remote(upstream) = &mut self.visitor.link {
-            upstream.relay(context, &self.visitor.outbox);
-        }
-        let backlog = self.visitor.outbox.poll_backlog(context);
-        if let Some(farewell) = backlog.closing {
-            return Poll::Ready(Wake::Close(farewell));
-        }
-        // After a stall of our own, what has arrived is read before anyone is judged silent.
-        let reading = !backlog.congested && (self.visitor.has_said_hello() || !timer.is_elapsed());
-        if reading && let Poll::Ready(frame) = self.socket.poll_next_unpin(context) {
-            return Poll::Ready(
-                frame.map_or(Wake::Close(GONE), |frame| frame.map_or_else(|e| Wake::Close(fault(e)), Wake::Frame)),
-            );
-        }
-        timer.poll(context).map(|()| Wake::Timer)
+            if let Err(farewell) = outcome {
+                break farewell;
+            }
+            // A timer that rings early does no harm, and costs less than moving it for every message.
+            if self.next_deadline() < timer.deadline() || timer.is_elapsed() {
+                timer.as_mut().reset(self.next_deadline());
+            }
+        };
+        Box::pin(self.close(farewell)).await;
     }
 
     async fn receive(&mut self, frame: Message) -> Result<(), Farewell> {
-        (self.heard, self.silent_at) = (true, self.silent_at.filter(|_| !frame.is_text()));
-        let bytes = frame.len();
-        let message = match frame {
-            Message::Text(text) => Some(ClientMessage::parse(&text)),
-            Message::Binary(_) => return Err(Farewell::NotText),
-            Message::Close(_) => return Err(GONE),
-            _ => None,
-        };
-        let light = matches!(message, None | Some(Err(_) | Ok(ClientMessage::Move(_) | ClientMessage::Ping(_))));
-        let count = if light { 1 + (bytes / LIGHT_MESSAGE_BYTES) as u32 } else { HEAVY_MESSAGE_COST };
-        let wait = self.visitor.account.charge(Cost::Messages(count)).max(self.visitor.outbox.time_over_share());
-        if !wait.is_zero() {
-            self.visitor.app.hub.metrics.refuse("slowed");
-            Box::pin(sleep(wait)).await;
-        }
-        let Some(message) = message else { return Ok(()) };
-        self.visitor.app.hub.metrics.received.inc();
-        let message = match message {
-            Ok(ClientMessage::Ping(ping)) if ping.pause_after_ms.is_some_and(|ms| !PAUSE_AFTER_MS.contains(&ms)) => {
-                Err(Error::bad_request(format!(
-                    "pause_after_ms must be from {} to {}",
-                    PAUSE_AFTER_MS.start(),
-                    PAUSE_AFTER_MS.end()
-                )))
+        self.heard_since_check = true;
+        match frame {
+            Message::Text(text) => {
+                self.promised_by = None;
+                let message = ClientMessage::parse(&text);
+                let is_light = matches!(message, Err(_) | Ok(ClientMessage::Move(_) | ClientMessage::Ping(_)));
+                self.pace(if is_light { light_cost(text.len()) } else { HEAVY_MESSAGE_COST }).await;
+                self.app.hub.metrics.received.inc();
+                let outcome = match message {
+                    Ok(message) => self.act(message).await,
+                    Err(error) => Err(error),
+                };
+                if let Err(error) = outcome {
+                    self.presence.refuse(error).await;
+                }
+                Ok(())
             }
-            Ok(ClientMessage::Ping(ping)) => {
-                self.silent_at = ping.pause_after_ms.map(|ms| Instant::now() + Duration::from_millis(ms));
-                self.visitor.outbox.send(&ServerMessage::Pong { id: ping.id });
-                return Ok(());
+            Message::Binary(_) => Err(Farewell::NotText),
+            Message::Close(_) => Err(Farewell::Gone),
+            // tungstenite answers a ping frame itself.
+            Message::Ping(_) | Message::Pong(_) | Message::Frame(_) => {
+                self.pace(light_cost(frame.len())).await;
+                Ok(())
             }
-            other => other,
-        };
-        if let Err(message) = self.visitor.try_pass_on(message) {
-            Box::pin(self.visitor.handle(message)).await;
         }
+    }
+
+    /// Charges for a message, and holds it back while the connection is over its share of messages or of output.
+    async fn pace(&mut self, cost: u32) {
+        let wait = self.outbox.account().charge(Cost::Messages(cost)).max(self.outbox.time_over_share());
+        slow_down(&self.app.hub, wait).await;
+    }
+
+    async fn act(&mut self, message: ClientMessage) -> Result<(), Error> {
+        if let ClientMessage::Ping(ping) = message {
+            return self.answer_ping(*ping);
+        }
+        let Some(greeting) = &self.greeting else {
+            return Box::pin(self.greet(message)).await;
+        };
+        // Entering takes a large future. Boxed apart, it adds nothing to the box that every move is handled in.
+        let presence = &mut self.presence;
+        match message {
+            ClientMessage::Hello(_) => Err(Error::bad_request("hello comes once; send rename to change your name")),
+            ClientMessage::Rename(rename) => {
+                greeting.rename(&self.app, self.outbox.account(), &rename.name)?;
+                greeting.send_welcome(&self.app, &self.outbox);
+                presence.rename(greeting.person.clone()).await;
+                Ok(())
+            }
+            ClientMessage::Create(create) => Box::pin(presence.create(greeting, *create)).await,
+            ClientMessage::Match(wish) => Box::pin(presence.quick_match(greeting, *wish)).await,
+            ClientMessage::Join(target) => {
+                Box::pin(presence.enter(greeting, target.session.parse()?, Role::Play)).await
+            }
+            ClientMessage::Watch(target) => {
+                Box::pin(presence.enter(greeting, target.session.parse()?, Role::Watch)).await
+            }
+            ClientMessage::Leave(_) => presence.exit(Exit::Leave).await,
+            for_the_session => presence.pass_on(for_the_session).await,
+        }
+    }
+
+    async fn greet(&mut self, message: ClientMessage) -> Result<(), Error> {
+        let ClientMessage::Hello(hello) = message else {
+            return Err(ErrorCode::HelloFirst.because(r#"the first message must be {"type":"hello"}"#));
+        };
+        let greeting = Greeting::new(&self.app, self.outbox.account(), *hello).await?;
+        tracing::Span::current().record("player", tracing::field::display(greeting.person.id()));
+        greeting.send_welcome(&self.app, &self.outbox);
+        self.greeting = Some(greeting);
         Ok(())
     }
 
-    async fn check(&mut self) -> Result<(), Farewell> {
-        let now = Instant::now();
-        if self.silent_at.take_if(|at| *at <= now).is_some() {
-            self.visitor.fall_silent().await;
-        }
-        if self.check_at <= now {
-            if !self.visitor.has_said_hello() {
-                return Err(Farewell::NoHello);
+    fn answer_ping(&mut self, ping: Ping) -> Result<(), Error> {
+        if let Some(ms) = ping.pause_after_ms {
+            if !(MIN_PAUSE_AFTER_MS..=MAX_PAUSE_AFTER_MS).contains(&ms) {
+                let cause = format!("pause_after_ms must be from {MIN_PAUSE_AFTER_MS} to {MAX_PAUSE_AFTER_MS}");
+                return Err(Error::bad_request(cause));
             }
-            if !std::mem::take(&mut self.heard) {
-                return Err(Farewell::NoPong);
-            }
-            self.check_at = now + self.visitor.app.config.limits.heartbeat;
-            self.socket.send(Message::Ping(Default::default())).await.map_err(fault)?;
+            self.promised_by = Some(Instant::now() + Duration::from_millis(ms));
         }
+        self.outbox.send(&ServerMessage::Pong { id: ping.id });
         Ok(())
+    }
+
+    fn next_deadline(&self) -> Instant {
+        self.promised_by.map_or(self.check_at, |promised_by| promised_by.min(self.check_at))
+    }
+
+    async fn check_deadlines(&mut self) -> Result<(), Farewell> {
+        let now = Instant::now();
+        if self.promised_by.is_some_and(|promised_by| promised_by <= now) {
+            self.promised_by = None;
+            self.presence.fall_silent().await;
+        }
+        if now < self.check_at {
+            return Ok(());
+        }
+        if self.greeting.is_none() {
+            return Err(Farewell::NoHello);
+        }
+        if !self.heard_since_check {
+            return Err(Farewell::NoPong);
+        }
+        self.heard_since_check = false;
+        self.check_at = now + self.app.config.limits.heartbeat;
+        self.socket.send(Message::Ping(Default::default())).await.map_err(farewell_for)
     }
 
     async fn close(&mut self, farewell: Farewell) {
-        let outbox = self.visitor.outbox.clone();
+        tracing::debug!(?farewell, "closing");
         if let Some(fault) = farewell.fault() {
-            tracing::debug!(?farewell, "closing a socket");
-            self.visitor.app.hub.metrics.refuse(fault);
+            self.app.hub.metrics.refuse(fault);
         }
-        outbox.close(farewell);
-        self.visitor.disconnect().await;
-        let parting = async {
-            // The send is refused if the client closed first; the flush then sends the answer to that.
-            _ = self.socket.send(Message::Close(Some(farewell.close_frame()))).await;
-            _ = self.socket.flush().await;
-            poll_fn(|context| if outbox.poll_backlog(context).empty { Poll::Ready(()) } else { Poll::Pending }).await;
-            outbox.shut_down();
-            // Closing with input unread would reset the connection, and could lose the close frame.
-            while self.socket.get_mut().read(&mut [0; 1024]).await.is_ok_and(|read| read > 0) {}
-        };
-        _ = timeout(LINGER, parting).await;
+        self.outbox.close(farewell);
+        _ = self.presence.exit(Exit::Drop).await;
+        _ = timeout(CLOSING_PATIENCE, self.send_last_bytes(farewell)).await;
+    }
+
+    async fn send_last_bytes(&mut self, farewell: Farewell) {
+        // The send is refused if the other end closed first; the flush then sends the answer to that.
+        _ = self.socket.send(Message::Close(Some(farewell.close_frame()))).await;
+        _ = self.socket.flush().await;
+        self.outbox.drained().await;
+        self.outbox.shut_down();
+        // Closing with input unread would reset the connection, and could lose the close frame.
+        let mut unread = [0; 1024];
+        while let Ok(1..) = self.socket.get_mut().read(&mut unread).await {}
     }
 }
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        self.visitor.app.sockets.0.lock().remove(&self.visitor.outbox.key());
+        self.app.sockets.remove(&self.outbox);
     }
 }
 
+/// A move or a ping counts once, and more if it is padded.
+fn light_cost(bytes: usize) -> u32 {
+    1 + (bytes / LIGHT_MESSAGE_BYTES) as u32
+}
+
+async fn next_frame(socket: &mut WebSocketStream<Transport>) -> Result<Message, Farewell> {
+    socket.next().await.ok_or(Farewell::Gone)?.map_err(farewell_for)
+}
+
 /// tungstenite reports these, but leaves the close frame to us.
-fn fault(error: tungstenite::Error) -> Farewell {
+fn farewell_for(error: tungstenite::Error) -> Farewell {
     match error {
         tungstenite::Error::Capacity(_) => Farewell::TooLarge,
         tungstenite::Error::Utf8(_) => Farewell::NotUtf8,
-        tungstenite::Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => GONE,
+        tungstenite::Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => Farewell::Gone,
         tungstenite::Error::Protocol(_) => Farewell::BrokenFrame,
-        _ => GONE,
+        _ => Farewell::Gone,
     }
 }

@@ -1,50 +1,62 @@
-//! `GET /ws`: the handshake, and the set of open sockets.
+//! `GET /ws`: turning a request into a connection, and the set of those that are open.
 
 mod connection;
-mod entering;
-mod upstream;
-mod visitor;
-
-pub use entering::look_up;
-pub use upstream::Upstream;
+mod greeting;
+mod presence;
 
 use super::listener::Arrival;
 use super::{Shared, handshake};
 use crate::accounts::Account;
-use crate::config::{MAX_MESSAGE_BYTES, READ_BUFFER_BYTES};
+use crate::config::{CLOSING_PATIENCE, MAX_MESSAGE_BYTES, READ_BUFFER_BYTES};
 use crate::error::Error;
 use crate::runtime::{Farewell, Outbox, Transport};
 use axum::Extension;
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
 use connection::Connection;
+use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 use tokio::net::TcpStream;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+use tracing::{Instrument, Span};
 
-/// How long a closing socket gets to take its last bytes.
-const LINGER: Duration = Duration::from_secs(1);
-
+/// The open connections, so that a server that stops can close them.
 #[derive(Default)]
-pub struct Sockets(Mutex<foldhash::HashMap<usize, Arc<Outbox>>>);
+pub struct Sockets {
+    outboxes: Mutex<foldhash::HashMap<usize, Arc<Outbox>>>,
+    /// Numbers them in the log.
+    ever_opened: AtomicU64,
+}
 
 impl Sockets {
     pub fn count(&self) -> usize {
-        self.0.lock().len()
+        self.outboxes.lock().len()
+    }
+
+    fn add(&self, outbox: &Arc<Outbox>) {
+        self.outboxes.lock().insert(outbox.key(), outbox.clone());
+    }
+
+    fn remove(&self, outbox: &Arc<Outbox>) {
+        self.outboxes.lock().remove(&outbox.key());
     }
 
     pub async fn close_all(&self) {
-        let closed = async {
+        let closing = async {
+            // Again and again, since a handshake that was under way adds one more.
             while self.count() > 0 {
-                self.0.lock().values().for_each(|outbox| outbox.close(Farewell::Restarting));
+                for outbox in self.outboxes.lock().values() {
+                    outbox.close(Farewell::Restarting);
+                }
                 tokio::time::sleep(Duration::from_millis(20)).await;
             }
         };
-        _ = tokio::time::timeout(LINGER, closed).await;
+        _ = tokio::time::timeout(CLOSING_PATIENCE, closing).await;
     }
 }
 
@@ -59,25 +71,46 @@ pub async fn upgrade(
         Ok(response) => response,
         Err(refusal) => return Ok(refusal.into_response()),
     };
-    let headers = request.headers();
-    app.check_origin(&arrival, headers)?;
-    let forwarded = app.is_node(headers);
-    // Only now is it known whose connection this is, if it came through a proxy or from a node.
+    app.check_origin(&arrival, request.headers())?;
+    // Only now is it known whose connection this is, if it came through a proxy.
     if let Ok(permit) = &arrival.permit
-        && (forwarded || app.is_proxy(arrival.from))
+        && app.is_proxy(arrival.from)
     {
         permit.assign(account.clone())?;
     }
-    let upgraded = hyper::upgrade::on(&mut request);
+    let upgrade = hyper::upgrade::on(&mut request);
     tokio::spawn(async move {
-        let Ok(Ok(parts)) = upgraded.await.map(|upgraded| upgraded.downcast::<TokioIo<TcpStream>>()) else { return };
-        let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES).write_buffer_size(0);
-        let config = config.max_message_size(Some(MAX_MESSAGE_BYTES)).max_frame_size(Some(MAX_MESSAGE_BYTES));
-        let transport = Transport::new(parts.io.into_inner(), account.clone());
-        let socket =
-            WebSocketStream::from_partially_read(transport, parts.read_buf.to_vec(), Role::Server, Some(config)).await;
+        let Some((stream, unread)) = take_stream(upgrade).await else { return };
+        let transport = Transport::new(stream, account);
+        let socket = WebSocketStream::from_partially_read(transport, unread, Role::Server, Some(socket_config())).await;
+        let id = app.sockets.ever_opened.fetch_add(1, Relaxed);
+        let span = tracing::debug_span!(parent: None, "connection", id, player = tracing::field::Empty);
+        let mut connection = Connection::new(app, socket, arrival);
         // A task of its own, so that the handshake's state is not kept for the connection's life.
-        tokio::spawn(Connection::new(app, socket, arrival, account, forwarded).run());
+        spawn_in(span, async move { connection.run().await });
     });
     Ok(response)
+}
+
+fn socket_config() -> WebSocketConfig {
+    WebSocketConfig::default()
+        .read_buffer_size(READ_BUFFER_BYTES)
+        .write_buffer_size(0)
+        .max_message_size(Some(MAX_MESSAGE_BYTES))
+        .max_frame_size(Some(MAX_MESSAGE_BYTES))
+}
+
+/// Once hyper has sent the answer to an upgrade: the stream, and any bytes that it read past the request.
+pub async fn take_stream(upgrade: OnUpgrade) -> Option<(TcpStream, Vec<u8>)> {
+    let parts = upgrade.await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
+    Some((parts.io.into_inner(), parts.read_buf.to_vec()))
+}
+
+/// Spawns a task of which there are many. It pays for its span's memory only if the span is logged.
+pub fn spawn_in(span: Span, task: impl Future<Output = ()> + Send + 'static) {
+    if span.is_disabled() {
+        tokio::spawn(task);
+    } else {
+        tokio::spawn(task.instrument(span));
+    }
 }

@@ -1,0 +1,138 @@
+//! What nodes say to each other. Each WebSocket message on a link is a batch of these, in postcard's format.
+
+use crate::error::Error;
+use crate::ids::{Code, PlayerId};
+use crate::names::Name;
+use crate::people::Person;
+use crate::runtime::{Exit, Farewell, Hub, Role};
+use crate::web::session_handle::Failure;
+use serde::{Deserialize, Serialize, Serializer};
+use std::net::IpAddr;
+
+/// Variants and fields are known by their position. Raise this with any change to a type that crosses a link.
+pub const VERSION: &str = "1";
+/// Carries the version in the request that opens a link.
+pub const VERSION_HEADER: &str = "x-gridcade-link";
+
+/// One connection's dealings with one session. The forwarder numbers them.
+pub type ChannelId = u64;
+
+/// A channel has at most this many requests on their way, so the owner never has to stop reading the link for the
+/// sake of one busy session.
+pub const WINDOW: usize = 32;
+
+#[derive(Serialize, Deserialize)]
+pub enum ToOwner {
+    /// Answered once the session is found. What the connection costs the owner is charged to `address`.
+    Open {
+        channel: ChannelId,
+        code: Code,
+        address: Option<IpAddr>,
+    },
+    Request {
+        channel: ChannelId,
+        request: Request,
+    },
+    /// The connection has fallen behind in reading its output, or has caught up.
+    Behind {
+        channel: ChannelId,
+        behind: bool,
+    },
+    Close {
+        channel: ChannelId,
+    },
+}
+
+/// Most are the methods of `SessionHandle`, which says what they mean.
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    // These are answered, after any output that they cause.
+    Knock(PlayerId),
+    Enter {
+        who: Introduction,
+        bot: bool,
+        role: Role,
+        whole_states: bool,
+    },
+    Exit(Exit),
+    Standings,
+    /// Does nothing. Its answer shows that the window is empty.
+    CatchUp,
+
+    // These are not answered.
+    /// A `ClientMessage`, as JSON.
+    Message(String),
+    Refuse(Error),
+    Rename(Introduction),
+    Silent,
+}
+
+/// A player with their name, since the store may not have a new name yet.
+#[derive(Serialize, Deserialize)]
+pub struct Introduction {
+    id: PlayerId,
+    name: KnownName,
+}
+
+#[derive(Serialize, Deserialize)]
+enum KnownName {
+    Chosen(Name),
+    Guest,
+    /// The forwarder could not read it from the store.
+    Unread,
+}
+
+impl Introduction {
+    pub fn of(person: &Person) -> Introduction {
+        let name = if person.is_unread() {
+            KnownName::Unread
+        } else if person.has_chosen_a_name() {
+            KnownName::Chosen(person.name())
+        } else {
+            KnownName::Guest
+        };
+        Introduction { id: person.id(), name }
+    }
+
+    /// The same person in the owner's table of names.
+    pub async fn into_person(self, hub: &Hub) -> Person {
+        let person = hub.names.hold(self.id);
+        match self.name {
+            KnownName::Chosen(name) => person.set_name(Some(name)),
+            KnownName::Guest => hub.names.learn(self.id, None),
+            KnownName::Unread => return Box::pin(hub.person(self.id)).await,
+        }
+        person
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum ToForwarder<'a> {
+    /// Whole WebSocket frames, ready for the connection's socket.
+    Output {
+        channel: ChannelId,
+        #[serde(serialize_with = "all_at_once")]
+        frames: &'a [u8],
+    },
+    Answer {
+        channel: ChannelId,
+        answer: Result<Answer, Failure>,
+    },
+    /// The connection must be closed.
+    Close {
+        channel: ChannelId,
+        farewell: Farewell,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Answer {
+    Done,
+    /// As JSON, since the public type leaves out fields in a way that postcard cannot read.
+    Standings(String),
+}
+
+/// serde would otherwise write the bytes one by one.
+fn all_at_once<S: Serializer>(bytes: &[u8], to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_bytes(bytes)
+}

@@ -1,0 +1,51 @@
+//! Links: the sockets between nodes.
+//!
+//! A connection whose session is on another node stays where it is. Its node, the forwarder, opens a channel for it
+//! on its one link to the owner. There a stand-in takes the connection's part, so a session cannot tell the two kinds
+//! apart.
+//!
+//! ```text
+//! connection → SessionHandle → Channel ══ link ══ stand-in → SessionHandle → session
+//!     outbox ←──────────────── Link    ══ link ══ outbox ←───────────────────┘
+//! ```
+
+mod batches;
+mod channel;
+mod forwarder;
+mod messages;
+mod owner;
+mod stand_in;
+
+pub use channel::Channel;
+pub use messages::{Answer, Introduction, Request};
+pub use owner::accept;
+
+use crate::config::CLOSING_PATIENCE;
+use forwarder::Link;
+use parking_lot::Mutex;
+use std::collections::HashMap;
+use std::sync::Arc;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+/// This node's links, in both directions.
+#[derive(Default)]
+pub struct Links {
+    /// Those that this node opened, by the owner's address.
+    to_owners: Mutex<HashMap<String, Arc<Link>>>,
+    tasks: TaskTracker,
+    stopping: CancellationToken,
+}
+
+impl Links {
+    pub fn count(&self) -> usize {
+        self.tasks.len()
+    }
+
+    /// Each sends what it holds first.
+    pub async fn close_all(&self) {
+        self.stopping.cancel();
+        self.tasks.close();
+        _ = tokio::time::timeout(CLOSING_PATIENCE, self.tasks.wait()).await;
+    }
+}

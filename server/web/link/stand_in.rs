@@ -1,0 +1,133 @@
+//! On the owner, the task that takes the part of one forwarded connection.
+
+use super::batches::NextBatch;
+use super::messages::{Answer, ChannelId, Request, ToForwarder};
+use crate::accounts::{Account, Permit};
+use crate::error::Error;
+use crate::ids::Code;
+use crate::protocol::ClientMessage;
+use crate::runtime::{Exit, Found, Outbox, Relay};
+use crate::web::App;
+use crate::web::session_handle::{Entrant, Failure, SessionHandle, refuse_directly};
+use futures_channel::mpsc;
+use futures_util::StreamExt;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+pub struct StandIn {
+    app: Arc<App>,
+    outgoing: Arc<NextBatch>,
+    channel: ChannelId,
+    /// The session writes to it as to any other.
+    pub outbox: Arc<Outbox>,
+}
+
+/// Takes an outbox's bytes onto the link. While the link is full they stay in that outbox, within its own bound.
+struct ChannelOutput {
+    outgoing: Arc<NextBatch>,
+    channel: ChannelId,
+}
+
+impl Relay for ChannelOutput {
+    fn offer(&self, frames: &[u8]) -> bool {
+        self.outgoing.add_if_room(&ToForwarder::Output { channel: self.channel, frames })
+    }
+
+    fn poll_room(&self, context: &mut Context) -> Poll<()> {
+        self.outgoing.poll_room(context)
+    }
+}
+
+impl StandIn {
+    pub fn new(app: Arc<App>, outgoing: Arc<NextBatch>, channel: ChannelId, account: Account) -> StandIn {
+        let outbox = Outbox::relayed(ChannelOutput { outgoing: outgoing.clone(), channel }, account);
+        StandIn { app, outgoing, channel, outbox }
+    }
+
+    /// Its steps are boxed, so that a stand-in is small while it waits.
+    pub async fn run(&self, code: Code, mut requests: mpsc::Receiver<Request>) {
+        let (mut session, _permit) = match Box::pin(self.find(code)).await {
+            Ok(found) => found,
+            Err(failure) => return Box::pin(self.answer(Err(failure))).await,
+        };
+        Box::pin(self.answer(Ok(Answer::Done))).await;
+        let serving = async {
+            while let Some(request) = requests.next().await {
+                Box::pin(self.serve(&mut session, request)).await;
+            }
+        };
+        let closing = async {
+            self.outbox.closed().await;
+            self.outbox.drained().await;
+            self.pass_on_closing();
+            // Requests are still answered, until the forwarder closes the channel.
+            std::future::pending().await
+        };
+        tokio::select! {
+            () = serving => {}
+            () = closing => {}
+        }
+        _ = Box::pin(session.exit(&self.outbox, Exit::Drop)).await;
+    }
+
+    /// A forwarded connection counts against the server's limit here too. Its own node counts it against its address.
+    async fn find(&self, code: Code) -> Result<(SessionHandle, Permit), Failure> {
+        let permit = self.app.accounts.admit(Account::default())?;
+        match self.app.hub.find(code).await? {
+            Found::Here(inbox) => Ok((SessionHandle::here(code, inbox), permit)),
+            // There is never a second hop: the forwarder looks again.
+            Found::Elsewhere(_) => Err(Failure::Gone),
+        }
+    }
+
+    async fn serve(&self, session: &mut SessionHandle, request: Request) {
+        let hub = &self.app.hub;
+        let outbox = &self.outbox;
+        let done = |()| Answer::Done;
+        let answer = match request {
+            Request::Knock(player) => session.knock(player).await.map(done),
+            Request::Enter { who, bot, role, whole_states } => {
+                let person = who.into_person(hub).await;
+                session.enter(outbox, Entrant { person, bot, role, whole_states }).await.map(done)
+            }
+            Request::Exit(how) => session.exit(outbox, how).await.map(done),
+            Request::Standings => session.standings().await.map(|standings| {
+                Answer::Standings(serde_json::to_string(&standings).expect("standings are plain data"))
+            }),
+            Request::CatchUp => Ok(Answer::Done),
+            Request::Message(json) => return self.pass_on(session, &json).await,
+            Request::Refuse(error) => return session.refuse(hub, outbox, error).await,
+            Request::Rename(who) => return session.rename(who.into_person(hub).await).await,
+            Request::Silent => return session.fall_silent(outbox).await,
+        };
+        self.answer(answer).await;
+    }
+
+    async fn pass_on(&self, session: &mut SessionHandle, json: &str) {
+        match ClientMessage::parse(json) {
+            Ok(message) => {
+                if session.pass_on(&self.app.hub, &self.outbox, message).await.is_err() {
+                    refuse_directly(&self.app.hub, &self.outbox, &Error::not_in_session());
+                }
+            }
+            Err(error) => session.refuse(&self.app.hub, &self.outbox, error).await,
+        }
+    }
+
+    /// An answer follows all that the session did to the connection before it.
+    async fn answer(&self, answer: Result<Answer, Failure>) {
+        if matches!(answer, Err(Failure::Gone)) && self.app.hub.is_stopping() {
+            // The session will be back on another node. The link's closing says so, once everything is stored.
+            return;
+        }
+        self.outbox.drained().await;
+        self.pass_on_closing();
+        self.outgoing.add_when_room(&ToForwarder::Answer { channel: self.channel, answer }).await;
+    }
+
+    fn pass_on_closing(&self) {
+        if let Some(farewell) = self.outbox.farewell() {
+            self.outgoing.add(&ToForwarder::Close { channel: self.channel, farewell });
+        }
+    }
+}

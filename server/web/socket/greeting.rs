@@ -1,0 +1,67 @@
+//! `hello` and `rename`: which player is on a connection.
+
+use crate::accounts::{Account, Cost};
+use crate::error::Error;
+use crate::ids::Token;
+use crate::names;
+use crate::people::Person;
+use crate::protocol::{self, Hello, Identity, ServerMessage};
+use crate::runtime::{Outbox, Role};
+use crate::web::App;
+use crate::web::session_handle::Entrant;
+
+/// What the store keeps beside a name: an id, and its own bookkeeping.
+const STORED_NAME_BYTES: usize = 40;
+
+/// What a connection's `hello` settled.
+pub struct Greeting {
+    token: Token,
+    pub person: Person,
+    bot: bool,
+    /// It asked for a whole snapshot in place of each diff.
+    whole_states: bool,
+}
+
+impl Greeting {
+    pub async fn new(app: &App, account: &Account, hello: Hello) -> Result<Greeting, Error> {
+        let known_token: Option<Token> = unless_blank(hello.token).map(|token| token.parse()).transpose()?;
+        let token = known_token.unwrap_or_else(Token::random);
+        let person = match known_token {
+            Some(_) => app.hub.person(token.player()).await,
+            None => app.hub.names.newcomer(token.player()),
+        };
+        let greeting =
+            Greeting { token, person, bot: hello.bot == Some(true), whole_states: hello.diffs == Some(false) };
+        if let Some(name) = unless_blank(hello.name) {
+            greeting.rename(app, account, &name)?;
+        }
+        Ok(greeting)
+    }
+
+    pub fn rename(&self, app: &App, account: &Account, typed: &str) -> Result<(), Error> {
+        let name = names::clean(typed)?;
+        if self.person.is_unread() || name != self.person.name() {
+            account.spend(Cost::Creation)?;
+            account.spend(Cost::Stored(STORED_NAME_BYTES + name.len()))?;
+            app.hub.rename(&self.person, name);
+        }
+        Ok(())
+    }
+
+    pub fn send_welcome(&self, app: &App, outbox: &Outbox) {
+        outbox.send(&ServerMessage::Welcome {
+            protocol: protocol::VERSION,
+            player: Identity { id: self.person.id(), name: self.person.name() },
+            token: self.token.reveal(),
+            build: &app.assets.build,
+        });
+    }
+
+    pub fn entrant(&self, role: Role) -> Entrant {
+        Entrant { person: self.person.clone(), bot: self.bot, role, whole_states: self.whole_states }
+    }
+}
+
+fn unless_blank(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.trim().is_empty())
+}
