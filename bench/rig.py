@@ -33,6 +33,7 @@ class Settings:
     seconds: float
     runs: int
     soak_seconds: float
+    soak_rows: list[str]
     chart: Path | None
 
 
@@ -83,6 +84,13 @@ class Load:
         assert self.process.stdin
         with self.process.stdin as stdin:
             stdin.writelines(f"{line}\n" for line in lines)
+
+    def finish(self) -> Figures:
+        """Stops a load that runs `until_told`, and returns its figures."""
+        self.tell([])
+        figures: Figures = json.loads(self.line())
+        self.process.wait(START_LIMIT_S)
+        return figures
 
     def measure(self, *servers: Server) -> list[Figures]:
         """The generator's next measurement, with what each server spent on it."""

@@ -14,7 +14,9 @@ pub fn measure(plan: &Plan) -> Result<()> {
         link.out.extend(requests.next().into_iter().flat_map(|request| request.bytes()));
         link.flush().map(|()| clock())
     };
-    let (mut poll, mut events, mut inbox) = (Poll::new()?, Events::with_capacity(256), Inbox::new());
+    let mut poll = Poll::new()?;
+    let mut events = Events::with_capacity(256);
+    let mut inbox = Inbox::new();
     let mut links = Vec::new();
     for index in 0..plan.in_flight {
         let mut link = Link::connect(&poll, plan.port, index)?;
@@ -25,7 +27,8 @@ pub fn measure(plan: &Plan) -> Result<()> {
         while clock() < deadline {
             poll.poll(&mut events, Some(plan.patience()))?;
             for event in &events {
-                let (began, (sent, link)) = (clock(), &mut links[event.token().0]);
+                let began = clock();
+                let (sent, link) = &mut links[event.token().0];
                 link.receive(&mut inbox)?;
                 if is_whole(link, &inbox.data)? {
                     tally.bytes += inbox.data.len();

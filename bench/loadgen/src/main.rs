@@ -4,6 +4,7 @@
 //! servers' CPU clocks at both moments. Every phase has a deadline, so a run always stops by itself.
 
 mod ask;
+mod crowd;
 mod dialect;
 mod link;
 mod pilot;
@@ -17,13 +18,14 @@ use anyhow::{Result, bail};
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().collect();
-    let [_, load, plan] = &arguments[..] else { bail!("usage: loadgen <play|rejoin|ask|rogues> PLAN") };
+    let [_, load, plan] = &arguments[..] else { bail!("usage: loadgen <play|rejoin|ask|rogues|crowd> PLAN") };
     let plan = plan::Plan::parse(plan)?;
     match load.as_str() {
         "play" => play::measure(&plan),
         "rejoin" => play::rejoin(&plan),
         "ask" => ask::measure(&plan),
         "rogues" => rogues::measure(&plan),
+        "crowd" => crowd::run(&plan),
         other => bail!("unknown load {other}"),
     }
 }

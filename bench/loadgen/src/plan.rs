@@ -1,10 +1,14 @@
 //! What to run, and for how long.
 
+use crate::crowd::Script;
 use crate::dialect::Dialect;
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
+
+static STDIN_HAS_CLOSED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -12,6 +16,8 @@ pub struct Plan {
     pub port: u16,
     seconds: f64,
     warmup: f64,
+    /// Stop before `seconds` have passed, when stdin closes.
+    until_told: bool,
     /// Poll without sleeping. On loopback the sender pays for waking a sleeping receiver, which a server with remote
     /// clients never does.
     pub spin: bool,
@@ -32,6 +38,8 @@ pub struct Plan {
     pub whole: bool,
     /// End the measurement with the first round.
     pub until_over: bool,
+    /// Or once it has counted this many moves or ticks.
+    pub until_units: Option<u64>,
 
     /// Each player keeps this many moves unanswered; or, for `ask`, there are this many connections.
     pub in_flight: usize,
@@ -39,13 +47,26 @@ pub struct Plan {
     pub move_ms: Option<u64>,
     /// Each player steers a snake that should tick this often.
     pub tick_ms: Option<u64>,
+
+    /// For `crowd`.
+    pub script: Script,
 }
 
 impl Plan {
     pub fn parse(json: &str) -> Result<Plan> {
         let plan: Plan = serde_json::from_str(json)?;
         ensure!([plan.seconds, plan.warmup].iter().all(|time| (0.0..=3600.0).contains(time)), "at most an hour");
+        if plan.until_told {
+            std::thread::spawn(|| {
+                _ = std::io::stdin().read_line(&mut String::new());
+                STDIN_HAS_CLOSED.store(true, Relaxed);
+            });
+        }
         Ok(plan)
+    }
+
+    pub fn is_told_to_stop(&self) -> bool {
+        STDIN_HAS_CLOSED.load(Relaxed)
     }
 
     pub fn window(&self) -> Duration {

@@ -27,6 +27,8 @@ pub fn measure(plan: &Plan) -> Result<()> {
     run.pump_until(clock() + plan.warmup())?;
     run.tally = Tally::begin();
     run.pump_until(clock() + plan.window())?;
+    run.tally.token = run.players[0].token.clone();
+    run.tally.session = run.codes[0].clone();
     run.tally.end(plan.spectators);
     Ok(())
 }
@@ -74,9 +76,16 @@ fn goal<'a>(plan: &'a Plan, codes: &'a [Option<String>], index: usize) -> Goal<'
 
 impl<'a> Run<'a> {
     fn new(plan: &'a Plan) -> Result<Run<'a>> {
-        let (players, entering, moves, tally) = Default::default();
-        let (codes, buffers) = (vec![None; plan.sessions], Some((Events::with_capacity(256), Inbox::new())));
-        Ok(Run { plan, poll: Poll::new()?, players, codes, entering, moves, tally, buffers })
+        Ok(Run {
+            plan,
+            poll: Poll::new()?,
+            players: Vec::new(),
+            codes: vec![None; plan.sessions],
+            entering: HashSet::new(),
+            moves: BinaryHeap::new(),
+            tally: Tally::default(),
+            buffers: Some((Events::with_capacity(256), Inbox::new())),
+        })
     }
 
     fn gather(&mut self) -> Result<()> {
@@ -112,7 +121,8 @@ impl<'a> Run<'a> {
 
     /// Returns when every game is running.
     fn start_games(&mut self) -> Result<()> {
-        let (plan, began) = (self.plan, clock());
+        let plan = self.plan;
+        let began = clock();
         let spread = plan.tick_ms.map_or(0, |tick_ms| tick_ms.max(plan.sessions as u64));
         let spread = Duration::from_millis(spread).min(MAX_START_SPREAD);
         let mut schedule: Vec<_> = (0..plan.sessions).map(|host| (spread.mul_f64(fastrand::f64()), host)).collect();
@@ -140,10 +150,15 @@ impl<'a> Run<'a> {
     }
 
     fn pump_until(&mut self, deadline: Duration) -> Result<()> {
-        while clock() < deadline && !(self.plan.until_over && self.tally.rounds > 0) {
+        while clock() < deadline && !self.plan.is_told_to_stop() && !self.has_played_enough() {
             self.pump()?;
         }
         Ok(())
+    }
+
+    fn has_played_enough(&self) -> bool {
+        (self.plan.until_over && self.tally.rounds > 0)
+            || self.plan.until_units.is_some_and(|units| self.tally.units >= units)
     }
 
     fn pump(&mut self) -> Result<()> {
@@ -194,9 +209,14 @@ impl<'a> Run<'a> {
     }
 
     fn react(&mut self, index: usize, event: Event, at: Duration) -> Result<()> {
-        let (plan, player, tally) = (self.plan, &mut self.players[index], &mut self.tally);
-        let (hosting, watching) = (index < plan.sessions, index >= plan.players());
-        if let (Event::Diff { id, .. }, 1..) = (&event, plan.spectators) {
+        let plan = self.plan;
+        let player = &mut self.players[index];
+        let tally = &mut self.tally;
+        let hosting = index < plan.sessions;
+        let watching = index >= plan.players();
+        if let Event::Diff { id, .. } = &event
+            && plan.spectators > 0
+        {
             tally.deliver(*id, at);
         }
         match event {
@@ -224,7 +244,8 @@ impl<'a> Run<'a> {
             Event::Over { replay } => {
                 player.running = false;
                 if hosting {
-                    (tally.rounds, tally.replay) = (tally.rounds + 1, replay.map(String::from));
+                    tally.rounds += 1;
+                    tally.replay = replay.map(String::from);
                     player.play_again(plan);
                 }
             }

@@ -23,8 +23,16 @@ pub struct Player {
 
 impl Player {
     pub fn new(link: Link, token: Option<String>) -> Player {
-        let (running, eager, seat, sent, last_tick) = Default::default();
-        Player { link, token, running, eager, seat, sent, last_tick, pilot: Pilot::START }
+        Player {
+            link,
+            token,
+            running: false,
+            eager: false,
+            seat: None,
+            sent: VecDeque::new(),
+            last_tick: None,
+            pilot: Pilot::START,
+        }
     }
 
     pub fn hello(&mut self, plan: &Plan) {
@@ -34,9 +42,13 @@ impl Player {
     }
 
     pub fn begin_round(&mut self, plan: &Plan) {
-        (self.running, self.last_tick, self.pilot) = (true, None, Pilot::START);
+        self.running = true;
+        self.last_tick = None;
+        self.pilot = Pilot::START;
         self.sent.clear();
-        (0..plan.in_flight).for_each(|_| self.make_move(plan));
+        for _ in 0..plan.in_flight {
+            self.make_move(plan);
+        }
     }
 
     /// A host asks for the next game. `create` would open it on the forwarding node, or without the guests.

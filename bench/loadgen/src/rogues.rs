@@ -37,37 +37,43 @@ const KINDS: [(&str, usize, Visit); 7] = [
 pub fn measure(plan: &Plan) -> Result<()> {
     println!();
     let until = clock() + plan.window();
-    let haunt = |group: u8, number: usize, visit: Visit| {
-        let mut visits = 0;
-        while clock() < until {
-            // Being refused or cut off is what a rogue expects.
-            if let Ok(mut stream) = dial(plan.port, group, number % ADDRESSES) {
-                visits += 1;
-                _ = stream.set_read_timeout(Some(Duration::from_secs(1)));
-                _ = stream.set_write_timeout(Some(PAUSE));
-                _ = visit(&mut stream, until);
-            }
-            sleep(PAUSE);
+    let mut visits = serde_json::Map::new();
+    scope(|scope| {
+        let mut kinds = Vec::new();
+        for ((name, count, visit), group) in KINDS.into_iter().zip(1..) {
+            let spawn = |number| scope.spawn(move || keep_visiting(plan.port, group, number % ADDRESSES, visit, until));
+            kinds.push((name, (0..count).map(spawn).collect::<Vec<_>>()));
         }
-        visits
-    };
-    let visits: serde_json::Map<_, _> = scope(|scope| {
-        let kinds = KINDS.iter().zip(1..).map(|(&(name, count, visit), group)| {
-            (name, (0..count).map(|number| scope.spawn(move || haunt(group, number, visit))).collect::<Vec<_>>())
-        });
-        let kinds: Vec<_> = kinds.collect();
-        let total = |threads: Vec<std::thread::ScopedJoinHandle<u64>>| -> u64 {
-            threads.into_iter().map(|thread| thread.join().expect("a rogue panicked")).sum()
-        };
-        kinds.into_iter().map(|(name, threads)| (name.into(), total(threads).into())).collect()
+        for (name, threads) in kinds {
+            let total: u64 = threads.into_iter().map(|thread| thread.join().expect("a rogue panicked")).sum();
+            visits.insert(name.into(), total.into());
+        }
     });
     println!("{}", json!(visits));
     Ok(())
 }
 
+/// Returns how many connections it made.
+fn keep_visiting(port: u16, group: u8, address: usize, visit: Visit, until: Duration) -> u64 {
+    let mut visits = 0;
+    while clock() < until {
+        // Being refused or cut off is what a rogue expects.
+        if let Ok(mut stream) = dial(port, group, address) {
+            visits += 1;
+            _ = stream.set_read_timeout(Some(Duration::from_secs(1)));
+            _ = stream.set_write_timeout(Some(PAUSE));
+            _ = visit(&mut stream, until);
+        }
+        sleep(PAUSE);
+    }
+    visits
+}
+
 fn frames(messages: &[&str]) -> Vec<u8> {
     let mut bytes = Vec::new();
-    messages.iter().for_each(|message| frame(&mut bytes, TEXT, &[message.as_bytes()]));
+    for message in messages {
+        frame(&mut bytes, TEXT, &[message.as_bytes()]);
+    }
     bytes
 }
 
@@ -103,7 +109,7 @@ fn pour(stream: &mut TcpStream, until: Duration, batch: &[u8], reading: bool) ->
     Ok(())
 }
 
-/// For a minute at a time, since each new connection brings a new burst.
+/// For a minute at a time, in case a new connection should bring a new burst.
 fn flood(stream: &mut TcpStream, until: Duration, messages: &[&str]) -> io::Result<()> {
     open(stream, &[HELLO, LARGE_2048, START])?;
     pour(stream, until.min(clock() + Duration::from_mins(1)), &frames(&messages.repeat(100)), true)

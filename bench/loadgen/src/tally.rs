@@ -5,6 +5,27 @@ use serde_json::json;
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
+#[derive(Default)]
+pub struct Samples {
+    micros: Vec<u32>,
+}
+
+impl Samples {
+    pub fn add(&mut self, time: Duration) {
+        self.micros.push(time.as_micros() as u32);
+    }
+
+    /// By selection, not sorting: the server's CPU clock is running until the figures are printed.
+    pub fn percentile_ms(&mut self, share: f64) -> Option<f64> {
+        if self.micros.is_empty() {
+            return None;
+        }
+        let rank = (self.micros.len() as f64 * share) as usize;
+        let (_, micros, _) = self.micros.select_nth_unstable(rank);
+        Some(f64::from(*micros) / 1e3)
+    }
+}
+
 /// How one tick reached the player and the spectators.
 struct Wave {
     first: Duration,
@@ -16,14 +37,17 @@ struct Wave {
 pub struct Tally {
     began: Duration,
     /// Answered moves or requests, or delivered ticks.
-    units: u64,
+    pub units: u64,
     /// All that was received.
     pub bytes: usize,
-    /// Round trips, or deviations from the tick period, in microseconds.
-    samples: Vec<u32>,
+    /// Round trips, or deviations from the tick period.
+    samples: Samples,
     waves: HashMap<u64, Wave>,
     pub rounds: u64,
     pub replay: Option<String>,
+    /// The first host's.
+    pub token: Option<String>,
+    pub session: Option<String>,
     pub errors: BTreeMap<String, u64>,
     /// The generator's own working time: near the whole window, it is the ceiling.
     pub busy: Duration,
@@ -37,7 +61,9 @@ impl Tally {
 
     pub fn count(&mut self, sample: Option<Duration>) {
         self.units += 1;
-        self.samples.extend(sample.map(|sample| sample.as_micros() as u32));
+        if let Some(sample) = sample {
+            self.samples.add(sample);
+        }
     }
 
     pub fn deliver(&mut self, diff: u64, at: Duration) {
@@ -47,21 +73,18 @@ impl Tally {
 
     pub fn end(&mut self, spectators: usize) {
         let seconds = (clock() - self.began).as_secs_f64();
-        // Selection, not sorting: the server's CPU clock is running until this is printed.
-        let mut percentile_ms = |share: f64| {
-            let rank = (self.samples.len() as f64 * share) as usize;
-            (rank < self.samples.len()).then(|| f64::from(*self.samples.select_nth_unstable(rank).1) / 1e3)
-        };
         let whole = self.waves.values().filter(|wave| wave.receivers == 1 + spectators);
         let figures = json!({
-            "p50_ms": percentile_ms(0.5),
-            "p99_ms": percentile_ms(0.99),
+            "p50_ms": self.samples.percentile_ms(0.5),
+            "p99_ms": self.samples.percentile_ms(0.99),
             "behind_ms": whole.map(|wave| (wave.last - wave.first).as_millis() as u64).max(),
             "seconds": seconds,
             "units": self.units,
             "bytes": self.bytes,
             "rounds": self.rounds,
             "replay": self.replay,
+            "token": self.token,
+            "session": self.session,
             "errors": self.errors,
             "generator_busy": self.busy.as_secs_f64() / seconds,
         });
