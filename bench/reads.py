@@ -30,17 +30,19 @@ def varint(number: int) -> bytes:
 
 
 def fill(store: Path, bests: dict[bytes, int], days: int) -> None:
-    """Writes each player's name and score, spread over the last `days`, as the `News` of server/scores in postcard."""
+    """Writes each player's name, and their score as `News` in postcard. The scores are spread over the last `days`."""
     now, step = time.time_ns() // 1000, days * 86_400_000_000 // len(bests)
 
     def news() -> Iterator[tuple[bytes]]:
         for number, (player, score) in enumerate(bests.items()):
-            name, at = b"Player %d" % number, now - (len(bests) - number) * step
-            yield (b"\1%b%c%b" % (player, len(name), name),)
+            at = now - (len(bests) - number) * step
             fields = [b"\0", player[::-1], b"\0", player, b"\x042048\x07classic\0\1", varint(score), varint(at * 2)]
-            yield (b"".join([*fields, varint(1024), varint(500)]),)
+            duration_place_day = [b"\1", varint(300_000), b"\1\1\1", varint(at // 86_400_000_000 * 2)]
+            yield (b"".join([*fields, varint(1024), varint(500), *duration_place_day, b"\0\0"]),)
 
     with closing(sqlite3.connect(store)) as database, database:
+        names = ((player, f"Player {number}") for number, player in enumerate(bests))
+        database.executemany("INSERT INTO people VALUES (?, ?)", names)
         database.executemany("INSERT INTO news (item) VALUES (?)", news())
 
 

@@ -9,6 +9,7 @@ use gridcade::store::Location;
 use ipnet::IpNet;
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
+use std::time::Duration;
 use url::Url;
 
 /// A self-hosted multiplayer server for 2048 and Snake. With no arguments it serves.
@@ -51,6 +52,10 @@ pub struct Serve {
     /// Open the /admin routes to requests that bear this token, of 16 characters or more
     #[arg(long, env = "GRIDCADE_ADMIN_TOKEN", value_name = "TOKEN", hide_env_values = true)]
     admin_token: Option<String>,
+
+    /// Drop replays older than this that are nobody's best [default: keep them for ever]
+    #[arg(long, env = "GRIDCADE_KEEP", value_name = "DAYS", value_parser = days)]
+    keep: Option<Duration>,
 
     /// Where other nodes reach this one [default: the listen address]
     #[arg(long, env = "GRIDCADE_ADVERTISE", value_name = "ADDR:PORT", value_parser = host_and_port)]
@@ -127,13 +132,26 @@ impl Serve {
             ..defaults
         };
         let (allow_origins, trusted_proxies) = (self.allow_origin.clone(), self.trusted_proxy.clone());
-        Ok(Config { limits, public_url: self.public_url.clone(), allow_origins, trusted_proxies, admin_token })
+        Ok(Config {
+            limits,
+            public_url: self.public_url.clone(),
+            allow_origins,
+            trusted_proxies,
+            admin_token,
+            keep: self.keep,
+        })
     }
 }
 
 fn address(typed: &str) -> Result<SocketAddr> {
     let found = typed.trim().to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
     found.context("expected an address and a port, such as 127.0.0.1:8080")
+}
+
+fn days(typed: &str) -> Result<Duration> {
+    let days = typed.trim().parse().ok().filter(|days| (1..=36_500).contains(days));
+    let days: u64 = days.context("expected a number of days from 1 to 36500; leave it out to keep everything")?;
+    Ok(Duration::from_hours(24 * days))
 }
 
 fn host_and_port(typed: &str) -> Result<String> {

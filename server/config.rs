@@ -14,6 +14,8 @@ pub struct Config {
     pub allow_origins: Vec<String>,
     pub trusted_proxies: Vec<IpNet>,
     pub admin_token: Option<String>,
+    /// How long a replay that is nobody's best is kept. `None` is for ever.
+    pub keep: Option<Duration>,
 }
 
 /// A steady rate, with room for a burst.
@@ -223,6 +225,8 @@ pub const READ_PATIENCE: Duration = Duration::from_secs(5);
 /// Finished rounds kept in memory while the store is failing.
 pub const MAX_BACKLOG_BYTES: usize = 64 << 20;
 pub const EXPIRY_SWEEP: Duration = Duration::from_secs(30);
+/// Each sweep under `--keep` passes over every old round that is someone's best, so it is made seldom.
+pub const PRUNING_SWEEP: Duration = Duration::from_hours(6);
 /// Leaves time to close the sockets within the 5 s that an operator is promised.
 pub const SHUTDOWN_PATIENCE: Duration = Duration::from_millis(3500);
 

@@ -43,7 +43,7 @@ impl Server {
         let listening: SocketAddr = listener.local_addr()?;
         let hub = Hub::new(config.limits.clone(), store);
         let advertise = advertise.unwrap_or_else(|| web::lan_address(listening).unwrap_or(listening).to_string());
-        let upkeep = Upkeep::start(hub.clone(), advertise).await?;
+        let upkeep = Upkeep::start(hub.clone(), advertise, config.keep).await?;
         Ok(Server { listener, app: App::new(hub, config, listening), upkeep })
     }
 

@@ -12,6 +12,8 @@ pub struct Metrics {
     pub lateness: Histogram,
     /// The size of the commit under way.
     pub committing: Gauge,
+    /// As last measured.
+    pub store_bytes: Gauge,
     refusals: Family<[(&'static str, &'static str); 1], Counter>,
 }
 
@@ -22,6 +24,7 @@ impl Default for Metrics {
             sent: Counter::default(),
             lateness: Histogram::new(LATENESS_BUCKETS),
             committing: Gauge::default(),
+            store_bytes: Gauge::default(),
             refusals: Family::default(),
         };
         // A family with no series is not valid output, and an alert needs a zero to rise from.
@@ -43,6 +46,7 @@ impl Metrics {
             gauge.set(value as i64);
             registry.register(name, help, gauge);
         }
+        registry.register("store_bytes", "The room that the store takes", self.store_bytes.clone());
         registry.register("messages_received", "Messages from connections", self.received.clone());
         registry.register("messages_sent", "Messages from sessions, once for each receiver", self.sent.clone());
         registry.register("refusals", "Requests refused and sockets closed, by cause", self.refusals.clone());

@@ -13,6 +13,7 @@ mod metrics;
 mod naming;
 mod news;
 mod outbox;
+mod pruning;
 mod queue;
 mod record;
 mod saver;

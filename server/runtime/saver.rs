@@ -155,3 +155,99 @@ impl Saver {
         SessionWrite { lease, document, offset, bytes: round.log()[offset..].to_vec(), release: false }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::{Dir, Event, Options, Player, Setup};
+    use crate::ids::{Code, Id};
+    use crate::store::{Claim, Location, Record};
+
+    struct Rig {
+        hub: Arc<Hub>,
+        saver: Saver,
+        round: Round,
+    }
+
+    fn party() -> StoredParty {
+        StoredParty { json: "{}".into(), matched: false }
+    }
+
+    /// A solo round of 2048 that has not begun.
+    fn lobby(secret: u8, player: u8) -> Round {
+        let game = crate::games::find("2048").unwrap();
+        let setup = Setup::new(game, &game.modes[0], &Options::new()).unwrap();
+        let mut round = Round::open(game, setup.header(Id([secret; 12]))).unwrap();
+        round.apply(0, &Event::Seat(0, Player { id: Id([player; 12]), bot: false, opponent: None }));
+        round
+    }
+
+    impl Rig {
+        async fn new() -> Rig {
+            let hub = Hub::new(Default::default(), Location::Memory.open().await.unwrap());
+            Rig { hub, saver: Saver::new(Lease { code: Code::random(), epoch: 1 }), round: lobby(1, 1) }
+        }
+
+        fn save(&mut self) -> usize {
+            self.saver.save(&self.hub, &self.round, Some(party()))
+        }
+
+        fn play(&mut self) {
+            self.round.apply(0, &Event::Play);
+            for dir in Dir::ALL.repeat(10) {
+                self.round.apply(0, &Event::Move { seat: 0, dir, hold: 0 });
+            }
+        }
+
+        /// Checks that the store then has the whole log, and returns how many bytes of it were written.
+        async fn commit(&self) -> usize {
+            let batch = self.hub.queue.take(true);
+            let [Write::Session(write)] = &batch.writes[..] else { panic!("{:?}", batch.writes) };
+            self.hub.store.commit(batch.writes.clone()).await.unwrap();
+            assert_eq!(self.stored().await.log, self.round.log());
+            write.bytes.len()
+        }
+
+        async fn stored(&self) -> Record {
+            match self.hub.store.claim(self.saver.lease().code).await.unwrap() {
+                Claim::Ours(_, record) => record,
+                other => panic!("{other:?}"),
+            }
+        }
+    }
+
+    #[tokio::test]
+    async fn pausing_resuming_and_reloading_write_only_what_they_add() {
+        let mut rig = Rig::new().await;
+        rig.play();
+        assert!(rig.save() > rig.round.log().len());
+        rig.commit().await;
+        for event in [Event::Pause, Event::Play] {
+            rig.round.apply(0, &event);
+            assert_eq!(rig.save(), 3);
+        }
+        assert_eq!(rig.commit().await, 6);
+
+        rig.saver = Saver::restored(rig.saver.lease(), "{}", &rig.stored().await.log, &rig.round);
+        assert_eq!(rig.save(), 0);
+        assert_eq!(rig.commit().await, 0);
+    }
+
+    #[tokio::test]
+    async fn a_new_round_and_a_reopened_lobby_replace_the_log() {
+        let mut rig = Rig::new().await;
+        rig.save();
+        rig.commit().await;
+        // The same round, with someone else in its seat.
+        rig.round = lobby(1, 2);
+        rig.play();
+        rig.save();
+        rig.commit().await;
+        // The new round's write merges with one that was waiting.
+        rig.round.apply(0, &Event::Pause);
+        rig.save();
+        rig.round = lobby(2, 2);
+        assert_eq!(rig.save(), 0, "it takes less room than the last round did");
+        rig.commit().await;
+    }
+}

@@ -1,12 +1,13 @@
-//! The hub's background work, from start to stop: the committer, the node's heartbeat, names and expiry.
+//! The hub's background work, from start to stop: the committer, the node's heartbeat, and the chores.
 
 use super::health::Duty;
 use super::news::Follower;
-use super::{Command, Found, Hub, committer, naming};
+use super::{Command, Found, Hub, committer, naming, pruning};
 use crate::config::{COMMIT_GAP, EXPIRY_SWEEP, NODE_HEARTBEAT, SHUTDOWN_PATIENCE};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use std::sync::Arc;
+use std::time::Duration;
 use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::{sleep, timeout};
 
@@ -19,7 +20,7 @@ pub struct Upkeep {
 
 impl Upkeep {
     /// Loads the leaderboards and joins the cluster, if there is one, as the node at `address`.
-    pub async fn start(hub: Arc<Hub>, address: String) -> Result<Upkeep> {
+    pub async fn start(hub: Arc<Hub>, address: String, keep: Option<Duration>) -> Result<Upkeep> {
         let follower = Follower::load(&hub).await.context("cannot read the store")?;
         let mut chores = JoinSet::new();
         if hub.is_shared() {
@@ -28,6 +29,10 @@ impl Upkeep {
         }
         chores.spawn(naming::keep_reading(hub.clone()));
         chores.spawn(keep_expiring(hub.clone()));
+        chores.spawn(keep_measuring(hub.clone()));
+        if let Some(keep) = keep {
+            chores.spawn(pruning::keep_pruning(hub.clone(), keep));
+        }
         let committer = tokio::spawn(committer::run(hub.clone(), follower));
         Ok(Upkeep { hub, address, committer, chores })
     }
@@ -94,6 +99,16 @@ async fn keep_expiring(hub: Arc<Hub>) {
             if let Ok(Found::Here(mut inbox)) = hub.find(code).await {
                 inbox.tell(Command::Expire).await;
             }
+        }
+        sleep(EXPIRY_SWEEP).await;
+    }
+}
+
+/// `/metrics` shows the last measurement, so that it answers while the store does not.
+async fn keep_measuring(hub: Arc<Hub>) {
+    loop {
+        if let Ok(bytes) = hub.store.bytes().await {
+            hub.metrics.store_bytes.set(bytes as i64);
         }
         sleep(EXPIRY_SWEEP).await;
     }

@@ -149,6 +149,11 @@ impl Scores {
         scores.iter().filter(is_news).cloned().map(News::Score).collect()
     }
 
+    /// Whether this score is on any board.
+    pub fn shows(&self, score: &Score) -> bool {
+        Period::ALL.into_iter().any(|period| self.best(score, period).is_some_and(|best| best.round == score.round))
+    }
+
     /// The best of this score's player, in its mode.
     fn best(&self, score: &Score, period: Period) -> Option<&Entry> {
         self.tables.iter().find(|table| table.takes(score))?.board(period).best(score.player)

@@ -7,6 +7,7 @@ mod support;
 mod contract;
 mod failures;
 mod link;
+mod migration;
 mod service;
 mod store;
 

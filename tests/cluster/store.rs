@@ -119,3 +119,58 @@ async fn copy_moves_scores_replays_and_games_to_valkey_and_back() {
         ada = back;
     }
 }
+
+#[tokio::test]
+async fn a_full_valkey_fails_the_health_check_and_can_be_copied_out() {
+    let valkey = Place::new().await;
+    let [mut node] = valkey.nodes();
+    node.player("Ada").await.earn(4).await;
+    let limit = |bytes: u32| valkey.execute(redis::cmd("CONFIG").arg(("SET", "maxmemory", bytes)).take());
+    let mut bob = node.player("Bob").await;
+    bob.begin("2048", "classic", json!({})).await;
+    node.settle().await;
+    // With nothing left to commit, only the heartbeat can tell.
+    eventually("all is stored", async || (node.metric("store_backlog").await == 0.0).then_some(())).await;
+    limit(1);
+    node.await_health(503).await;
+    assert!(node.log().contains("maxmemory"), "{}", node.log());
+    limit(0);
+    node.await_health(200).await;
+    assert!(node.exit(Signal::TERM).await.success());
+
+    limit(1);
+    let file = valkey.folder.path().join("copy.db").display().to_string();
+    succeeds(Process::command().args(["copy", &valkey.url(), &file])).await;
+    let server = Process::start(&["--store", &file]);
+    assert_has(&server.await_scores(1).await, json!([{"player": {"name": "Ada"}}]));
+    assert_eq!(server.rejoin(&bob).await.mirror.state(), bob.mirror.state());
+}
+
+#[tokio::test]
+async fn hello_is_answered_while_valkey_is_frozen_and_the_name_follows() {
+    let valkey = Place::new().await;
+    let [first, second] = valkey.nodes();
+    let ada = first.player("Ada").await;
+    first.settle().await;
+    let server = valkey.server.as_ref().unwrap();
+    server.signal(Signal::STOP);
+    let mut back = second.again(&ada).await;
+    assert_ne!(back.received[0]["player"]["name"], "Ada");
+    server.signal(Signal::CONT);
+    second.await_health(200).await;
+    back.create("2048", "classic", json!({})).await;
+    eventually("the name is read", async || (back.sync().await["players"][0]["name"] == "Ada").then_some(())).await;
+}
+
+#[tokio::test]
+async fn news_that_a_node_does_not_know_costs_only_itself() {
+    let valkey = Place::new().await;
+    let [first] = valkey.nodes();
+    valkey.execute(redis::Cmd::rpush("gridcade:news", b"\x63from a later version"));
+    assert_eq!(first.player("Ada").await.earn(4).await["stored"], true);
+    let [second] = valkey.nodes();
+    for node in [first, second] {
+        node.await_scores(1).await;
+        node.await_health(200).await;
+    }
+}

@@ -4,7 +4,7 @@ use crate::Place;
 use gridcade::ids::{Code, Id, PlayerId};
 use gridcade::scores::{News, Score};
 use gridcade::store::{
-    BULK_ROWS, Claim, Document, Lease, Page, Record, Resumable, SessionWrite, Store, Summary, Write,
+    BULK_ROWS, Claim, Document, Lane, Lease, Page, Record, Resumable, SessionWrite, Store, Summary, Write,
 };
 
 const PARTY: Id = Id([7; 12]);
@@ -169,4 +169,82 @@ async fn a_copy_out_and_back_is_whole() {
     assert_eq!(to.count().await.unwrap(), 2401);
     assert!(to.news(0).await.unwrap() == from.news(0).await.unwrap());
     assert!(to.history(ada, ALL).await.unwrap() == from.history(ada, ALL).await.unwrap());
+}
+
+#[tokio::test]
+async fn unfinished_rounds_come_newest_first_a_page_at_a_time() {
+    let place = Place::new().await;
+    let store = &*place.open().await;
+    let ada = Id::random();
+    for expires in [3, 1, 4, 2] {
+        commit(store, [save(reserve(store).await, unfinished(ada, expires))]).await;
+    }
+    let found = store.unfinished(ada, Page { offset: 1, limit: 2 }).await.unwrap();
+    assert_eq!(found.total, 4);
+    assert_eq!(found.rows, ["3", "2"]);
+}
+
+#[tokio::test]
+async fn a_partys_rounds_are_found_in_order_until_they_are_dropped() {
+    let place = Place::new().await;
+    let store = &*place.open().await;
+    let ada = Id::random();
+    commit(store, [1, 2, 3].map(|score| round(&[ada], score).0)).await;
+    let found = store.party_rounds(PARTY, Page { offset: 1, limit: 1 }).await.unwrap();
+    let [second] = &found.rows[..] else { panic!("{:?}", found.rows) };
+    assert_eq!((found.total, second.scores[0].score), (3, 2));
+    assert_eq!(store.party_rounds(ada, ALL).await.unwrap().total, 0);
+    assert_eq!(store.replay_bytes(second.id).await.unwrap(), Some(3));
+
+    commit(store, [Write::DropRound(second.clone()), Write::DropRound(second.clone())]).await;
+    let left = store.party_rounds(PARTY, ALL).await.unwrap().rows;
+    assert_eq!(left.iter().map(|round| round.scores[0].score).collect::<Vec<_>>(), [1, 3]);
+    assert_eq!(store.history(ada, Page::first(2)).await.unwrap(), [&left[1].scores[..], &left[0].scores].concat());
+    assert_eq!(store.rounds(1, 10).await.unwrap(), [(3, Some(left[1].clone()))]);
+    assert_eq!(store.replay_bytes(second.id).await.unwrap(), None);
+}
+
+#[tokio::test]
+async fn names_and_removals_are_kept_and_copied() {
+    let (first, last) = (Place::new().await, Place::new().await);
+    let (from, to) = (&*first.open().await, &*last.open().await);
+    let [ada, bob, eve] = [1, 2, 3].map(|byte| Id([byte; 12]));
+    let name = |player, name: &str| Write::Name(player, Some(name.into()));
+    commit(from, [name(ada, "Ada"), name(eve, "Eve"), name(ada, "小明"), Write::Name(eve, None)]).await;
+    commit(from, (0..BULK_ROWS).map(|_| name(Id::random(), "Someone")).collect::<Vec<_>>()).await;
+    commit(from, [Write::Removal { party: PARTY, player: bob }]).await;
+    gridcade::store::copy(from, to, |_| {}).await.unwrap();
+    assert_eq!(to.names(Lane::Entry, &[ada, bob, eve]).await.unwrap(), [Some("小明".into()), None, None]);
+    assert_eq!(to.count().await.unwrap(), BULK_ROWS as u64 + 1);
+    assert_eq!(to.removed(PARTY, &[ada, bob]).await.unwrap(), [bob]);
+    assert_eq!(to.removed(ada, &[ada, bob]).await.unwrap(), []);
+}
+
+#[tokio::test]
+async fn a_read_that_is_stuck_holds_up_neither_results_nor_entry() {
+    let place = Place::new().await;
+    for store in [place.open().await, gridcade::store::Location::Memory.open().await.unwrap()] {
+        let store = &*store;
+        let ada = Id::random();
+        let lease = reserve(store).await;
+        commit(store, [save(lease, record(b"a"))]).await;
+        commit(store, [1, 2, 3].map(|byte| Write::Removal { party: PARTY, player: Id([byte; 12]) })).await;
+        // An export that is not read to its end stops in the middle of a query, on the lane of browsing.
+        let (sender, mut exported) = tokio::sync::mpsc::channel(1);
+        let others = async {
+            exported.recv().await;
+            exported.recv().await;
+            commit(store, [round(&[ada], 1).0, Write::Removal { party: PARTY, player: ada }]).await;
+            assert_eq!(store.news(0).await.unwrap().len(), 1);
+            for lane in [Lane::Commits, Lane::Entry] {
+                assert_eq!(store.names(lane, &[ada]).await.unwrap(), [None]);
+            }
+            claim(store, lease.code).await;
+            reserve(store).await;
+        };
+        tokio::select! {
+            outcome = store.export(sender) => panic!("the export was not stuck: {outcome:?}"),
+            outcome = tokio::time::timeout(crate::support::PATIENCE, others) => outcome.unwrap(),
+        }
+    }
 }

@@ -4,6 +4,7 @@
 mod support;
 
 mod contract;
+mod faults;
 mod journal;
 mod operating;
 mod restart;

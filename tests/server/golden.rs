@@ -1,31 +1,80 @@
-//! What a released version stored opens whole. The files in `tests/golden` are never changed, only added to.
+//! What a released version stored opens whole.
+
+#[path = "../golden/check.rs"]
+mod check;
 
 use crate::support::*;
-use std::path::Path;
+use gridcade::store::Location;
+use std::fs;
+use std::path::{Path, PathBuf};
+use tempfile::TempDir;
+
+fn copy_of(folder: &Path, scratch: &TempDir) -> PathBuf {
+    let store = scratch.path().join("store.db");
+    fs::copy(folder.join("store.db"), &store).unwrap();
+    // Its sessions have long since expired; here they are to be found, not finished.
+    rusqlite::Connection::open(&store).unwrap().execute("UPDATE sessions SET expires = expires + 1e10", []).unwrap();
+    store
+}
+
+async fn serve(store: &Path) -> Server {
+    Server::at(store.to_str().unwrap(), Default::default()).await
+}
 
 #[tokio::test]
 async fn every_golden_store_opens_whole() {
-    let folders: Vec<_> =
-        std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden")).unwrap().collect();
-    assert!(!folders.is_empty());
-    for folder in folders {
-        let (folder, scratch) = (folder.unwrap().path(), tempfile::tempdir().unwrap());
-        let store = scratch.path().join("store.db");
-        std::fs::copy(folder.join("store.db"), &store).unwrap();
-        let expected: Value = serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
-        // Its sessions have long since expired; here they are to be found, not finished.
-        rusqlite::Connection::open(&store)
-            .unwrap()
-            .execute("UPDATE sessions SET expires = expires + 1e10", [])
-            .unwrap();
-        let server = Server::at(store.to_str().unwrap(), Default::default()).await;
-        for (path, answer) in expected["routes"].as_object().unwrap() {
-            assert_has(&server.get(path).await, answer.clone());
-        }
-        for session in expected["sessions"].as_array().unwrap() {
-            let mut player = server.hello(json!({"token": session["token"]})).await;
-            let snapshot = player.join(session["snapshot"]["session"].as_str().unwrap()).await;
-            assert_has(&snapshot, session["snapshot"].clone());
-        }
+    for folder in check::folders_with("store.db") {
+        let scratch = TempDir::new().unwrap();
+        check::answers_as_expected(&*serve(&copy_of(&folder, &scratch)).await, &folder).await;
     }
+}
+
+#[tokio::test]
+async fn after_the_migration_each_name_is_in_the_file_once() {
+    let scratch = TempDir::new().unwrap();
+    let store = copy_of(&check::folder("format-1"), &scratch);
+    let count = |name: &str| fs::read(&store).unwrap().windows(name.len()).filter(|at| *at == name.as_bytes()).count();
+    let names = ["Zoë", "张伟", "Racer", "Battle", "Stepper"];
+    assert!(names.iter().all(|name| count(name) > 1));
+    drop(Location::File(store.clone()).open().await.unwrap());
+    assert_eq!(names.map(count), [1; 5]);
+    assert_eq!(count("Removed"), 0, "the operator had removed the player of this name");
+}
+
+#[tokio::test]
+async fn a_migration_that_was_cut_short_starts_again() {
+    let folder = check::folder("format-1");
+    let scratch = TempDir::new().unwrap();
+    let store = copy_of(&folder, &scratch);
+    let half_written = store.with_added_extension("migrating");
+    fs::write(&half_written, &fs::read(&store).unwrap()[..10_000]).unwrap();
+    check::answers_as_expected(&*serve(&store).await, &folder).await;
+    assert!(!half_written.exists());
+}
+
+#[tokio::test]
+async fn the_migration_takes_in_what_a_killed_server_left_and_passes_over_damage() {
+    let folder = check::folder("format-1");
+    let scratch = TempDir::new().unwrap();
+    let live = copy_of(&folder, &scratch);
+    let db = rusqlite::Connection::open(&live).unwrap();
+    db.execute_batch(
+        "PRAGMA journal_mode = WAL;
+        CREATE TEMP TABLE last_moves AS SELECT * FROM journal;
+        DELETE FROM journal;
+        PRAGMA wal_checkpoint;
+        INSERT INTO journal SELECT * FROM last_moves;
+        INSERT INTO news (item) VALUES (x'ff');
+        INSERT INTO rounds (id, scores, log) VALUES (zeroblob(12), x'ff', x'01ff');
+        INSERT INTO sessions VALUES ('BBBBBB', 'not JSON', 1e10, NULL, NULL, x'01ff');",
+    )
+    .unwrap();
+    // Copied while it is open, so the last moves are still in the -wal file.
+    let killed = scratch.path().join("killed.db");
+    fs::copy(&live, &killed).unwrap();
+    fs::copy(live.with_extension("db-wal"), killed.with_extension("db-wal")).unwrap();
+    let server = serve(&killed).await;
+    check::answers_as_expected(&server, &folder).await;
+    let damaged = server.request("GET", &format!("/replays/{}", "0".repeat(24)), &[]).await;
+    assert_has(&damaged.json(), json!({"message": "this replay is damaged"}));
 }

@@ -21,4 +21,5 @@ mod refusals;
 mod resume;
 mod rig;
 mod scores;
+mod storing;
 mod twenty48;

@@ -5,6 +5,7 @@ use crate::store::{FORMAT, check_format};
 use anyhow::{Error, Result, anyhow, bail, ensure};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 use std::fs::{self, File, TryLockError};
+use std::io;
 use std::path::Path;
 
 const APPLICATION_ID: u32 = 0x6772_6964;
@@ -37,7 +38,7 @@ pub fn open(path: &Path) -> Result<(Connection, File)> {
 
 /// For reading and writing, without which Windows will neither lock a file nor sync it.
 /// Only its owner may read a new one, because seeds and private codes are in a store.
-pub fn open_or_create(path: &Path) -> std::io::Result<File> {
+pub fn open_or_create(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -81,6 +82,9 @@ fn inspect(path: &Path, length: u64) -> Result<u32> {
 
 /// Says whether the file or its disk is at fault. Someone who is told "corrupt" may delete a sound store.
 pub fn explain(error: Error) -> Error {
+    if error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::PermissionDenied) {
+        return error.context("the user that runs gridcade must be able to write to it and to its folder");
+    }
     let Some(cause) = error.downcast_ref::<rusqlite::Error>() else { return error };
     match cause.sqlite_error_code() {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
@@ -97,18 +101,11 @@ pub fn explain(error: Error) -> Error {
 /// So the target appears whole or not at all. `fill` must close all three files, or Windows will not rename them.
 pub fn write_whole(draft: &Path, target: &Path, like: &Path, fill: impl FnOnce() -> Result<()>) -> Result<()> {
     let write = || {
-        let original = fs::metadata(like)?;
         // This also empties a draft that an interrupted run left behind.
         open_or_create(draft)?.set_len(0)?;
         fill()?;
         let file = open_or_create(draft)?;
-        file.set_permissions(original.permissions())?;
-        // When root does this, the server's own user must still be able to open the file. Nobody else may give it away.
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            _ = fchown(&file, Some(original.uid()), Some(original.gid()));
-        }
+        file.set_permissions(fs::metadata(like)?.permissions())?;
         file.sync_all()?;
         drop(file);
         fs::rename(draft, target)?;

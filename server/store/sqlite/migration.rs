@@ -26,10 +26,20 @@ pub fn from_format_1(path: &Path) -> Result<()> {
         let mut new = Connection::open(&draft)?;
         new.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
         file::prepare(&mut new)?;
+        // A name that a later one replaces is overwritten.
+        new.pragma_update(None, "secure_delete", true)?;
         new.pragma_update(None, "cache_size", -CACHE_KIB)?;
         let transaction = new.transaction()?;
         convert(&old, &transaction)?;
-        Ok(transaction.commit()?)
+        transaction.commit()?;
+        // If root is doing this, the server's own user must still be able to open the store. Others cannot change it.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, chown};
+            let original = path.metadata()?;
+            _ = chown(&draft, Some(original.uid()), Some(original.gid()));
+        }
+        Ok(())
     });
     migrated
         .map_err(file::explain)

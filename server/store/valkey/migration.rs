@@ -92,14 +92,12 @@ impl Migration<'_> {
     async fn session(&mut self, code: Code) -> Result<()> {
         let Some(mut record) = record(self.valkey, code).await? else { return Ok(()) };
         let code = code.as_str();
+        let old_rows = |player| format!("gridcade:unfinished:{player}");
         // Format 1 kept a player's rows together in one hash.
         if let Some(round) = &mut record.document.unfinished
-            && round.json.is_empty()
+            && let Some(json) = self.valkey.run(&Cmd::hget(old_rows(round.player), code)).await?
         {
-            let old_rows = format!("gridcade:unfinished:{}", round.player);
-            let json: Option<String> = self.valkey.run(&Cmd::hget(&old_rows, code)).await?;
-            round.json = json.unwrap_or_default();
-            self.add(("HDEL", old_rows, code));
+            round.json = json;
         }
         self.converter.session(&mut record);
         let session = format!("gridcade:session:{code}");
@@ -108,6 +106,7 @@ impl Migration<'_> {
         if let Some(round) = record.document.unfinished {
             self.add(("HSET", &session, "unfinished", round.json));
             self.add(("ZADD", format!("gridcade:resumable:{}", round.player), record.document.expires, code));
+            self.add(("HDEL", old_rows(round.player), code));
         }
         Ok(())
     }
@@ -133,8 +132,8 @@ impl Migration<'_> {
                 self.converter.log(&mut log);
                 let key = format!("gridcade:round:{id}");
                 self.add(("HSET", &key, "summary", summary, "log", log));
-                self.add(("HDEL", &key, "scores"));
                 self.add(("ZADD", "gridcade:finished", number, id));
+                self.add(("HDEL", &key, "scores"));
             }
             self.step().await?;
         }
@@ -169,12 +168,15 @@ impl Migration<'_> {
 
     /// Runs the commands, and stores the names that have been found. False if it is another node's turn.
     async fn try_step(&mut self) -> Result<bool> {
+        // Names go first, because the other commands overwrite the records that held them.
+        let others = std::mem::take(&mut self.commands);
         for (player, name) in std::mem::take(&mut self.converter.names) {
             match name {
                 Some(name) => self.add(("HSET", "gridcade:people", player.to_string(), name.as_str())),
                 None => self.add(("HDEL", "gridcade:people", player.to_string())),
             }
         }
+        self.commands.extend(others);
         let mut call = STEP.arg((self.node, NODE_LEASE.as_millis() as u64));
         for words in self.commands.drain(..) {
             call.arg(words.len()).arg(words);

@@ -28,6 +28,7 @@ pub async fn metrics(State(app): Shared) -> impl IntoResponse {
         ("sockets", "Open WebSockets", app.sockets.count()),
         ("links", "Open links to and from other nodes", app.links.count()),
         ("sessions", "Sessions in memory", hub.session_count()),
+        ("names", "Players whose names are in memory", hub.names.count()),
         (
             "store_backlog",
             "Writes that wait for the store",

@@ -54,8 +54,9 @@ pub async fn replay(
 /// Charges for reading a log of this size, and for holding it until its replay has been sent.
 fn pay_for(account: &Account, bytes: usize) -> Result<Unread, Error> {
     let mut held = Unread::new(account.clone());
+    // A short replay fits in the little that every connection may hold.
     if held.is_scarce() && bytes > held.limit() {
-        return Err(ErrorCode::RateLimited.because("too much output is waiting to be read; try again"));
+        return Err(held.refusal());
     }
     account.spend(Cost::Read(bytes))?;
     held.set(bytes);
@@ -125,8 +126,11 @@ impl Teller {
         Ok(Some(chunk))
     }
 
+    /// Pays for the last chunk, and lets other tasks run.
     async fn give_way(&mut self) {
-        let wait = self.account.charge(Cost::Work(CHUNK_WORK));
+        let for_work = self.account.charge(Cost::Work(CHUNK_WORK));
+        let for_output = self.account.charge(Cost::Sent(CHUNK_BYTES));
+        let wait = for_work.max(for_output);
         if wait.is_zero() {
             tokio::task::yield_now().await;
         } else {

@@ -1,17 +1,16 @@
 //! `GET /scores`.
 
 use super::selection::Selection;
-use crate::accounts::{Account, Cost};
 use crate::error::Error;
+use crate::games::GAMES;
 use crate::ids::{PlayerId, RoundId};
 use crate::people::People;
 use crate::protocol::{Details, Identity, Moment};
-use crate::scores::{Period, Scores};
+use crate::scores::{Period, Scores, Table};
 use crate::web::Shared;
 use crate::web::reply::Document;
 use crate::web::request::{self, Flag, Format};
 use crate::web::spreadsheet::{self, cell, id_cell};
-use axum::Extension;
 use axum::extract::{Request, State};
 use axum::http::HeaderMap;
 use axum::response::Response;
@@ -20,8 +19,6 @@ use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// This many rows cost as much as one request.
-const ROWS_PER_REQUEST: usize = 50;
 const USUAL_ROWS: usize = 10;
 /// More than the page can ask for.
 const MAX_FIRST_PAGES: usize = 64;
@@ -41,21 +38,31 @@ pub struct Asked {
     format: Option<Format>,
 }
 
-/// The tops of the boards, which everyone polls: by query, each with the revision of the scores that it shows.
+/// The tops of the boards, which everyone polls, by query.
 #[derive(Default)]
-pub struct FirstPages(Mutex<foldhash::HashMap<String, (u64, Document)>>);
+pub struct FirstPages {
+    by_query: Mutex<foldhash::HashMap<String, FirstPage>>,
+}
+
+struct FirstPage {
+    /// Of the scores and names that it shows.
+    revision: u64,
+    document: Document,
+}
 
 impl FirstPages {
     fn get(&self, query: &str, revision: u64) -> Option<Document> {
-        self.0.lock().get(query).filter(|kept| kept.0 == revision).map(|kept| kept.1.clone())
+        let pages = self.by_query.lock();
+        let page = pages.get(query)?;
+        (page.revision == revision).then(|| page.document.clone())
     }
 
-    fn keep(&self, query: &str, revision: u64, page: &Document) {
-        let mut pages = self.0.lock();
+    fn keep(&self, query: &str, revision: u64, document: &Document) {
+        let mut pages = self.by_query.lock();
         if pages.len() == MAX_FIRST_PAGES {
             pages.clear();
         }
-        pages.insert(query.into(), (revision, page.clone()));
+        pages.insert(query.into(), FirstPage { revision, document: document.clone() });
     }
 }
 
@@ -85,85 +92,121 @@ struct Row {
     details: Details,
 }
 
-pub async fn boards(
-    State(app): Shared,
-    Extension(account): Extension<Account>,
-    request: Request,
-) -> Result<Response, Error> {
-    let (query, scores) = (request.uri().query().unwrap_or_default(), app.hub.scores());
+/// What is wanted of each board.
+struct View {
+    period: Period,
+    limit: usize,
+    offset: usize,
+    around: Option<PlayerId>,
+    score: Option<u64>,
+}
+
+impl View {
+    fn of(asked: &Asked) -> Result<View, Error> {
+        let (limit, offset) = asked.selection.page(USUAL_ROWS)?;
+        let score = match asked.score {
+            Some(_) => Some(request::number("score", &asked.score, 0, 0..=usize::MAX)? as u64),
+            None => None,
+        };
+        Ok(View { period: asked.period.unwrap_or(Period::All), limit, offset, around: asked.around, score })
+    }
+
+    fn is_first_page(&self) -> bool {
+        self.limit <= USUAL_ROWS && self.offset == 0 && self.around.is_none() && self.score.is_none()
+    }
+}
+
+pub async fn boards(State(app): Shared, request: Request) -> Result<Response, Error> {
+    let query = request.uri().query().unwrap_or_default();
+    let scores = app.hub.scores();
     let revision = scores.revision() + app.hub.names.revision();
-    if let Some(page) = app.first_pages.get(query, revision) {
-        return Ok(page.answer(request.headers()));
+    if let Some(document) = app.first_pages.get(query, revision) {
+        return Ok(document.answer(request.headers()));
     }
     let asked: Asked = request::query(request.uri())?;
-    let (limit, offset) = asked.selection.page(USUAL_ROWS)?;
-    let boards = read(&scores, &app.hub.names, &account, &asked, limit, offset)?;
+    let view = View::of(&asked)?;
+    let boards = tables(&scores, &asked)?.map(|table| page(table, &view, &app.hub.names)).collect();
     drop(scores);
     if asked.format == Some(Format::Csv) {
         return Ok(csv(request.headers(), boards));
     }
-    let page = Document::json(&Boards { boards });
-    if limit <= USUAL_ROWS && offset == 0 && asked.around.is_none() && asked.score.is_none() {
-        app.first_pages.keep(query, revision, &page);
+    let document = Document::json(&Boards { boards });
+    if view.is_first_page() {
+        app.first_pages.keep(query, revision, &document);
     }
-    Ok(page.answer(request.headers()))
+    Ok(document.answer(request.headers()))
 }
 
-fn read(
-    scores: &Scores,
-    people: &People,
-    account: &Account,
-    asked: &Asked,
-    limit: usize,
-    offset: usize,
-) -> Result<Vec<BoardPage>, Error> {
-    let wanted = asked.selection.filter()?;
-    let (period, bots) = (asked.period.unwrap_or(Period::All), asked.bots == Some(Flag::True));
-    let score = request::number("score", &asked.score, 0, 0..=usize::MAX)? as u64;
-    let tables = scores.tables().iter().filter(|table| table.bots == bots && wanted(table.game.name, table.mode.name));
-    let rows: usize = tables.clone().map(|table| table.board(period).total().min(limit)).sum();
-    account.charge(Cost::Requests(rows / ROWS_PER_REQUEST));
-    let boards = tables.map(|table| {
-        let board = table.board(period);
-        let offset = asked.around.map_or(offset, |player| board.offset_around(player, limit).unwrap_or(board.total()));
-        let entries = board.page(offset, limit);
-        // Looked up together, so that their memory is fetched at once.
-        let names = entries.iter().map(|entry| people.name(entry.player)).collect::<Vec<_>>();
-        let rows = entries.iter().zip(names).zip(offset + 1..).map(|((entry, name), rank)| Row {
-            rank,
+fn tables<'a>(scores: &'a Scores, asked: &Asked) -> Result<impl Iterator<Item = &'a Table>, Error> {
+    let is_wanted = asked.selection.filter()?;
+    let bots = asked.bots == Some(Flag::True);
+    Ok(scores.tables().iter().filter(move |table| table.bots == bots && is_wanted(table.game.name, table.mode.name)))
+}
+
+fn page(table: &Table, view: &View, people: &People) -> BoardPage {
+    let board = table.board(view.period);
+    let offset = match view.around {
+        // Past the end, for a player who is not on this board.
+        Some(player) => board.offset_around(player, view.limit).unwrap_or(board.total()),
+        None => view.offset,
+    };
+    let entries = board.page(offset, view.limit);
+    // Looked up together, so that their memory is fetched at once.
+    let names: Vec<_> = entries.iter().map(|entry| people.name(entry.player)).collect();
+    let mut rows = Vec::with_capacity(entries.len());
+    for (entry, name) in entries.iter().zip(names) {
+        rows.push(Row {
+            rank: offset + rows.len() + 1,
             score: entry.score,
             player: Identity { id: entry.player, name },
             at: Moment::from_micros(entry.at),
             replay: entry.round,
             details: Details(table.game.details, entry.details),
         });
-        let place = asked.score.is_some().then(|| board.place_of(score));
-        BoardPage {
-            game: table.game.name,
-            mode: table.mode.name,
-            period,
-            total: board.total(),
-            place,
-            scores: rows.collect(),
-        }
-    });
-    Ok(boards.collect())
+    }
+    BoardPage {
+        game: table.game.name,
+        mode: table.mode.name,
+        period: view.period,
+        total: board.total(),
+        place: view.score.map(|score| board.place_of(score)),
+        scores: rows,
+    }
 }
 
 /// Each game's details get columns of their own.
 fn csv(headers: &HeaderMap, boards: Vec<BoardPage>) -> Response {
-    let kinds = crate::games::GAMES.iter().filter(|kind| boards.iter().any(|board| board.game == kind.name));
-    let details: Vec<_> = kinds.flat_map(|kind| kind.details).unique().collect();
+    let games = GAMES.iter().filter(|game| boards.iter().any(|board| board.game == game.name));
+    let details: Vec<&str> = games.flat_map(|game| game.details).unique().collect();
     let mut columns = vec!["game", "mode", "period", "rank", "score", "name", "player", "at", "replay"];
     columns.extend(&details);
-    let rows = boards.iter().flat_map(|board| board.scores.iter().map(move |row| (board, row))).map(|(board, row)| {
-        let mut cells = Vec::from([board.game, board.mode, board.period.word()].map(String::from));
-        cells.extend([row.rank.to_string(), row.score.to_string(), cell(&row.player.name)]);
-        cells.extend([id_cell(row.player.id), row.at.to_string(), id_cell(row.replay)]);
-        let Details(names, values) = row.details;
-        let value = |name| names.iter().position(|own| own == name).map(|index| values[index].to_string());
-        cells.extend(details.iter().map(|name| value(name).unwrap_or_default()));
-        cells
-    });
-    spreadsheet::csv(headers, "scores", &columns, rows)
+    let mut lines = Vec::new();
+    for board in &boards {
+        for row in &board.scores {
+            lines.push(cells(board, row, &details));
+        }
+    }
+    spreadsheet::csv(headers, "scores", &columns, lines.into_iter())
+}
+
+fn cells(board: &BoardPage, row: &Row, details: &[&str]) -> Vec<String> {
+    let mut cells = vec![
+        board.game.into(),
+        board.mode.into(),
+        board.period.word().into(),
+        row.rank.to_string(),
+        row.score.to_string(),
+        cell(&row.player.name),
+        id_cell(row.player.id),
+        row.at.to_string(),
+        id_cell(row.replay),
+    ];
+    let Details(names, values) = row.details;
+    for detail in details {
+        cells.push(match names.iter().position(|name| name == detail) {
+            Some(index) => values[index].to_string(),
+            None => String::new(),
+        });
+    }
+    cells
 }
