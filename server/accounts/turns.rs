@@ -27,6 +27,8 @@ impl Turns {
 
     pub async fn take(&self) {
         let _first_in_line = self.queue.lock().await;
+        // Those behind are not runnable meanwhile, so other tasks get to run between any two turns.
+        tokio::task::yield_now().await;
         let until = *self.resting_until.lock();
         if let Some(until) = until {
             tokio::time::sleep_until(until).await;

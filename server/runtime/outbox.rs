@@ -3,7 +3,7 @@
 
 use super::Farewell;
 use crate::accounts::{Account, Cost, Unread};
-use crate::config::OUTPUT_PATIENCE;
+use crate::config::{MAX_MESSAGE_BYTES, OUTPUT_PATIENCE};
 use crate::protocol::ServerMessage;
 use parking_lot::Mutex;
 use socket2::SockRef;
@@ -13,13 +13,15 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
 
 const MAX_FRAME_HEADER_BYTES: usize = 10;
+/// Enough for the largest message in fragments of one byte, each with a header of six.
+const MAX_FRAGMENTED_BYTES: usize = 8 * MAX_MESSAGE_BYTES;
 
 /// Adds a text frame to `out`. A server's frames are not masked, so one copy serves every receiver.
 pub fn frame(text: &str, out: &mut Vec<u8>) {
@@ -284,19 +286,39 @@ impl Outbox {
 /// The socket as tungstenite sees it. Its pongs and close frames go through the same outbox as everything else.
 pub struct Transport {
     reader: OwnedReadHalf,
+    /// Since the count was last taken.
+    bytes_read: usize,
     pub outbox: Arc<Outbox>,
 }
 
 impl Transport {
     pub fn new(stream: TcpStream, account: Account) -> Transport {
         let (reader, writer) = stream.into_split();
-        Transport { reader, outbox: Outbox::new(Destination::Socket(writer), account) }
+        Transport { reader, bytes_read: 0, outbox: Outbox::new(Destination::Socket(writer), account) }
+    }
+
+    /// Take this after each message. It counts the headers of fragments, which the message's length leaves out.
+    pub fn take_bytes_read(&mut self) -> usize {
+        std::mem::take(&mut self.bytes_read)
+    }
+
+    /// Reads and discards until the other end closes.
+    pub async fn discard_input(&mut self) {
+        let mut unread = [0; 1024];
+        while let Ok(1..) = self.reader.read(&mut unread).await {}
     }
 }
 
 impl AsyncRead for Transport {
     fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, into: &mut ReadBuf) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.reader).poll_read(context, into)
+        // tungstenite would read empty fragments for ever, with no message to charge for.
+        if self.bytes_read > MAX_FRAGMENTED_BYTES {
+            return Poll::Ready(Err(ErrorKind::FileTooLarge.into()));
+        }
+        let filled_before = into.filled().len();
+        let poll = Pin::new(&mut self.reader).poll_read(context, into);
+        self.bytes_read += into.filled().len() - filled_before;
+        poll
     }
 }
 

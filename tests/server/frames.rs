@@ -107,13 +107,24 @@ async fn a_message_past_the_limit_closes_with_1009() {
     largest.resize(MAX_MESSAGE_BYTES, b' ');
     let server = Server::start().await;
     after(&server, &frame(FIN | TEXT, &largest)).await.expect("pong").await;
+    let bytewise = largest.chunks(1).flat_map(|byte| frame(MORE, byte)).collect();
+    after(&server, &[frame(TEXT, b""), bytewise, frame(FIN | MORE, b"")].concat()).await.expect("pong").await;
 
     let cases = [
         ("in one frame", frame(FIN | TEXT, &[&largest[..], b" "].concat())),
         ("in fragments", [frame(TEXT, &largest), frame(FIN | MORE, b" ")].concat()),
+        ("in endless empty fragments", [frame(TEXT, b"{"), frame(MORE, b"").repeat(2 * MAX_MESSAGE_BYTES)].concat()),
         ("a header that promises a terabyte", [&[FIN | TEXT, 0xff][..], &(1u64 << 40).to_be_bytes(), &[0; 4]].concat()),
     ];
     assert_each_closes_with(1009, &cases).await;
+}
+
+#[tokio::test]
+async fn a_flood_of_ping_frames_is_slowed() {
+    let server = Server::start().await;
+    let _flooder = after(&server, &frame(FIN | PING, b"").repeat(20_000)).await;
+    let slowed = async || (server.metric(r#"refusals_total{cause="slowed"}"#).await > 0.0).then_some(());
+    eventually("the pings are read more slowly", slowed).await;
 }
 
 #[tokio::test]

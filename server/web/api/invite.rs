@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
+use tokio::sync::Mutex;
 use url::{Host, Url};
 
 /// A longer link makes a QR code that is slow to draw and too dense to scan.
@@ -97,6 +98,9 @@ fn page_url(given: Option<String>, headers: &HeaderMap) -> Result<Url, Error> {
 
 /// The addresses that could stand in for the page's. There are none for a page that has a name, such as a proxy's.
 async fn addresses_for(page: &Url, listening: IpAddr) -> Vec<LanAddress> {
+    // Anyone can ask, and each listing takes a thread.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
+    let _turn = ONE_AT_A_TIME.lock().await;
     // Windows can take tens of milliseconds to list its adapters.
     let listing = tokio::task::spawn_blocking(move || if in_container() { vec![] } else { lan_addresses(listening) });
     let addresses = listing.await.unwrap_or_default();

@@ -11,10 +11,10 @@ use crate::web::App;
 use crate::web::listener::Arrival;
 use crate::web::session_handle::slow_down;
 use futures_util::{SinkExt, StreamExt};
+use std::io::ErrorKind;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
-use tokio::io::AsyncReadExt;
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::error::ProtocolError;
@@ -97,7 +97,7 @@ impl Connection {
                 self.promised_by = None;
                 let message = ClientMessage::parse(&text);
                 let is_light = matches!(message, Err(_) | Ok(ClientMessage::Move(_) | ClientMessage::Ping(_)));
-                self.pace(if is_light { light_cost(text.len()) } else { HEAVY_MESSAGE_COST }).await;
+                self.pace(if is_light { 1 } else { HEAVY_MESSAGE_COST }).await;
                 self.app.hub.metrics.received.inc();
                 let outcome = match message {
                     Ok(message) => self.act(message).await,
@@ -112,7 +112,7 @@ impl Connection {
             Message::Close(_) => Err(Farewell::Gone),
             // tungstenite answers a ping frame itself.
             Message::Ping(_) | Message::Pong(_) | Message::Frame(_) => {
-                self.pace(light_cost(frame.len())).await;
+                self.pace(1).await;
                 Ok(())
             }
         }
@@ -120,7 +120,8 @@ impl Connection {
 
     /// Charges for a message, and holds it back while the connection is over its share of messages or of output.
     async fn pace(&mut self, cost: u32) {
-        let wait = self.outbox.account().charge(Cost::Messages(cost)).max(self.outbox.time_over_share());
+        let padding = (self.socket.get_mut().take_bytes_read() / LIGHT_MESSAGE_BYTES) as u32;
+        let wait = self.outbox.account().charge(Cost::Messages(cost + padding)).max(self.outbox.time_over_share());
         slow_down(&self.app.hub, wait).await;
     }
 
@@ -218,8 +219,7 @@ impl Connection {
         self.outbox.drained().await;
         self.outbox.shut_down();
         // Closing with input unread would reset the connection, and could lose the close frame.
-        let mut unread = [0; 1024];
-        while let Ok(1..) = self.socket.get_mut().read(&mut unread).await {}
+        self.socket.get_mut().discard_input().await;
     }
 }
 
@@ -227,11 +227,6 @@ impl Drop for Connection {
     fn drop(&mut self) {
         self.app.sockets.remove(&self.outbox);
     }
-}
-
-/// A move or a ping counts once, and more if it is padded.
-fn light_cost(bytes: usize) -> u32 {
-    1 + (bytes / LIGHT_MESSAGE_BYTES) as u32
 }
 
 async fn next_frame(socket: &mut WebSocketStream<Transport>) -> Result<Message, Farewell> {
@@ -242,6 +237,7 @@ async fn next_frame(socket: &mut WebSocketStream<Transport>) -> Result<Message, 
 fn farewell_for(error: tungstenite::Error) -> Farewell {
     match error {
         tungstenite::Error::Capacity(_) => Farewell::TooLarge,
+        tungstenite::Error::Io(error) if error.kind() == ErrorKind::FileTooLarge => Farewell::TooLarge,
         tungstenite::Error::Utf8(_) => Farewell::NotUtf8,
         tungstenite::Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => Farewell::Gone,
         tungstenite::Error::Protocol(_) => Farewell::BrokenFrame,
