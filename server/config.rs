@@ -165,7 +165,7 @@ pub const RECENT_GAMES: usize = 50;
 // Sessions
 
 pub const COUNTDOWN_MS: Millis = 3000;
-/// With the countdown, both keep a visitor's wait for a quick match under 10 s.
+/// With the countdown, both keep the wait for a quick match under 10 s.
 pub const MATCH_LOBBY_MS: Millis = 3000;
 pub const MATCH_RESULTS_MS: Millis = 6000;
 /// Built-in opponents fill a matched session to this many seats.
@@ -178,6 +178,12 @@ pub const HOST_GRACE_MS: Millis = 15_000;
 pub const MAX_MEMBERS: usize = 128;
 pub const MAX_STANDINGS: usize = 128;
 pub const MAX_REMOVED: usize = 256;
+/// How many of those who have left a party its host can still see, and remove.
+pub const MAX_LEAVERS: usize = 32;
+/// A round in which nothing has moved for this long is not worth watching.
+pub const LULL_MS: Millis = 10_000;
+/// A contest is close while the runner-up has this much of the leader's score.
+pub const CLOSE_PERCENT: u64 = 85;
 /// A second's lead at the fastest tick.
 pub const MAX_HOLD_TICKS: u64 = 50;
 pub const MAX_LOCKSTEP_AHEAD: usize = 1024;
@@ -188,6 +194,10 @@ pub const OPPONENT_BEAT_MS: Millis = 100;
 /// A perfect game of either kind takes under 300,000 events. A round that reaches a limit ends, and counts.
 pub const MAX_ROUND_EVENTS: u32 = 500_000;
 pub const MAX_LOG_BYTES: usize = 2 << 20;
+/// What a session is charged: for a tick, for each seat in it, and for copying a position for its opponents.
+pub const TICK_WORK: Duration = Duration::from_micros(10);
+pub const SEAT_WORK: Duration = Duration::from_micros(2);
+pub const QUESTION_WORK: Duration = Duration::from_micros(10);
 
 /// How long a session with nobody in it can be taken up again.
 pub const KEEP_UNFINISHED: Duration = Duration::from_hours(30 * 24);
@@ -202,10 +212,16 @@ pub const TICK_GRID_MS: Millis = 4;
 pub const RIVAL_HOLD_MS: Millis = 80;
 /// An audience up to this size gets every message at once.
 pub const SMALL_AUDIENCE: usize = 200;
-/// A larger one waits 1 ms for every five spectators, up to this: three Snake ticks to a write.
+/// A larger one waits 1 ms for every few spectators, up to this: three Snake ticks to a write.
 pub const GALLERY_HOLD_MS: Millis = 405;
-/// Before a larger one, players who come and go within this long are told of together. Each list is 6 KiB a spectator.
-pub const GALLERY_ROSTER_MS: Millis = 250;
+pub const SPECTATORS_PER_MS: Millis = 5;
+/// Before a larger audience, and in a busy session, those who come and go within this long are announced together.
+/// Each announcement is up to 6 KiB for everyone there.
+pub const ANNOUNCEMENT_HOLD_MS: Millis = 250;
+/// A session with more members than this is busy.
+pub const BUSY_SESSION: usize = 16;
+/// How often to look whether a slow reader of whole states is ready for the newest.
+pub const CATCH_UP_MS: Millis = 100;
 /// A gallery is written to in slices of this many, with the players served in between.
 pub const GALLERY_SLICE: usize = 100;
 pub const AUDIENCE_NOTICE_MS: Millis = 1000;

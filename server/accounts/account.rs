@@ -74,6 +74,14 @@ impl Account {
         if wait == 0.0 { Duration::ZERO } else { Duration::from_secs_f64(wait) }
     }
 
+    /// How long to wait before a cost of this kind.
+    pub fn wait_for(&self, cost: Cost) -> Duration {
+        let Some(limited) = &self.limited else { return Duration::ZERO };
+        let now = limited.address.now();
+        let waits = cost.limits().iter().map(|&limit| limited.take(limit, 0.0, now));
+        Duration::from_secs_f64(waits.fold(0.0, f64::max))
+    }
+
     /// Charges for something that can be refused. Past the limit it is refused, by the limit's name, and is free.
     pub fn spend(&self, cost: Cost) -> Result<(), Error> {
         let Some(limited) = &self.limited else { return Ok(()) };

@@ -3,12 +3,14 @@
 mod dice;
 mod grid;
 pub mod log;
+mod ranking;
 mod round;
 mod setup;
 
 pub use dice::{Dice, Seed};
 pub use grid::{Cell, Dir};
 pub use log::{Event, Header, Millis, Player};
+pub use ranking::{Measure, Ranking, SeatPlace};
 pub use round::{Phase, Placing, Round, TakenSeat};
 pub use setup::{GameKind, Mode, OptionKind, OptionSpec, Options, Setup};
 
@@ -50,8 +52,16 @@ pub trait Game: Send {
 
     fn outcome(&self, seat: Seat) -> Outcome;
 
+    /// What decides the places, while the round runs and at its end.
+    fn ranking(&self, seat: Seat) -> Ranking;
+
     /// A built-in opponent's view of the position: a copy, without the dice.
     fn adviser(&self) -> Option<Box<dyn Adviser>> {
+        None
+    }
+
+    /// For an opponent whose advice is late: a turn that saves it from the very next tick, if it needs one.
+    fn reflex(&self, _seat: Seat) -> Option<Dir> {
         None
     }
 }
@@ -65,13 +75,20 @@ pub enum Change {
     Blocked,
     /// Something that nobody can see yet.
     Unseen,
-    /// A JSON object that takes clients to the new state. With `resync` it does not say everything.
-    Diff { json: String, resync: bool },
+    Diff {
+        /// A JSON object that takes clients to the new state.
+        json: String,
+        /// The seats whose place has changed. The round fills this in.
+        places: Vec<SeatPlace>,
+        /// The object does not say everything, so a snapshot must follow.
+        resync: bool,
+    },
 }
 
 impl Change {
     pub fn diff(diff: &impl Serialize, resync: bool) -> Change {
-        Change::Diff { json: serde_json::to_string(diff).expect("a diff is plain data"), resync }
+        let json = serde_json::to_string(diff).expect("a diff is plain data");
+        Change::Diff { json, places: Vec::new(), resync }
     }
 }
 
@@ -82,10 +99,10 @@ pub fn raw_json(value: &impl Serialize) -> Box<RawValue> {
 /// How one seat has done so far.
 pub struct Outcome {
     pub score: u64,
-    /// Decides the places: the greater wins, and equals share a place.
-    pub ranking: [i64; 2],
     /// The values of the game's `details`.
     pub details: [u64; 2],
+    /// One more number for a contest's results, with its name. It is not kept with the score.
+    pub feat: Option<(&'static str, u64)>,
 }
 
 words! {

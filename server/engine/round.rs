@@ -1,11 +1,10 @@
 //! One round: a game, who sits where, and the log of everything that it accepted.
 
 use super::log::{self, GRAIN_MS, Reader};
-use super::{Change, Event, Game, GameKind, Header, MAX_SEATS, Millis, Outcome, Player, Seat};
+use super::{Change, Event, Game, GameKind, Header, MAX_SEATS, Millis, Outcome, Player, Seat, SeatPlace, ranking};
 use crate::config::{MAX_LOG_BYTES, MAX_ROUND_EVENTS};
 use crate::error::Error;
 use crate::ids::PlayerId;
-use std::cmp::Reverse;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Phase {
@@ -15,16 +14,19 @@ pub enum Phase {
     Over,
 }
 
+#[derive(Clone, Copy)]
 pub struct TakenSeat {
     pub seat: Seat,
     pub player: Player,
     pub left: bool,
-    /// Left with no result.
+    /// The player gets no result and no place.
     pub forfeit: bool,
 }
 
-pub struct Placing<'a> {
-    pub sitter: &'a TakenSeat,
+/// One line of a round's results.
+pub struct Placing {
+    pub seat: Seat,
+    pub player: Player,
     pub outcome: Outcome,
     pub place: usize,
 }
@@ -34,7 +36,9 @@ pub struct Round {
     pub header: Header,
     game: Box<dyn Game>,
     /// In order of seat.
-    sitters: Vec<TakenSeat>,
+    seats: Vec<TakenSeat>,
+    /// By seat, the places after the last diff. It is emptied when someone sits or leaves, so the next diff tells all.
+    last_places: Vec<u8>,
     phase: Phase,
     log: Vec<u8>,
     events: u32,
@@ -45,34 +49,50 @@ pub struct Round {
 
 impl Round {
     pub fn open(kind: &'static GameKind, header: Header) -> Result<Round, Error> {
-        let (game, log) = ((kind.open)(&header)?, log::begin(&header));
-        Ok(Round { kind, header, game, sitters: Vec::new(), phase: Phase::Waiting, log, events: 0, ticks: 0, clock: 0 })
+        Ok(Round {
+            kind,
+            game: (kind.open)(&header)?,
+            log: log::begin(&header),
+            header,
+            seats: Vec::new(),
+            last_places: Vec::new(),
+            phase: Phase::Waiting,
+            events: 0,
+            ticks: 0,
+            clock: 0,
+        })
     }
 
     /// Plays the rest of a log through the live rules.
-    pub fn fold(mut self, mut reader: Reader) -> anyhow::Result<Round> {
-        while let Some((at, event)) = reader.next_event()? {
+    pub fn rebuild(&mut self, mut events: Reader) -> anyhow::Result<()> {
+        while let Some((at, event)) = events.next_event()? {
             self.apply(at, &event);
         }
-        Ok(self)
+        Ok(())
     }
 
-    /// The only way in which a round changes. An event that changes nothing is not logged.
+    /// The only way in which a game changes. An event that changes nothing is not logged.
     pub fn apply(&mut self, at: Millis, event: &Event) -> Change {
-        let pace = self.game.tick_ms();
-        let change = self.play(event);
-        if matches!(change, Change::Ignored | Change::Blocked) {
-            return change;
+        let tick_ms = self.game.tick_ms();
+        let mut change = self.play(event);
+        match &mut change {
+            Change::Ignored | Change::Blocked => return change,
+            Change::Diff { places, .. } if !self.header.solo => *places = self.changed_places(),
+            Change::Diff { .. } | Change::Unseen => {}
         }
-        let clock = match (pace, event) {
-            (Some(tick_ms), Event::Tick) => self.clock + tick_ms,
-            (Some(_), _) => self.clock,
-            (None, _) => (at / GRAIN_MS * GRAIN_MS).max(self.clock),
-        };
-        log::append(&mut self.log, if pace.is_some() { 0 } else { (clock - self.clock) / GRAIN_MS }, event);
-        self.clock = clock;
+        match tick_ms {
+            Some(tick_ms) => {
+                self.clock += if *event == Event::Tick { tick_ms } else { 0 };
+                log::append(&mut self.log, 0, event);
+            }
+            None => {
+                let grains = at.saturating_sub(self.clock) / GRAIN_MS;
+                self.clock += grains * GRAIN_MS;
+                log::append(&mut self.log, grains, event);
+            }
+        }
         self.events += 1;
-        let out_of_time = self.header.limit_ms.is_some_and(|limit| clock >= limit);
+        let out_of_time = self.header.limit_ms.is_some_and(|limit| self.clock >= limit);
         let out_of_room = self.events >= MAX_ROUND_EVENTS || self.log.len() >= MAX_LOG_BYTES;
         if self.phase != Phase::Waiting && (out_of_time || out_of_room || self.game.is_over()) {
             self.phase = Phase::Over;
@@ -85,20 +105,20 @@ impl Round {
             (Phase::Over, _) => return Change::Ignored,
             (phase, &Event::Move { seat, dir, hold }) => {
                 // A game that ticks may take a turn ahead of time, during a countdown.
-                let open = phase == Phase::Running || self.game.tick_ms().is_some();
-                let seated = self.sitter(seat).is_some_and(|sitter| !sitter.left);
-                return if open && seated { self.game.input(seat, dir, hold) } else { Change::Ignored };
+                let is_open = phase == Phase::Running || self.game.tick_ms().is_some();
+                let is_seated = self.seat(seat).is_some_and(|taken| !taken.left);
+                return if is_open && is_seated { self.game.input(seat, dir, hold) } else { Change::Ignored };
             }
             (Phase::Running, Event::Tick) if self.game.tick_ms().is_some() => {
                 self.ticks += 1;
                 return self.game.tick();
             }
-            (_, Event::Seat(seat, player)) if usize::from(*seat) < self.seat_count() => self.seat(*seat, player),
+            (_, &Event::Seat(seat, player)) if usize::from(seat) < self.seat_count() => self.sit(seat, player),
             (_, &Event::Vacate { seat, forfeit }) => {
-                let Some(sitter) = self.sitters.iter_mut().find(|sitter| sitter.seat == seat) else {
-                    return Change::Ignored;
-                };
-                (sitter.left, sitter.forfeit) = (true, forfeit);
+                let Ok(index) = self.index_of(seat) else { return Change::Ignored };
+                self.seats[index].left = true;
+                self.seats[index].forfeit = forfeit;
+                self.last_places.clear();
                 self.game.vacate(seat);
             }
             (Phase::Waiting | Phase::Paused, Event::Play) => self.phase = Phase::Running,
@@ -113,48 +133,75 @@ impl Round {
         if self.header.solo { 1 } else { MAX_SEATS }
     }
 
-    fn seat(&mut self, seat: Seat, player: &Player) {
-        let new = TakenSeat { seat, player: *player, left: false, forfeit: false };
-        match self.sitters.binary_search_by_key(&seat, |sitter| sitter.seat) {
+    fn index_of(&self, seat: Seat) -> Result<usize, usize> {
+        self.seats.binary_search_by_key(&seat, |taken| taken.seat)
+    }
+
+    fn sit(&mut self, seat: Seat, player: Player) {
+        let taken = TakenSeat { seat, player, left: false, forfeit: false };
+        self.last_places.clear();
+        match self.index_of(seat) {
             Ok(index) => {
-                let old = std::mem::replace(&mut self.sitters[index], new);
-                let returning = old.player.id == player.id;
-                if old.left || !returning {
+                let before = std::mem::replace(&mut self.seats[index], taken);
+                let returning = before.player.id == player.id;
+                if before.left || !returning {
                     self.game.seat(seat, returning);
                 }
             }
             Err(index) => {
-                self.sitters.reserve_exact(1);
-                self.sitters.insert(index, new);
+                // Most rounds only ever have one seat.
+                self.seats.reserve_exact(1);
+                self.seats.insert(index, taken);
                 self.game.seat(seat, false);
             }
         }
     }
 
-    /// The results so far, best first.
-    pub fn placings(&self) -> Vec<Placing<'_>> {
-        let counted = self.sitters.iter().filter(|sitter| !sitter.forfeit);
-        let mut placings: Vec<_> =
-            counted.map(|sitter| Placing { sitter, outcome: self.game.outcome(sitter.seat), place: 1 }).collect();
-        placings.sort_by_key(|placing| Reverse(placing.outcome.ranking));
-        for index in 1..placings.len() {
-            let tied = placings[index].outcome.ranking == placings[index - 1].outcome.ranking;
-            placings[index].place = if tied { placings[index - 1].place } else { index + 1 };
+    /// Takes players out of the places and the results. It is not logged, so it can be done after the end.
+    pub fn disqualify(&mut self, players: &[PlayerId]) {
+        for taken in &mut self.seats {
+            taken.forfeit |= players.contains(&taken.player.id);
         }
-        placings
     }
 
-    pub fn sitter(&self, seat: Seat) -> Option<&TakenSeat> {
-        self.sitters.binary_search_by_key(&seat, |sitter| sitter.seat).ok().map(|index| &self.sitters[index])
+    /// Where each seat stands, the best first. A solo round has no places.
+    pub fn places(&self) -> Vec<SeatPlace> {
+        if self.header.solo { Vec::new() } else { self.rank() }
+    }
+
+    fn rank(&self) -> Vec<SeatPlace> {
+        let counted = self.seats.iter().filter(|taken| !taken.forfeit);
+        ranking::places(counted.map(|taken| (taken.seat, self.game.ranking(taken.seat))))
+    }
+
+    /// The places that differ from those after the last diff.
+    fn changed_places(&mut self) -> Vec<SeatPlace> {
+        self.last_places.resize(MAX_SEATS, 0);
+        let mut places = self.rank();
+        places.retain(|&(seat, place)| std::mem::replace(&mut self.last_places[usize::from(seat)], place) != place);
+        places
+    }
+
+    /// The results so far, the best first.
+    pub fn placings(&self) -> Vec<Placing> {
+        let placings = self.rank().into_iter().filter_map(|(seat, place)| {
+            let player = self.seat(seat)?.player;
+            Some(Placing { seat, player, outcome: self.game.outcome(seat), place: place.into() })
+        });
+        placings.collect()
+    }
+
+    pub fn seat(&self, seat: Seat) -> Option<&TakenSeat> {
+        self.index_of(seat).ok().map(|index| &self.seats[index])
     }
 
     /// Where `player` sits, or sat earlier in this round.
-    pub fn sitter_of(&self, player: PlayerId) -> Option<&TakenSeat> {
-        self.sitters.iter().find(|sitter| sitter.player.id == player)
+    pub fn seat_of(&self, player: PlayerId) -> Option<&TakenSeat> {
+        self.seats.iter().find(|taken| taken.player.id == player)
     }
 
-    pub fn sitters(&self) -> &[TakenSeat] {
-        &self.sitters
+    pub fn seats(&self) -> &[TakenSeat] {
+        &self.seats
     }
 
     pub fn game(&self) -> &dyn Game {
@@ -165,13 +212,9 @@ impl Round {
         self.phase
     }
 
+    /// It has begun, and has not ended.
     pub fn in_progress(&self) -> bool {
         matches!(self.phase, Phase::Running | Phase::Paused)
-    }
-
-    /// Whether anything happens while the players do nothing.
-    pub fn has_clock(&self) -> bool {
-        self.game.tick_ms().map_or(self.header.limit_ms.is_some(), |_| !self.header.lockstep)
     }
 
     pub fn clock(&self) -> Millis {

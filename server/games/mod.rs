@@ -1,21 +1,15 @@
 //! The registry: the only place outside a game's own folder that names it.
 
+pub mod snake;
+pub mod twenty48;
+
 use crate::engine::log::Reader;
 use crate::engine::{GameKind, Round};
 use crate::error::Error;
 use crate::words::choose;
 
-/// `cargo fmt` cannot see modules that a macro declares: format them with `rustfmt server/games/*/mod.rs`.
-macro_rules! register {
-    ($($folder:ident),+) => {
-        $(pub mod $folder;)+
-
-        /// In the order in which the page shows them.
-        pub static GAMES: &[&GameKind] = &[$(&$folder::GAME),+];
-    };
-}
-
-register!(twenty48, snake);
+/// In the order in which the page shows them.
+pub static GAMES: &[&GameKind] = &[&twenty48::GAME, &snake::GAME];
 
 pub fn find(typed: &str) -> Result<&'static GameKind, Error> {
     choose("game", typed, GAMES.iter().map(|game| (game.name, *game)))
@@ -29,6 +23,7 @@ pub fn reopen(log: Vec<u8>) -> anyhow::Result<(Round, Reader)> {
 
 /// A stored round as it stands at the end of its log.
 pub fn rebuild(log: Vec<u8>) -> anyhow::Result<Round> {
-    let (round, events) = reopen(log)?;
-    round.fold(events)
+    let (mut round, events) = reopen(log)?;
+    round.rebuild(events)?;
+    Ok(round)
 }

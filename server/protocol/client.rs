@@ -54,7 +54,8 @@ messages! {
     AddOpponent(AddOpponent) = "add_opponent",
     Remove(Remove) = "remove",
     Door(Door) = "door",
-    Podium(Bare) = "podium",
+    Podium(Podium) = "podium",
+    Close(Bare) = "close",
 }
 
 /// Tracking the path to a field costs time, so only a message that has already failed pays for it.
@@ -165,4 +166,11 @@ pub struct Remove {
 pub struct Door {
     pub locked: Option<bool>,
     pub private: Option<bool>,
+    pub hide_code: Option<bool>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Podium {
+    /// `false` takes it down again.
+    pub show: Option<bool>,
 }

@@ -18,6 +18,12 @@ pub struct Listing {
     pub matched: bool,
     /// A newcomer can take a seat now.
     pub open: bool,
+    /// How many newcomers can.
+    pub free_seats: usize,
+    /// It is counting down, or something has moved in the last ten seconds.
+    pub active: bool,
+    /// It is active, and the runner-up is near the leader.
+    pub close: bool,
 }
 
 /// A solo round that `join` continues.

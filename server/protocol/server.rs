@@ -1,6 +1,6 @@
 //! What the server sends.
 
-use crate::engine::{Level, Millis, Options, Seat};
+use crate::engine::{Level, Millis, Options, Outcome, Ranking, Seat, SeatPlace};
 use crate::error::Error;
 use crate::ids::{Code, PlayerId, RoundId};
 use crate::names::Name;
@@ -8,6 +8,7 @@ use crate::words::words;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Not;
 
@@ -24,6 +25,9 @@ pub enum ServerMessage<'a> {
     /// The game adds its own fields.
     Diff {
         seq: u64,
+        /// The seats whose place has changed.
+        #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+        places: &'a [SeatPlace],
     },
     Status {
         seq: u64,
@@ -34,6 +38,8 @@ pub enum ServerMessage<'a> {
     Players {
         seq: u64,
         players: &'a [SeatView],
+        #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+        places: &'a [SeatPlace],
     },
     Party {
         seq: u64,
@@ -65,8 +71,8 @@ impl ServerMessage<'_> {
     }
 
     /// A `diff` message with the fields of the game's JSON object.
-    pub fn encode_diff(seq: u64, diff: &str) -> String {
-        join_objects(ServerMessage::Diff { seq }.encode(), diff)
+    pub fn encode_diff(seq: u64, places: &[SeatPlace], diff: &str) -> String {
+        join_objects(ServerMessage::Diff { seq, places }.encode(), diff)
     }
 }
 
@@ -86,7 +92,7 @@ words! {
     Reason, "reason" { Left = "left", Replaced = "replaced", Removed = "removed", Closed = "closed", Crashed = "crashed" }
 }
 
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Clone, Hash, Serialize, JsonSchema)]
 pub struct Identity {
     pub id: PlayerId,
     pub name: Name,
@@ -105,17 +111,21 @@ pub struct Clocks {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Snapshot {
+    // It comes first, where `SharedSnapshot` can change it.
+    pub seat: Option<Seat>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session: Option<Code>,
     pub game: &'static str,
     pub mode: String,
-    pub seat: Option<Seat>,
     pub seq: u64,
     pub status: Status,
     pub ranked: bool,
     #[schemars(with = "Options")]
     pub options: Box<RawValue>,
     pub players: Vec<SeatView>,
+    /// Each seat's place, the best first, in a mode for several players.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<SeatPlace>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub party: Option<PartyView>,
     pub spectators: usize,
@@ -126,6 +136,29 @@ pub struct Snapshot {
     /// Its fields belong to the game.
     #[schemars(with = "Options")]
     pub state: Box<RawValue>,
+}
+
+/// A snapshot that is encoded once for all who get it, although each player is told their own seat.
+pub struct SharedSnapshot {
+    for_spectators: String,
+    seats: Vec<(PlayerId, Seat)>,
+}
+
+impl SharedSnapshot {
+    pub fn new(snapshot: &Snapshot) -> SharedSnapshot {
+        let seated = snapshot.players.iter().filter(|player| !player.left);
+        SharedSnapshot {
+            for_spectators: ServerMessage::Snapshot(snapshot).encode(),
+            seats: seated.map(|player| (player.id, player.seat)).collect(),
+        }
+    }
+
+    pub fn text_for(&self, player: Option<PlayerId>) -> Cow<'_, str> {
+        match self.seats.iter().find(|&&(id, _)| Some(id) == player) {
+            Some((_, seat)) => self.for_spectators.replacen(r#""seat":null"#, &format!(r#""seat":{seat}"#), 1).into(),
+            None => Cow::Borrowed(&self.for_spectators),
+        }
+    }
 }
 
 #[derive(Hash, Serialize, Deserialize, JsonSchema)]
@@ -140,17 +173,28 @@ pub struct SeatView {
     pub opponent: Option<Level>,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub left: bool,
+    /// Out of the places and the results: removed by the host, or an opponent that gave way to a person.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub removed: bool,
 }
 
 #[derive(Hash, Serialize, JsonSchema)]
 pub struct PartyView {
     pub host: Option<PlayerId>,
+    /// Whoever opened the session. Any other host is standing in for them.
+    pub founder: Option<PlayerId>,
     pub solo: bool,
     pub matched: bool,
     pub private: bool,
     pub locked: bool,
+    /// Screens should not show the code.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub hide_code: bool,
     pub podium: bool,
     pub bench: Vec<Benched>,
+    /// The last few who have left or been away for long, so that the host can still remove them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gone: Vec<Identity>,
     pub rounds: u32,
     pub standings: Vec<Standing>,
 }
@@ -188,9 +232,28 @@ pub struct SeatResult {
     pub seat: Seat,
     pub score: u64,
     pub place: usize,
-    pub details: Details,
+    pub details: ResultDetails,
+    /// What decided the place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ranking: Option<Ranking>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub points: Option<usize>,
+}
+
+/// A score's details, and any feat of a contest.
+#[derive(Serialize, JsonSchema)]
+#[schemars(with = "BTreeMap<String, u64>")]
+pub struct ResultDetails {
+    #[serde(flatten)]
+    details: Details,
+    #[serde(flatten)]
+    feats: BTreeMap<&'static str, u64>,
+}
+
+impl ResultDetails {
+    pub fn new(names: [&'static str; 2], outcome: &Outcome) -> ResultDetails {
+        ResultDetails { details: Details(names, outcome.details), feats: outcome.feat.into_iter().collect() }
+    }
 }
 
 /// What a game adds to a score, by name.

@@ -2,153 +2,236 @@
 
 use super::gallery::Gallery;
 use super::outbox::Outbox;
-use crate::config::RIVAL_HOLD_MS;
+use crate::config::{CATCH_UP_MS, RIVAL_HOLD_MS};
 use crate::engine::Millis;
 use crate::ids::PlayerId;
-use crate::protocol::{ServerMessage, Snapshot};
+use crate::protocol::SharedSnapshot;
 use std::sync::Arc;
 
-/// A connection of someone who has joined.
-struct Joined {
+const AT_ONCE: Millis = 0;
+
+#[derive(Default)]
+pub struct Audience {
+    /// Those who are served one by one: the players first, and then the spectators who take whole states.
+    connections: Vec<Connection>,
+    /// The spectators who follow diffs.
+    gallery: Option<Box<Gallery>>,
+    /// The state after the last diff, for any connection that has skipped it.
+    newest_state: Option<Box<SharedSnapshot>>,
+    /// Messages queued since `take_sent` was last called.
+    sent: u64,
+}
+
+/// What a connection is in the session as.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Player(PlayerId),
+    Spectator,
+}
+
+struct Connection {
     outbox: Arc<Outbox>,
-    id: PlayerId,
-    /// Wants whole states in place of diffs.
-    whole: bool,
+    player: Option<PlayerId>,
+    takes: Takes,
     /// When what is queued for it must be written.
     due: Option<Millis>,
 }
 
-impl Joined {
+#[derive(PartialEq)]
+enum Takes {
+    Diffs,
+    States,
+    /// It takes whole states, but was behind in reading, and so has not had the newest.
+    StatesButSkipped,
+}
+
+impl Connection {
     fn queue(&mut self, text: &str, due: Millis) {
         self.outbox.queue(text);
+        self.write_by(due);
+    }
+
+    fn write_by(&mut self, due: Millis) {
         self.due = Some(self.due.map_or(due, |earlier| earlier.min(due)));
     }
-}
 
-#[derive(Default)]
-pub struct Audience {
-    players: Vec<Joined>,
-    /// The spectators who follow diffs, and those who want whole states.
-    galleries: [Option<Box<Gallery>>; 2],
-    /// Messages queued since this was last taken.
-    pub sent: u64,
-}
+    fn queue_snapshot(&mut self, snapshot: &SharedSnapshot, due: Millis) {
+        if self.takes == Takes::StatesButSkipped {
+            self.takes = Takes::States;
+        }
+        self.queue(&snapshot.text_for(self.player), due);
+    }
 
-/// The snapshot with the seat of player `id`, or with none.
-fn encode_for(snapshot: &mut Snapshot, id: Option<PlayerId>) -> String {
-    snapshot.seat =
-        snapshot.players.iter().find(|player| Some(player.id) == id && !player.left).map(|player| player.seat);
-    ServerMessage::Snapshot(snapshot).encode()
+    /// Comes before any other message, so that the message follows on from the state.
+    fn catch_up(&mut self, newest_state: Option<&SharedSnapshot>) {
+        if let (Takes::StatesButSkipped, Some(state)) = (&self.takes, newest_state) {
+            self.queue_snapshot(state, AT_ONCE);
+        }
+    }
 }
 
 impl Audience {
-    pub fn add(&mut self, outbox: Arc<Outbox>, id: Option<PlayerId>, whole: bool) {
-        match id {
-            Some(id) => {
-                self.players.reserve_exact(1);
-                self.players.push(Joined { outbox, id, whole, due: None });
+    pub fn add(&mut self, outbox: Arc<Outbox>, part: Part, whole_states: bool) {
+        let takes = if whole_states { Takes::States } else { Takes::Diffs };
+        match part {
+            Part::Player(id) => {
+                // Most sessions only ever have one.
+                self.connections.reserve_exact(1);
+                let after_players = self.players().count();
+                self.connections.insert(after_players, Connection { outbox, player: Some(id), takes, due: None });
             }
-            None => self.galleries[usize::from(whole)].get_or_insert_default().add(outbox),
+            Part::Spectator if whole_states => {
+                self.connections.push(Connection { outbox, player: None, takes, due: None });
+            }
+            Part::Spectator => self.gallery.get_or_insert_default().add(outbox),
         }
     }
 
-    /// Sends the connection what it is owed, and forgets it. Returns its player, if it was not a spectator.
-    pub fn remove(&mut self, outbox: &Arc<Outbox>) -> Option<PlayerId> {
-        for gallery in &mut self.galleries {
-            gallery.take_if(|gallery| gallery.remove(outbox) && gallery.len() == 0);
+    /// Sends the connection what it is owed, and forgets it.
+    pub fn remove(&mut self, outbox: &Arc<Outbox>) {
+        if let Some(index) = self.index_of(outbox) {
+            self.connections.remove(index);
+        } else if let Some(gallery) = &mut self.gallery {
+            gallery.remove(outbox);
+            if gallery.len() == 0 {
+                self.gallery = None;
+            }
         }
         outbox.flush(&[]);
-        let index = self.players.iter().position(|joined| Arc::ptr_eq(&joined.outbox, outbox))?;
-        Some(self.players.swap_remove(index).id)
     }
 
-    /// `Some(None)` for a spectator, and `None` for a stranger.
-    pub fn identify(&mut self, outbox: &Arc<Outbox>) -> Option<Option<PlayerId>> {
-        match self.players.iter().find(|joined| Arc::ptr_eq(&joined.outbox, outbox)) {
-            Some(joined) => Some(Some(joined.id)),
-            None => self.galleries.iter_mut().flatten().any(|gallery| gallery.catch_up(outbox)).then_some(None),
+    fn index_of(&self, outbox: &Arc<Outbox>) -> Option<usize> {
+        self.connections.iter().position(|connection| Arc::ptr_eq(&connection.outbox, outbox))
+    }
+
+    /// `None` for a connection that is not in the session.
+    pub fn part_of(&self, outbox: &Arc<Outbox>) -> Option<Part> {
+        match self.index_of(outbox) {
+            Some(index) => Some(self.connections[index].player.map_or(Part::Spectator, Part::Player)),
+            None => self.gallery.as_ref()?.includes(outbox).then_some(Part::Spectator),
         }
     }
 
-    pub fn outbox_of(&self, id: PlayerId) -> Option<Arc<Outbox>> {
-        self.players.iter().find(|joined| joined.id == id).map(|joined| joined.outbox.clone())
+    /// The connections of those who have joined.
+    pub fn players(&self) -> impl Iterator<Item = (PlayerId, &Arc<Outbox>)> + Clone {
+        self.connections.iter().map_while(|connection| Some((connection.player?, &connection.outbox)))
+    }
+
+    pub fn outbox_of(&self, player: PlayerId) -> Option<Arc<Outbox>> {
+        self.players().find(|&(id, _)| id == player).map(|(_, outbox)| outbox.clone())
     }
 
     pub fn spectators(&self) -> usize {
-        self.galleries.iter().flatten().map(|gallery| gallery.len()).sum()
+        self.connections.len() - self.players().count() + self.gallery.as_ref().map_or(0, |gallery| gallery.len())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.players.is_empty() && self.spectators() == 0
+        self.connections.is_empty() && self.gallery.is_none()
     }
 
     pub fn wants_whole_states(&self) -> bool {
-        self.galleries[1].is_some() || self.players.iter().any(|joined| joined.whole)
+        self.connections.iter().any(|connection| connection.takes != Takes::Diffs)
     }
 
-    /// For one connection, which need not be in the session.
-    pub fn send(&mut self, outbox: &Arc<Outbox>, text: &str) {
+    /// For one connection, which need not be in the session. The message keeps its place among the others.
+    pub fn send_to(&mut self, outbox: &Arc<Outbox>, text: &str) {
         self.sent += 1;
-        match self.players.iter_mut().find(|joined| Arc::ptr_eq(&joined.outbox, outbox)) {
-            Some(joined) => joined.queue(text, 0),
-            None => {
-                self.identify(outbox);
-                outbox.queue(text);
-                outbox.flush(&[]);
-            }
+        if let Some(index) = self.index_of(outbox) {
+            let connection = &mut self.connections[index];
+            connection.catch_up(self.newest_state.as_deref());
+            return connection.queue(text, AT_ONCE);
         }
+        if let Some(gallery) = &mut self.gallery {
+            gallery.catch_up(outbox);
+        }
+        outbox.queue(text);
+        outbox.flush(&[]);
     }
 
-    pub fn send_snapshot(&mut self, outbox: &Arc<Outbox>, mut snapshot: Snapshot) {
-        let id = self.identify(outbox).flatten();
-        self.send(outbox, &encode_for(&mut snapshot, id));
+    pub fn send_snapshot_to(&mut self, outbox: &Arc<Outbox>, snapshot: &SharedSnapshot) {
+        let Some(index) = self.index_of(outbox) else { return self.send_to(outbox, &snapshot.text_for(None)) };
+        self.sent += 1;
+        self.connections[index].queue_snapshot(snapshot, AT_ONCE);
     }
 
-    pub fn send_to_players(&mut self, text: &str) {
-        self.sent += self.players.len() as u64;
-        self.players.iter_mut().for_each(|joined| joined.queue(text, 0));
+    pub fn send_to_all(&mut self, now: Millis, text: &str) {
+        for connection in &mut self.connections {
+            connection.catch_up(self.newest_state.as_deref());
+            connection.queue(text, AT_ONCE);
+            self.sent += 1;
+        }
+        self.send_to_gallery(now, text);
     }
 
-    /// For those who want whole states, or for those who do not. With a `mover`, the other players can wait.
-    pub fn broadcast(&mut self, now: Millis, whole: bool, mover: Option<PlayerId>, mut message: Outgoing) {
-        for joined in self.players.iter_mut().filter(|joined| joined.whole == whole) {
-            let due = if mover.is_some_and(|mover| mover != joined.id) { now + RIVAL_HOLD_MS } else { 0 };
-            match &mut message {
-                Outgoing::Text(text) => joined.queue(text, due),
-                Outgoing::Snapshot(snapshot) => joined.queue(&encode_for(snapshot, Some(joined.id)), due),
+    pub fn send_snapshot_to_all(&mut self, now: Millis, snapshot: &SharedSnapshot) {
+        self.send_snapshot_where(now, snapshot, |_| true);
+    }
+
+    /// For those who follow diffs. The others have just had this very state.
+    pub fn resync(&mut self, now: Millis, snapshot: &SharedSnapshot) {
+        self.send_snapshot_where(now, snapshot, |connection| connection.takes == Takes::Diffs);
+    }
+
+    fn send_snapshot_where(&mut self, now: Millis, snapshot: &SharedSnapshot, needs_it: impl Fn(&Connection) -> bool) {
+        for connection in self.connections.iter_mut().filter(|connection| needs_it(connection)) {
+            connection.queue_snapshot(snapshot, AT_ONCE);
+            self.sent += 1;
+        }
+        self.send_to_gallery(now, &snapshot.text_for(None));
+    }
+
+    /// Sends a diff, or the `state` after it to those who take that. A `mover` is owed an answer, and gets it at once.
+    pub fn send_diff(&mut self, now: Millis, text: &str, state: Option<Box<SharedSnapshot>>, mover: Option<PlayerId>) {
+        for connection in &mut self.connections {
+            let is_mover = mover.is_some() && connection.player == mover;
+            let is_rival = mover.is_some() && connection.player.is_some() && !is_mover;
+            let due = if is_rival { now + RIVAL_HOLD_MS } else { AT_ONCE };
+            match state.as_deref().filter(|_| connection.takes != Takes::Diffs) {
+                None => connection.queue(text, due),
+                Some(state) if is_mover || !connection.outbox.is_behind() => connection.queue_snapshot(state, due),
+                Some(_) => {
+                    connection.takes = Takes::StatesButSkipped;
+                    connection.write_by(now + CATCH_UP_MS);
+                    continue;
+                }
             }
             self.sent += 1;
         }
-        if let Some(gallery) = &mut self.galleries[usize::from(whole)] {
-            match message {
-                Outgoing::Text(text) => gallery.push(now, text),
-                Outgoing::Snapshot(snapshot) => gallery.push(now, &encode_for(snapshot, None)),
-            }
+        self.newest_state = state;
+        self.send_to_gallery(now, text);
+    }
+
+    fn send_to_gallery(&mut self, now: Millis, text: &str) {
+        if let Some(gallery) = &mut self.gallery {
+            gallery.push(now, text);
             self.sent += gallery.len() as u64;
         }
     }
 
     /// Writes what is due, players first. Returns when to call it again.
     pub fn flush(&mut self, now: Millis) -> Option<Millis> {
-        for joined in &mut self.players {
-            if joined.due.take_if(|due| *due <= now).is_some() {
-                joined.outbox.flush(&[]);
+        for connection in &mut self.connections {
+            if connection.due.is_none_or(|due| due > now) {
+                continue;
             }
+            let must_wait = connection.takes == Takes::StatesButSkipped && connection.outbox.is_behind();
+            if !must_wait {
+                connection.catch_up(self.newest_state.as_deref());
+            }
+            connection.outbox.flush(&[]);
+            connection.due = must_wait.then_some(now + CATCH_UP_MS);
         }
-        self.galleries.iter_mut().flatten().for_each(|gallery| gallery.flush(now));
-        let galleries = self.galleries.iter().flatten().filter_map(|gallery| gallery.deadline());
-        self.players.iter().filter_map(|joined| joined.due).chain(galleries).min()
+        let gallery_due = self.gallery.as_mut().and_then(|gallery| gallery.flush(now));
+        self.connections.iter().filter_map(|connection| connection.due).chain(gallery_due).min()
+    }
+
+    pub fn take_sent(&mut self) -> u64 {
+        std::mem::take(&mut self.sent)
     }
 
     /// Empties the session.
     pub fn disperse(&mut self) -> impl Iterator<Item = Arc<Outbox>> {
-        let spectators =
-            std::mem::take(&mut self.galleries).into_iter().flatten().flat_map(|gallery| gallery.disperse());
-        self.players.drain(..).map(|joined| joined.outbox).chain(spectators)
+        let gallery = self.gallery.take().into_iter().flat_map(|gallery| gallery.disperse());
+        self.connections.drain(..).map(|connection| connection.outbox).chain(gallery)
     }
-}
-
-pub enum Outgoing<'a> {
-    Text(&'a str),
-    Snapshot(&'a mut Snapshot),
 }

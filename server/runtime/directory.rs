@@ -8,55 +8,104 @@ use parking_lot::{Mutex, RwLock};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-/// A listing's place in the order.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Key {
-    /// In play; has people rather than bots; the number of those people and of spectators; the number of seats taken.
-    interest: Reverse<(bool, bool, u32, u8)>,
-    code: Code,
-    remote: bool,
-    shelf: u16,
-}
-
-/// The listings of one mode, so that nobody who asks for it reads the others.
-struct Shelf {
-    game: String,
-    mode: String,
-    listings: BTreeMap<Key, Box<Listing>>,
-}
-
-fn shelve(shelves: &mut Vec<Shelf>, listing: Listing, remote: bool) -> Key {
-    let Listing { game, mode, .. } = &listing;
-    let shelf = shelves.iter().position(|shelf| (&shelf.game, &shelf.mode) == (game, mode)).unwrap_or_else(|| {
-        shelves.push(Shelf { game: game.clone(), mode: mode.clone(), listings: BTreeMap::new() });
-        shelves.len() - 1
-    });
-    let playing = matches!(listing.status, Status::Running | Status::Countdown);
-    let people = listing.players.iter().filter(|player| player.opponent.is_none() && !player.bot).count();
-    let interest = (playing, people > 0, (people + listing.spectators) as u32, listing.players.len() as u8);
-    let key = Key { interest: Reverse(interest), code: listing.session, remote, shelf: shelf as u16 };
-    shelves[shelf].listings.insert(key, listing.into());
-    key
-}
-
-fn in_order<'a>(shelves: impl Iterator<Item = &'a Shelf>) -> impl Iterator<Item = (&'a Key, &'a Listing)> {
-    shelves.map(|shelf| &shelf.listings).kmerge_by(|a, b| a.0 < b.0).map(|(key, listing)| (key, &**listing))
-}
+/// One player is worth this many spectators, and twice as many in a close contest.
+const SPECTATORS_PER_PLAYER: usize = 4;
 
 #[derive(Default)]
 pub struct Directory {
-    shelves: RwLock<Vec<Shelf>>,
-    /// As last received, so that listings which have not changed are not read again.
+    index: RwLock<Index>,
+    /// The other nodes' listings as last received, so that they are read again only when they change.
     imported: Mutex<Vec<Vec<u8>>>,
 }
 
+#[derive(Default)]
+struct Index {
+    /// One for each mode, so that nobody who asks for a mode reads the others.
+    shelves: Vec<Shelf>,
+    positions: BTreeMap<Code, Position>,
+}
+
+struct Shelf {
+    game: String,
+    mode: String,
+    listings: BTreeMap<Rank, Box<Listing>>,
+}
+
+/// The most interesting first, and then by code.
+type Rank = (Reverse<Interest>, Code);
+
+#[derive(Clone, Copy)]
+struct Position {
+    shelf: u16,
+    interest: Interest,
+    is_ours: bool,
+}
+
+/// The greater is the better to watch. Each field decides only if those before it are equal.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Interest {
+    active: bool,
+    /// A round that is about to start is better than one that has been abandoned, or has ended.
+    waiting: bool,
+    has_people: bool,
+    attention: u32,
+    seats: u8,
+}
+
+impl Interest {
+    fn of(listing: &Listing) -> Interest {
+        let people = listing.players.iter().filter(|player| player.opponent.is_none() && !player.bot).count();
+        let weight = SPECTATORS_PER_PLAYER * if listing.close { 2 } else { 1 };
+        Interest {
+            active: listing.active,
+            waiting: listing.status == Status::Waiting,
+            has_people: people > 0,
+            attention: (people * weight + listing.spectators) as u32,
+            seats: listing.players.len() as u8,
+        }
+    }
+}
+
+impl Index {
+    fn insert(&mut self, listing: Listing, is_ours: bool) {
+        let code = listing.session;
+        self.remove(code);
+        let shelf = self.shelf_for(&listing);
+        let interest = Interest::of(&listing);
+        self.positions.insert(code, Position { shelf: shelf as u16, interest, is_ours });
+        self.shelves[shelf].listings.insert((Reverse(interest), code), listing.into());
+    }
+
+    fn shelf_for(&mut self, Listing { game, mode, .. }: &Listing) -> usize {
+        self.shelves.iter().position(|shelf| shelf.game == *game && shelf.mode == *mode).unwrap_or_else(|| {
+            self.shelves.push(Shelf { game: game.clone(), mode: mode.clone(), listings: BTreeMap::new() });
+            self.shelves.len() - 1
+        })
+    }
+
+    fn remove(&mut self, code: Code) {
+        if let Some(Position { shelf, interest, .. }) = self.positions.remove(&code) {
+            self.shelves[usize::from(shelf)].listings.remove(&(Reverse(interest), code));
+        }
+    }
+
+    fn is_ours(&self, code: Code) -> bool {
+        self.positions.get(&code).is_some_and(|position| position.is_ours)
+    }
+}
+
+fn in_order<'a>(shelves: impl Iterator<Item = &'a Shelf>) -> impl Iterator<Item = &'a Listing> {
+    let merged = shelves.map(|shelf| &shelf.listings).kmerge_by(|(rank, _), (other, _)| rank < other);
+    merged.map(|(_, listing)| &**listing)
+}
+
 impl Directory {
-    /// Replaces the listing at `key`, which the session keeps.
-    pub fn update(&self, key: &mut Option<Key>, listing: Option<Listing>) {
-        if key.is_some() || listing.is_some() {
-            let mut shelves = self.shelves.write();
-            key.map(|old| shelves[usize::from(old.shelf)].listings.remove(&old));
-            *key = listing.map(|listing| shelve(&mut shelves, listing, false));
+    /// Replaces the listing of one of this node's sessions, or withdraws it.
+    pub fn update(&self, code: Code, listing: Option<Listing>) {
+        let mut index = self.index.write();
+        match listing {
+            Some(listing) => index.insert(listing, true),
+            None => index.remove(code),
         }
     }
 
@@ -66,21 +115,28 @@ impl Directory {
         wanted: impl Fn(&str, &str) -> bool,
         read: impl FnOnce(&mut dyn Iterator<Item = &Listing>, usize) -> T,
     ) -> T {
-        let shelves = self.shelves.read();
-        let chosen = shelves.iter().filter(|shelf| wanted(&shelf.game, &shelf.mode));
-        let total = chosen.clone().map(|shelf| shelf.listings.len()).sum();
-        read(&mut in_order(chosen).map(|(_, listing)| listing), total)
+        let index = self.index.read();
+        let shelves = index.shelves.iter().filter(|shelf| wanted(&shelf.game, &shelf.mode));
+        let total = shelves.clone().map(|shelf| shelf.listings.len()).sum();
+        read(&mut in_order(shelves), total)
     }
 
     pub fn lists(&self, code: Code) -> bool {
-        self.shelves.read().iter().flat_map(|shelf| shelf.listings.keys()).any(|key| key.code == code)
+        self.index.read().positions.contains_key(&code)
+    }
+
+    /// `None` if the session is not listed.
+    pub fn free_seats(&self, code: Code) -> Option<usize> {
+        let index = self.index.read();
+        let Position { shelf, interest, .. } = *index.positions.get(&code)?;
+        Some(index.shelves[usize::from(shelf)].listings.get(&(Reverse(interest), code))?.free_seats)
     }
 
     /// This node's listings, for the others.
     pub fn export(&self) -> Vec<u8> {
-        let shelves = self.shelves.read();
-        let ours = in_order(shelves.iter()).filter(|(key, _)| !key.remote).map(|(_, listing)| listing);
-        serde_json::to_vec(&ours.take(SHARED_LISTINGS).collect::<Vec<_>>()).expect("plain data")
+        let index = self.index.read();
+        let ours = in_order(index.shelves.iter()).filter(|listing| index.is_ours(listing.session));
+        serde_json::to_vec(&ours.take(SHARED_LISTINGS).collect::<Vec<_>>()).expect("listings are plain data")
     }
 
     /// Replaces the other nodes' listings. Those of a newer version, during an upgrade, may not be readable.
@@ -90,10 +146,18 @@ impl Directory {
             return;
         }
         *imported = nodes;
-        let theirs: Vec<Listing> =
-            imported.iter().flat_map(|json| serde_json::from_slice::<Vec<_>>(json)).flatten().collect();
-        let mut shelves = self.shelves.write();
-        shelves.iter_mut().for_each(|shelf| shelf.listings.retain(|key, _| !key.remote));
-        theirs.into_iter().for_each(|listing| _ = shelve(&mut shelves, listing, true));
+        let readable = imported.iter().filter_map(|json| serde_json::from_slice::<Vec<Listing>>(json).ok());
+        let theirs: Vec<Listing> = readable.flatten().collect();
+        let mut index = self.index.write();
+        let outdated = index.positions.iter().filter(|(_, position)| !position.is_ours).map(|(&code, _)| code);
+        for code in outdated.collect::<Vec<_>>() {
+            index.remove(code);
+        }
+        for listing in theirs {
+            // A session that has just moved here may still be listed by its last owner.
+            if !index.is_ours(listing.session) {
+                index.insert(listing, false);
+            }
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The hub: what all tasks share, and where a session is opened or found by its code.
 
 use super::directory::Directory;
+use super::matchmaker::Matchmaker;
 use super::metrics::Metrics;
 use super::naming::NameReader;
 use super::queue::WriteQueue;
@@ -8,27 +9,22 @@ use super::saver::Saver;
 use super::thinkers::Thinkers;
 use super::turns::ReadTurns;
 use super::{Command, Inbox, task};
+use crate::accounts::{Account, Cost};
 use crate::config::Limits;
 use crate::engine::{Millis, Setup};
 use crate::error::{Error, ErrorCode};
 use crate::ids::{Code, Id};
 use crate::people::People;
 use crate::scores::Scores;
-use crate::session::{Party, Session};
+use crate::session::{Roster, Session};
 use crate::store::{Claim, Store};
 use foldhash::HashMap;
 use jiff::{Timestamp, tz::TimeZone};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use std::sync::Arc;
-use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::task::TaskTracker;
-
-/// A matched session that was just opened is not listed until its first player is in.
-const FRESH_MATCH: Duration = Duration::from_secs(2);
-
-type GameAndMode = (&'static str, &'static str);
 
 pub struct Hub {
     pub limits: Limits,
@@ -38,6 +34,7 @@ pub struct Hub {
     pub(super) name_reader: NameReader,
     pub read_turns: ReadTurns,
     pub directory: Directory,
+    pub matchmaker: Matchmaker,
     pub metrics: Metrics,
     /// The addresses of the other live nodes.
     pub nodes: watch::Sender<Vec<String>>,
@@ -48,7 +45,6 @@ pub struct Hub {
     tasks: TaskTracker,
     /// A session is loaded under one of these, chosen by its code, so that a rush of joiners loads it once.
     loading: [tokio::sync::Mutex<()>; 32],
-    fresh_matches: tokio::sync::Mutex<HashMap<GameAndMode, (Code, Instant)>>,
 }
 
 pub enum Found {
@@ -67,6 +63,7 @@ impl Hub {
             name_reader: NameReader::default(),
             read_turns: ReadTurns::default(),
             directory: Directory::default(),
+            matchmaker: Matchmaker::default(),
             metrics: Metrics::default(),
             nodes: watch::Sender::default(),
             scores: Scores::new(TimeZone::system(), Timestamp::now()).into(),
@@ -75,7 +72,6 @@ impl Hub {
             sessions: Mutex::default(),
             tasks: TaskTracker::new(),
             loading: Default::default(),
-            fresh_matches: Default::default(),
         })
     }
 
@@ -97,51 +93,23 @@ impl Hub {
         self.store.node_secret().is_some()
     }
 
-    pub async fn open(self: &Arc<Hub>, party: Party, setup: Setup) -> Result<(Code, Inbox), Error> {
+    pub async fn open(self: &Arc<Hub>, roster: Roster, setup: Setup) -> Result<(Code, Inbox), Error> {
         self.check_room()?;
         loop {
             if let Some(lease) = self.store.reserve(Code::random()).await.map_err(unavailable)? {
-                return Ok((
-                    lease.code,
-                    self.run(Session::new(lease.code, party, setup, Id::random()), Saver::new(lease))?,
-                ));
+                let session = Session::new(lease.code, roster, setup, Id::random());
+                return Ok((lease.code, self.run(session, Saver::new(lease))?));
             }
         }
     }
 
-    /// A matched session that has room, other than those `tried`. `may_open` is asked before one is opened.
-    pub async fn find_match(
-        self: &Arc<Hub>,
-        setup: &Setup,
-        tried: &[Code],
-        may_open: impl FnOnce() -> Result<(), Error>,
-    ) -> Result<Code, Error> {
-        let kind = (setup.game.name, setup.mode.name);
-        let mut fresh = self.fresh_matches.lock().await;
-        let listed = self.directory.read(
-            |game, mode| (game, mode) == kind,
-            |listings, _| {
-                let fitting = listings.filter(|found| found.matched && found.open);
-                fitting.map(|found| found.session).find(|code| !tried.contains(code))
-            },
-        );
-        let unlisted = fresh.get(&kind).filter(|(code, at)| at.elapsed() < FRESH_MATCH && !tried.contains(code));
-        if let Some(code) = listed.or(unlisted.map(|&(code, _)| code)) {
-            return Ok(code);
-        }
-        may_open()?;
-        let (code, _) = self.open(Party::matched(), setup.clone()).await?;
-        fresh.insert(kind, (code, Instant::now()));
-        Ok(code)
-    }
-
-    /// Loads the session from the store if no node has it in memory.
-    pub async fn find(self: &Arc<Hub>, code: Code) -> Result<Found, Error> {
+    /// If no node has the session in memory, it is loaded from the store at the `account`'s cost.
+    pub async fn find(self: &Arc<Hub>, code: Code, account: &Account) -> Result<Found, Error> {
         if let Some(inbox) = self.inbox(code) {
             return Ok(Found::Here(inbox));
         }
-        let _turn =
-            self.loading[code.as_str().bytes().map(usize::from).sum::<usize>() % self.loading.len()].lock().await;
+        let lock = code.as_str().bytes().map(usize::from).sum::<usize>() % self.loading.len();
+        let _turn = self.loading[lock].lock().await;
         if let Some(inbox) = self.inbox(code) {
             return Ok(Found::Here(inbox));
         }
@@ -151,11 +119,12 @@ impl Hub {
         if self.queue.is_deleted(code) {
             return Err(Error::no_such_session());
         }
+        account.spend(Cost::Work(std::time::Duration::ZERO))?;
         match self.store.claim(code).await.map_err(unavailable)? {
             Claim::Missing => Err(Error::no_such_session()),
             Claim::Elsewhere(address) => Ok(Found::Elsewhere(address)),
             Claim::Ours(lease, record) => {
-                let (session, saver) = self.load(lease, record).await?;
+                let (session, saver) = self.load(lease, record, account.clone()).await?;
                 self.run(session, saver).map(Found::Here)
             }
         }
@@ -175,7 +144,7 @@ impl Hub {
         if self.is_stopping() {
             return Err(stopping());
         }
-        let code = session.code;
+        let code = session.code();
         let (inbox, task) = task::new(self.clone(), session, saver);
         sessions.insert(code, inbox.clone());
         self.tasks.spawn(task);
@@ -194,6 +163,7 @@ impl Hub {
     }
 
     pub(super) fn forget(&self, code: Code) {
+        self.directory.update(code, None);
         self.sessions.lock().remove(&code);
     }
 
@@ -211,7 +181,9 @@ impl Hub {
 
     pub(super) async fn stop_sessions(&self) {
         self.tasks.close();
-        self.codes().into_iter().for_each(|code| self.tell(code, Command::Stop));
+        for code in self.codes() {
+            self.tell(code, Command::Stop);
+        }
         self.tasks.wait().await;
     }
 }

@@ -1,7 +1,6 @@
 //! What a session's task can be sent.
 
 use super::Outbox;
-use crate::engine::Player;
 use crate::error::Error;
 use crate::ids::PlayerId;
 use crate::people::Person;
@@ -25,15 +24,6 @@ impl Inbox {
         (Inbox(sender), receiver)
     }
 
-    pub fn is(&self, other: &Inbox) -> bool {
-        self.0.same_receiver(&other.0)
-    }
-
-    /// Gives the command back if there is no room, or no session.
-    pub fn offer(&mut self, command: Command) -> Option<Command> {
-        self.0.try_send(command).err().map(mpsc::TrySendError::into_inner)
-    }
-
     /// Waits for room. False if the session has left memory.
     pub async fn tell(&mut self, command: Command) -> bool {
         self.0.feed(command).await.is_ok()
@@ -55,7 +45,8 @@ pub enum Command {
     Enter(Entry),
     /// Answered when the connection will hear no more from the session.
     Exit(Arc<Outbox>, Exit, oneshot::Sender<()>),
-    Rename(Person),
+    /// A member has a new name.
+    Rename,
     /// The connection missed a ping that it had promised.
     Silent(Arc<Outbox>),
     Standings(oneshot::Sender<Standings>),
@@ -73,8 +64,8 @@ pub enum Command {
 
 pub struct Entry {
     pub outbox: Arc<Outbox>,
-    pub player: Player,
     pub person: Person,
+    pub bot: bool,
     pub role: Role,
     pub whole_states: bool,
     pub reply: oneshot::Sender<Result<(), Error>>,

@@ -2,29 +2,20 @@
 
 use super::saver::Saver;
 use super::{Hub, unavailable};
+use crate::accounts::{Account, Cost};
 use crate::error::Error;
 use crate::ids::Id;
-use crate::session::Session;
+use crate::session::{Session, StoredSession};
 use crate::store::{Lease, Record};
 use jiff::Timestamp;
+use std::time::Instant;
 
 impl Hub {
     /// A session that cannot be rebuilt is kept until it expires, in case another version can read it.
-    pub(super) async fn load(&self, lease: Lease, record: Record) -> Result<(Session, Saver), Error> {
+    pub(super) async fn load(&self, lease: Lease, record: Record, payer: Account) -> Result<(Session, Saver), Error> {
         let has_expired = record.document.expires < Timestamp::now().as_second();
-        let now = self.now();
-        let rebuild = move || {
-            let party = &record.document.party;
-            let session = Session::restore(now, lease.code, party, record.log.clone(), Id::random())?;
-            let saver = Saver::restored(lease, party, &record.log, session.round());
-            anyhow::Ok((session, saver))
-        };
-        let rebuilt = tokio::task::spawn_blocking(rebuild).await.unwrap_or_else(|panic| Err(panic.into()));
-        match rebuilt {
-            Ok((mut session, saver)) => {
-                session.meet(self.people(&session.player_ids()).await);
-                Ok((session, saver))
-            }
+        match self.rebuild(lease, record, payer).await {
+            Ok(loaded) => Ok(loaded),
             Err(error) if has_expired => {
                 tracing::warn!("a stored session cannot be loaded; it has expired, and is deleted: {error:#}");
                 self.queue.delete(lease);
@@ -35,5 +26,20 @@ impl Hub {
                 Err(unavailable(error))
             }
         }
+    }
+
+    async fn rebuild(&self, lease: Lease, record: Record, payer: Account) -> anyhow::Result<(Session, Saver)> {
+        let read = move || {
+            let began = Instant::now();
+            let party = &record.document.party;
+            let stored = StoredSession::read(party, record.log.clone());
+            payer.charge(Cost::Work(began.elapsed()));
+            let stored = stored?;
+            let saver = Saver::restored(lease, party, &record.log, stored.round());
+            anyhow::Ok((stored, saver))
+        };
+        let (stored, saver) = tokio::task::spawn_blocking(read).await??;
+        let people = self.people(&stored.people()).await;
+        Ok((Session::restore(self.now(), lease.code, stored, &people, Id::random())?, saver))
     }
 }

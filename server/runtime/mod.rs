@@ -9,6 +9,7 @@ mod health;
 mod hub;
 mod inbox;
 mod loading;
+mod matchmaker;
 mod metrics;
 mod naming;
 mod news;

@@ -27,7 +27,7 @@ fn resumable(code: Code, round: &Round, now: Timestamp) -> Option<Resumable> {
     if !header.solo || !round.in_progress() {
         return None;
     }
-    let player = round.sitter(0)?.player.id;
+    let player = round.seat(0)?.player.id;
     let row = Unfinished {
         session: code,
         game: header.game.clone(),
@@ -47,13 +47,13 @@ pub fn summary(round: &Round, boards: &Scores) -> Summary {
     let day = boards.day_of(now);
     let mut scores = Vec::new();
     for placing in round.placings() {
-        let player = placing.sitter.player;
+        let player = placing.player;
         if player.opponent.is_some() {
             continue;
         }
         scores.push(Score {
             round: header.id,
-            seat: placing.sitter.seat,
+            seat: placing.seat,
             player: player.id,
             game: header.game.as_str().into(),
             mode: header.mode.as_str().into(),

@@ -1,6 +1,7 @@
 //! Keeps one session in the store: it knows how much is saved, and queues only what has changed.
 //!
-//! Every method that adds to the store says how many bytes, for the task to charge to an account.
+//! Every method that adds to the store says how many bytes, for the task to charge to an account. That leaves out the
+//! log, which the task charges for as it grows.
 
 use super::queue::{PendingWrite, Receipt};
 use super::{Hub, record};
@@ -30,9 +31,8 @@ pub struct Saving {
 pub struct Saver {
     pending: Arc<PendingWrite>,
     saved: Option<SavedLog>,
-    /// The most room that the session has taken. Writing it again adds only what goes beyond that.
+    /// The most room that the party has taken. Writing it again adds only what goes beyond that.
     party_bytes: usize,
-    log_bytes: usize,
 }
 
 /// How much of which log the queue has been given.
@@ -62,14 +62,13 @@ fn digest(bytes: &[u8]) -> u64 {
 impl Saver {
     /// For a new session, whose first `save` must be given its party.
     pub fn new(lease: Lease) -> Saver {
-        Saver { pending: PendingWrite::new(lease), saved: None, party_bytes: 0, log_bytes: 0 }
+        Saver { pending: PendingWrite::new(lease), saved: None, party_bytes: 0 }
     }
 
     /// For a session that was rebuilt from `stored_log`, and now has `round`.
     pub fn restored(lease: Lease, stored_party: &str, stored_log: &[u8], round: &Round) -> Saver {
         let mut saver = Saver::new(lease);
         saver.party_bytes = stored_party.len() + ROW_BYTES;
-        saver.log_bytes = stored_log.len();
         if round.log().starts_with(stored_log) {
             let lobby = (round.phase() == Phase::Waiting).then(|| digest(stored_log));
             saver.saved = Some(SavedLog { round: round.header.id, length: stored_log.len(), lobby });
@@ -84,12 +83,12 @@ impl Saver {
     /// Saves the log's new bytes within the period, and the party if it is given. That also puts off the session's
     /// expiry, and renews its row in `GET /me`.
     pub fn save(&mut self, hub: &Hub, round: &Round, party: Option<StoredParty>) -> usize {
-        let before = self.room();
+        let before = self.party_bytes;
         let change = self.change(round, party);
         if change.document.is_some() || !change.bytes.is_empty() {
             hub.queue.save(&self.pending, change);
         }
-        self.room() - before
+        self.party_bytes - before
     }
 
     /// Saves all of the session again, for when the store may have lost its last writes.
@@ -100,22 +99,22 @@ impl Saver {
 
     /// Stores a finished round, and the session with it.
     pub fn store_results(&mut self, hub: &Hub, round: &Round, party: StoredParty) -> Saving {
-        let before = self.room();
+        let before = self.party_bytes;
         let change = self.change(round, Some(party));
         let summary = record::summary(round, &hub.scores());
         let news = hub.scores().news_among(&summary.scores);
-        let round_bytes = round.log().len() + ROW_BYTES * (1 + summary.scores.len() + news.len());
+        let round_bytes = ROW_BYTES * (1 + summary.scores.len() + news.len());
         let results = Write::Round { lease: Some(self.lease()), summary, log: round.log().to_vec(), news };
         let receipt = hub.queue.save_now(&self.pending, change, Some(results));
-        Saving { added_bytes: self.room() - before + round_bytes, receipt }
+        Saving { added_bytes: self.party_bytes - before + round_bytes, receipt }
     }
 
     /// Stores the session so that it can leave memory, and any node can take it up.
     pub fn release(&mut self, hub: &Hub, round: &Round, party: StoredParty) -> Saving {
-        let before = self.room();
+        let before = self.party_bytes;
         let change = SessionWrite { release: true, ..self.change(round, Some(party)) };
         let receipt = hub.queue.save_now(&self.pending, change, None);
-        Saving { added_bytes: self.room() - before, receipt }
+        Saving { added_bytes: self.party_bytes - before, receipt }
     }
 
     /// From the next commit, which this hurries, no replay of the party shows who this player was.
@@ -135,10 +134,6 @@ impl Saver {
         self.pending.take();
     }
 
-    fn room(&self) -> usize {
-        self.party_bytes + self.log_bytes
-    }
-
     /// The write that brings the store up to date.
     fn change(&mut self, round: &Round, party: Option<StoredParty>) -> SessionWrite {
         let offset = match &self.saved {
@@ -146,7 +141,6 @@ impl Saver {
             _ => 0,
         };
         self.saved = Some(SavedLog::all_of(round));
-        self.log_bytes = self.log_bytes.max(round.log().len());
         if let Some(party) = &party {
             self.party_bytes = self.party_bytes.max(party.json.len() + ROW_BYTES);
         }

@@ -7,7 +7,7 @@ use crate::config::{Limits, MAX_BACKLOG_BYTES};
 use crate::engine::*;
 use crate::ids::Id;
 use crate::protocol::ClientMessage;
-use crate::session::Party;
+use crate::session::Roster;
 use crate::store::Write;
 use futures_util::StreamExt;
 use serde_json::value::RawValue;
@@ -34,7 +34,10 @@ impl Game for Faulty {
         raw_json(&())
     }
     fn outcome(&self, _: Seat) -> Outcome {
-        Outcome { score: 0, ranking: [0; 2], details: [0; 2] }
+        Outcome { score: 0, details: [0; 2], feat: None }
+    }
+    fn ranking(&self, _: Seat) -> Ranking {
+        [Measure::Most("score", 0); 2]
     }
 }
 
@@ -50,9 +53,10 @@ async fn answer_to(hub: &Arc<Hub>, dir: &str) -> String {
         WebSocketStream::from_raw_socket(listener.accept().await.unwrap().0, protocol::Role::Client, None).await;
     let player = Player { id: Id::random(), bot: false, opponent: None };
     let setup = Setup::new(&FAULTY, &FAULTY.modes[0], &Options::new()).unwrap();
-    let (_, mut inbox) = hub.open(Party::hosted_by(player.id, false), setup).await.unwrap();
+    let (_, mut inbox) = hub.open(Roster::hosted_by(player.id, false), setup).await.unwrap();
     let person = crate::people::Person::guest(player.id);
-    let entry = |reply| Entry { outbox: outbox.clone(), player, person, role: Role::Play, whole_states: false, reply };
+    let entry =
+        |reply| Entry { outbox: outbox.clone(), person, bot: false, role: Role::Play, whole_states: false, reply };
     inbox.ask(|reply| Command::Enter(entry(reply))).await.unwrap().unwrap();
     for text in [r#"{"type":"start"}"#, &format!(r#"{{"type":"move","dir":"{dir}"}}"#)] {
         inbox.tell(Command::Message(outbox.clone(), ClientMessage::parse(text).unwrap())).await;

@@ -2,7 +2,9 @@
 
 use super::health::Duty;
 use super::news::Follower;
+use super::{Command, Found, Hub, committer, naming};
 use super::{Command, Found, Hub, committer, naming, pruning};
+use crate::accounts::Account;
 use crate::config::{COMMIT_GAP, EXPIRY_SWEEP, NODE_HEARTBEAT, SHUTDOWN_PATIENCE};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -96,7 +98,7 @@ async fn keep_expiring(hub: Arc<Hub>) {
         // The committer reports a failing store.
         let codes = hub.store.expired(Timestamp::now().as_second()).await.unwrap_or_default();
         for code in codes {
-            if let Ok(Found::Here(mut inbox)) = hub.find(code).await {
+            if let Ok(Found::Here(mut inbox)) = hub.find(code, &Account::default()).await {
                 inbox.tell(Command::Expire).await;
             }
         }

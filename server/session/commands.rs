@@ -1,148 +1,172 @@
-//! What players and hosts may ask of a session, and when.
+//! What members and hosts may ask of a session, other than a move. A command that is refused changes nothing.
 
-use super::{Effect, Session};
-use crate::config::MAX_REMOVED;
-use crate::engine::{Level, Millis, Phase, Setup};
+use super::lifecycle::{Lifecycle, Next, Pause};
+use super::{Effect, Session, opponents};
+use crate::engine::{Level, Millis, Mode, Setup};
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
-use crate::protocol::{Again, ClientMessage, Status};
-use itertools::Itertools;
+use crate::protocol::{Again, ClientMessage, Door, Status};
 
-#[derive(Debug, PartialEq)]
-pub enum Answer {
-    Done,
-    /// The move changed nothing.
-    Blocked,
+pub fn carry_out(session: &mut Session, now: Millis, from: PlayerId, message: ClientMessage) -> Result<(), Error> {
+    if !matches!(message, ClientMessage::Sit(_)) {
+        session.roster.expect_host(from)?;
+    }
+    match message {
+        ClientMessage::Sit(wish) => sit(session, from, wish.play)?,
+        ClientMessage::Start(_) => start(session, now)?,
+        ClientMessage::Pause(_) => {
+            session.lifecycle.expect("pause", &[Status::Running, Status::Countdown])?;
+            session.pause(now, Pause::Asked);
+        }
+        ClientMessage::Resume(wish) => {
+            session.lifecycle.expect("resume", &[Status::Paused])?;
+            let at_once = session.round.header.solo && wish.countdown != Some(true);
+            if at_once { session.play(now) } else { session.count_down(now) }
+        }
+        ClientMessage::End(_) => end(session, now)?,
+        ClientMessage::Again(wish) => again(session, now, *wish)?,
+        ClientMessage::AddOpponent(wish) => add_opponent(session, wish.level.unwrap_or(Level::Easy))?,
+        ClientMessage::Remove(wish) => remove(session, wish.player)?,
+        ClientMessage::Door(wish) => set_door(session, wish)?,
+        ClientMessage::Podium(wish) => {
+            session.lifecycle.expect("podium", &[Status::Waiting, Status::Over])?;
+            session.standings.podium = wish.show.unwrap_or(true);
+        }
+        ClientMessage::Close(_) => {
+            session.roster.expect_founder("close it")?;
+            session.end_round(now, Next::Close);
+        }
+        _ => return Err(Error::bad_request("this message is not for a session")),
+    }
+    session.settle(now);
+    Ok(())
 }
 
-impl Session {
-    /// Carries out a message from player `from`, or from a spectator. An error means that nothing changed.
-    pub fn command(&mut self, now: Millis, from: Option<PlayerId>, message: ClientMessage) -> Result<Answer, Error> {
-        let not_seated = || ErrorCode::NotSeated.because("you have no seat in this round");
-        let from = from.ok_or_else(|| ErrorCode::NotSeated.because("a spectator cannot affect play; send join"))?;
-        match message {
-            ClientMessage::Move(turn) => {
-                let seat = self.round.sitter_of(from).filter(|sitter| !sitter.left).ok_or_else(not_seated)?.seat;
-                return self.steer(now, seat, turn.dir, turn.tick);
-            }
-            ClientMessage::Sit(sit) => self.sit(now, from, sit.play)?,
-            _ if self.party.matched => return Err(ErrorCode::NotHost.because("a matched session runs by itself")),
-            _ if self.party.host != Some(from) => return Err(ErrorCode::NotHost.because("only the host can do that")),
-            message => self.host_command(now, message)?,
-        }
-        Ok(Answer::Done)
+fn sit(session: &mut Session, id: PlayerId, plays: bool) -> Result<(), Error> {
+    let is_full = session.roster.people_playing() >= session.setup.mode.max_seats;
+    let Some(member) = session.roster.member_mut(id).filter(|member| member.plays != plays) else { return Ok(()) };
+    if session.round.header.solo {
+        return Err(Error::bad_request("a solo player cannot stand up; send leave"));
     }
+    if plays && is_full {
+        return Err(ErrorCode::SessionFull.because("every seat is taken"));
+    }
+    member.plays = plays;
+    Ok(())
+}
 
-    fn host_command(&mut self, now: Millis, message: ClientMessage) -> Result<(), Error> {
-        let solo = self.round.header.solo;
-        match message {
-            ClientMessage::Start(_) => {
-                self.expect("start", &[Status::Waiting])?;
-                if !self.has_enough_players() {
-                    let (mode, seats) = (self.setup.mode.name, self.setup.mode.min_seats);
-                    return Err(ErrorCode::TooFewPlayers.because(format!("{mode} needs at least {seats} seated")));
-                }
-                self.party.podium = false;
-                if solo { self.play(now) } else { self.count_down(now) }
-            }
-            ClientMessage::Pause(_) => {
-                self.expect("pause", &[Status::Running, Status::Countdown])?;
-                self.pause(now, false);
-            }
-            ClientMessage::Resume(resume) => {
-                self.expect("resume", &[Status::Paused])?;
-                if solo && resume.countdown != Some(true) { self.play(now) } else { self.count_down(now) }
-            }
-            ClientMessage::End(_) if self.round.in_progress() => self.end(now),
-            ClientMessage::End(_) => self.expect("end", &[Status::Running, Status::Paused])?,
-            ClientMessage::Again(again) => self.again(now, *again)?,
-            ClientMessage::AddOpponent(add) => self.add_opponent(add.level.unwrap_or(Level::Easy))?,
-            ClientMessage::Remove(remove) => self.remove(remove.player)?,
-            ClientMessage::Door(door) => {
-                self.party.locked = door.locked.unwrap_or(self.party.locked);
-                self.party.private = door.private.unwrap_or(self.party.private);
-            }
-            ClientMessage::Podium(_) => {
-                self.expect("podium", &[Status::Waiting, Status::Over])?;
-                self.party.podium = true;
-            }
-            _ => return Err(Error::bad_request("this message is not for a session")),
-        }
-        self.settle(now);
-        Ok(())
+fn start(session: &mut Session, now: Millis) -> Result<(), Error> {
+    session.lifecycle.expect("start", &[Status::Waiting])?;
+    if !session.has_enough_players() {
+        let Mode { name, min_seats, .. } = session.setup.mode;
+        return Err(ErrorCode::TooFewPlayers.because(format!("{name} needs at least {min_seats} seated")));
     }
+    session.standings.podium = false;
+    if session.round.header.solo {
+        session.play(now);
+    } else {
+        session.count_down(now);
+    }
+    Ok(())
+}
 
-    fn expect(&self, command: &str, allowed: &[Status]) -> Result<(), Error> {
-        if allowed.contains(&self.status()) {
-            return Ok(());
-        }
-        let allowed = allowed.iter().map(|status| status.word()).join(" or ");
-        Err(ErrorCode::WrongStatus
-            .because(format!("{command} needs the status {allowed}, not {}", self.status().word())))
+fn end(session: &mut Session, now: Millis) -> Result<(), Error> {
+    session.lifecycle.expect("end", &[Status::Countdown, Status::Running, Status::Paused])?;
+    if session.round.in_progress() {
+        session.end_round(now, Next::Results);
+    } else {
+        // Nothing has been played, so there is nothing to count: back to the lobby.
+        session.pause(now, Pause::Asked);
     }
+    Ok(())
+}
 
-    fn sit(&mut self, now: Millis, id: PlayerId, play: bool) -> Result<(), Error> {
-        if self.party.member(id).is_some_and(|member| member.play != play) {
-            if self.round.header.solo {
-                return Err(Error::bad_request("a solo player cannot stand up; send leave"));
-            }
-            if play && self.party.people_playing() >= self.setup.mode.max_seats {
-                return Err(ErrorCode::SessionFull.because("every seat is taken"));
-            }
-            self.party.member_mut(id).into_iter().for_each(|member| member.play = play);
-            self.settle(now);
-        }
-        Ok(())
+fn again(session: &mut Session, now: Millis, wish: Again) -> Result<(), Error> {
+    let resets = wish.reset == Some(true);
+    let setup = next_setup(&session.setup, wish)?;
+    let Mode { name, max_seats, .. } = *setup.mode;
+    let roster = &session.roster;
+    if resets {
+        roster.expect_founder("clear the standings")?;
     }
+    if setup.mode.is_solo() && !session.round.header.solo {
+        roster.expect_founder("make it a game for one")?;
+    }
+    let people = if setup.mode.is_solo() { roster.people_present() } else { roster.people_playing() };
+    if people > max_seats {
+        let cause = format!("{name} has seats for {max_seats}, and {people} are here");
+        return Err(ErrorCode::TooManyPlayers.because(cause));
+    }
+    session.end_round(now, Next::Round { setup: setup.into(), resets });
+    Ok(())
+}
 
-    fn again(&mut self, now: Millis, again: Again) -> Result<(), Error> {
-        let people = self.party.people().filter(|member| !member.away).count();
-        let game = again.game.map_or(Ok(self.setup.game), |game| game.find())?;
-        let mode = match &again.mode {
-            Some(mode) => game.mode(mode)?,
-            None if game.name == self.setup.game.name => self.setup.mode,
-            None if self.round.header.solo => &game.modes[0],
-            None => game.party_mode(),
-        };
-        let needed = if mode.is_solo() { people } else { self.party.people_playing() };
-        if needed > mode.max_seats {
-            let cause = format!("{} has seats for {}, and {needed} are here", mode.name, mode.max_seats);
-            return Err(ErrorCode::TooManyPlayers.because(cause));
-        }
-        let same = (game.name, mode.name) == (self.setup.game.name, self.setup.mode.name);
-        let options = again.options.or_else(|| same.then(|| self.setup.options.clone()));
-        let setup = Setup::new(game, mode, &options.unwrap_or_default())?;
-        self.end(now);
-        if again.reset == Some(true) {
-            (self.party.rounds, self.party.standings) = (0, Vec::new());
-        }
-        if self.storing {
-            self.next_setup = Some(setup.into());
-        } else {
-            debug_assert!(matches!(self.round.phase(), Phase::Waiting | Phase::Over));
-            self.next_round(now, setup);
-        }
-        Ok(())
-    }
+/// What the host has not said is as it was, and options carry over only within a mode.
+fn next_setup(last: &Setup, wish: Again) -> Result<Setup, Error> {
+    let game = wish.game.map_or(Ok(last.game), |game| game.find())?;
+    let mode = match &wish.mode {
+        Some(mode) => game.mode(mode)?,
+        None if game.name == last.game.name => last.mode,
+        None if last.mode.is_solo() => &game.modes[0],
+        None => game.party_mode(),
+    };
+    let is_same_mode = game.name == last.game.name && mode.name == last.mode.name;
+    let options = wish.options.or_else(|| is_same_mode.then(|| last.options.clone()));
+    Setup::new(game, mode, &options.unwrap_or_default())
+}
 
-    fn remove(&mut self, id: PlayerId) -> Result<(), Error> {
-        if self.party.host == Some(id) {
-            return Err(Error::bad_request("the host cannot remove themselves; send leave"));
-        }
-        let person = match self.party.member(id) {
-            Some(member) => member.is_person(),
-            None if self.round.sitter_of(id).is_some() || self.party.standings.iter().any(|row| row.id == id) => true,
-            None => return Err(ErrorCode::NotFound.because("player is not in this session")),
-        };
-        self.party.members.retain(|member| member.player.id != id);
-        if person && !self.party.removed.contains(&id) {
-            // The oldest ban gives way; a host who needs this many should lock the door.
-            if self.party.removed.len() == MAX_REMOVED {
-                self.party.removed.remove(0);
-            }
-            self.party.removed.push(id);
-            self.effects.push_back(Effect::Evict(id));
-        }
-        Ok(())
+fn add_opponent(session: &mut Session, level: Level) -> Result<(), Error> {
+    if session.roster.seats_wanted() >= session.setup.mode.max_seats {
+        return Err(ErrorCode::SessionFull.because("every seat is taken"));
     }
+    if session.round.game().adviser().is_none() {
+        return Err(Error::bad_request("this game has no built-in opponent"));
+    }
+    opponents::add(&mut session.roster, level, &mut session.secrets);
+    Ok(())
+}
+
+fn remove(session: &mut Session, id: PlayerId) -> Result<(), Error> {
+    let Session { roster, round, standings, lifecycle, announcer, .. } = session;
+    if roster.host == Some(id) {
+        return Err(Error::bad_request("the host cannot remove themselves; send leave"));
+    }
+    if roster.founder == Some(id) {
+        return Err(ErrorCode::NotHost.because("you are standing in, and cannot remove whoever opened this party"));
+    }
+    if roster.was_removed(id) {
+        return Ok(());
+    }
+    if roster.member(id).is_none() && round.seat_of(id).is_none() && !standings.includes(id) {
+        return Err(ErrorCode::NotFound.because("player is not in this session"));
+    }
+    roster.remove(id);
+    announcer.push(Effect::Remove(id));
+    // Results that are on screen are counted again without them.
+    if matches!(lifecycle, Lifecycle::Over { .. }) && round.seat_of(id).is_some() {
+        standings.take_back_round(&round.placings());
+        round.disqualify(&[id]);
+        standings.add_round(&round.placings());
+        announcer.owes_snapshot = true;
+    }
+    Ok(())
+}
+
+fn set_door(session: &mut Session, wish: Door) -> Result<(), Error> {
+    let roster = &mut session.roster;
+    let opens = |is_shut: bool, wish: Option<bool>| is_shut && wish == Some(false);
+    if opens(roster.door.locked, wish.locked) {
+        roster.expect_founder("unlock the door")?;
+    }
+    if opens(roster.door.private, wish.private) {
+        roster.expect_founder("make it public")?;
+    }
+    if opens(roster.door.hide_code, wish.hide_code) {
+        roster.expect_founder("show its code")?;
+    }
+    let door = &mut roster.door;
+    door.locked = wish.locked.unwrap_or(door.locked);
+    door.private = wish.private.unwrap_or(door.private);
+    door.hide_code = wish.hide_code.unwrap_or(door.hide_code);
+    Ok(())
 }

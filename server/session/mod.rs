@@ -1,233 +1,242 @@
-//! A session's seats and lifecycle: a state machine with no clock, socket or disk.
+//! A session: a state machine with no clock, socket or disk.
 //!
-//! Every method takes the time. What the outside world must do comes back as [`Effect`]s, and
-//! [`Session::deadline`] says when to call [`Session::wake`].
+//! It is three parts that each own their state: the [`Roster`], the pacing and the lifecycle. Events reach them through
+//! a [`Step`]. What the world outside must do comes back as [`Effect`]s, and [`Session::deadline`] says when the next
+//! step is due even if nothing happens.
 
+mod announcer;
 mod commands;
+mod document;
+mod flow;
+mod lifecycle;
 mod opponents;
-mod party;
-mod play;
+mod pacing;
 mod replay;
+mod roster;
 mod seating;
+mod secrets;
+mod standings;
+mod step;
+mod timers;
 mod view;
 
-pub use commands::Answer;
+pub use announcer::Effect;
+pub use document::StoredSession;
 pub use opponents::{Advice, Question};
-pub use party::Party;
 pub use replay::Replay;
+pub use roster::Roster;
+pub use step::{Answer, Step};
 
-use crate::engine::{Dir, Event, Millis, Phase, Round, Seat, Setup};
-use crate::games;
-use crate::ids::{Code, Id, PlayerId};
-use crate::names::{self, Name};
+use crate::engine::{Millis, Phase, Round, Setup};
+use crate::error::Error;
+use crate::ids::{Code, Id, PartyId, PlayerId};
 use crate::people::Person;
-use crate::protocol::{ServerMessage, Snapshot};
-use std::collections::{BTreeMap, VecDeque};
-
-pub enum Effect {
-    /// An encoded message for everyone.
-    Broadcast(String),
-    /// An encoded diff for everyone, or `whole` for those who asked for no diffs.
-    /// If it answers a move, only the `mover` is waiting for it.
-    Diff { text: String, whole: Option<Box<Snapshot>>, mover: Option<PlayerId> },
-    /// For everyone, each with their own seat.
-    Snapshot(Box<Snapshot>),
-    /// For those who follow diffs: the last one did not say everything.
-    Resync(Box<Snapshot>),
-    /// The host removed this player.
-    Evict(PlayerId),
-    /// Work out the built-in opponents' moves, then call [`Session::advise`].
-    Ask(Box<Question>),
-    /// Store the round's results, then call [`Session::stored`]. Until then, call nothing that changes the session.
-    Finish,
-}
+use crate::protocol::{self, Clocks, Listing, SharedSnapshot, Snapshot, Status};
+use announcer::Announcer;
+use document::Document;
+use lifecycle::Lifecycle;
+use opponents::Thinking;
+use pacing::Pacing;
+use secrets::Secrets;
+use standings::Standings;
+use timers::{Timer, Timers};
 
 pub struct Session {
-    pub code: Code,
-    party: Party,
-    /// Everyone whom it may show.
-    people: foldhash::HashMap<PlayerId, Person>,
+    code: Code,
+    /// Ties this session's stored rounds together. Unlike the code, it opens nothing.
+    party: PartyId,
+    roster: Roster,
+    pacing: Pacing,
+    lifecycle: Lifecycle,
+    /// What the round was opened from, and the next one will be unless the host says otherwise.
     setup: Setup,
     round: Round,
-    /// The secret of the next round; each one is derived from the last.
-    secret: Id,
-    seq: u64,
+    standings: Standings,
+    thinking: Thinking,
     timers: Timers,
-    /// When play last resumed, and the round's clock then.
-    resumed: (Millis, Millis),
-    /// The round is over, and its results are being stored.
-    storing: bool,
-    /// What to play once they are.
-    next_setup: Option<Box<Setup>>,
-    /// In lockstep, each seat's moves for the coming ticks.
-    answers: BTreeMap<Seat, VecDeque<Option<Dir>>>,
-    /// The built-in opponents are thinking; and the round and tick for which they last answered.
-    asking: bool,
-    advised: Option<(Id, u64)>,
-    /// Digests of the players and the party as everyone last heard of them.
-    told: (u64, u64),
-    /// Seats have changed in a way that only a snapshot tells, and none has been sent yet.
-    reseated: bool,
-    effects: VecDeque<Effect>,
-    /// Something other than the end of the log has changed.
-    changed: bool,
-    /// Set by the runtime: how many are watching, and whether anyone wants whole states.
-    pub spectators: usize,
-    pub whole_states: bool,
+    /// When anything last moved.
+    played_at: Millis,
+    secrets: Secrets,
+    announcer: Announcer,
+    changes: Changes,
 }
 
+/// What has changed since [`Session::take_changes`] was last called, other than the log.
 #[derive(Default)]
-struct Timers {
-    countdown: Option<Millis>,
-    tick: Option<Millis>,
-    /// The end of a timed round that does not tick.
-    limit: Option<Millis>,
-    /// The next beat on which built-in opponents may move, in a game that does not tick.
-    beat: Option<Millis>,
-    /// A matched session's next countdown.
-    next: Option<Millis>,
-    /// The first moment at which a dropped player loses their seat or their role.
-    grace: Option<Millis>,
-    /// When to tell a large audience who has come and gone.
-    roster: Option<Millis>,
+pub struct Changes {
+    pub document: bool,
+    pub listing: bool,
 }
 
 impl Session {
     /// A session with nobody in it yet. `secret` must be random.
-    pub fn new(code: Code, party: Party, setup: Setup, secret: Id) -> Session {
-        let round = Round::open(setup.game, setup.header(secret)).expect("the setup was checked");
-        Session::assemble(code, Party { options: setup.options.clone(), ..party }, setup, round, secret)
+    pub fn new(code: Code, roster: Roster, setup: Setup, secret: Id) -> Session {
+        let mut secrets = Secrets::new(secret);
+        let party = secrets.draw();
+        let round = open_round(&setup, party, &roster, &mut secrets);
+        Session::in_lobby(code, party, roster, setup, round, secrets)
     }
 
-    /// Rebuilds a stored session, with everyone dropped.
-    pub fn restore(now: Millis, code: Code, party: &str, log: Vec<u8>, secret: Id) -> anyhow::Result<Session> {
-        let party: Party = serde_json::from_str(party)?;
-        let (round, events) = games::reopen(log)?;
-        let round = round.fold(events)?;
-        let setup =
-            Setup { game: round.kind, mode: round.kind.mode(&round.header.mode)?, options: party.options.clone() };
-        let mut session = Session::assemble(code, party, setup, round, secret);
-        session.resumed = (now, session.round.clock());
-        session.interrupt(now);
-        session.effects.retain(|effect| matches!(effect, Effect::Finish));
+    /// Takes up a stored session, with everyone dropped. `people` are those that it asked for.
+    pub fn restore(
+        now: Millis,
+        code: Code,
+        stored: StoredSession,
+        people: &[Person],
+        secret: Id,
+    ) -> anyhow::Result<Session> {
+        let roster = stored.roster(people);
+        let standings = stored.standings();
+        let lifecycle = stored.lifecycle();
+        let StoredSession { document, mut round } = stored;
+        if round.phase() == Phase::Over {
+            round.disqualify(&roster.removed);
+        }
+        let setup = Setup { game: round.kind, mode: round.kind.mode(&round.header.mode)?, options: document.options };
+        let mut secrets = Secrets::new(secret);
+        let party = document.party.unwrap_or_else(|| secrets.draw());
+        let mut session =
+            Session { standings, lifecycle, ..Session::in_lobby(code, party, roster, setup, round, secrets) };
+        session.changes = Changes::default();
+        session.take_up(now);
         Ok(session)
     }
 
-    fn assemble(code: Code, party: Party, setup: Setup, round: Round, secret: Id) -> Session {
+    fn in_lobby(code: Code, party: PartyId, roster: Roster, setup: Setup, round: Round, secrets: Secrets) -> Session {
         Session {
             code,
             party,
-            people: Default::default(),
+            roster,
+            pacing: Pacing::of(&round),
+            lifecycle: Lifecycle::Lobby,
             setup,
             round,
-            secret,
-            seq: 0,
-            timers: Timers::default(),
-            resumed: (0, 0),
-            storing: false,
-            next_setup: None,
-            answers: BTreeMap::new(),
-            asking: false,
-            advised: None,
-            told: Default::default(),
-            reseated: false,
-            effects: VecDeque::new(),
-            changed: true,
-            spectators: 0,
-            whole_states: false,
+            standings: Standings::default(),
+            thinking: Thinking::Idle,
+            timers: Timers::new(),
+            played_at: 0,
+            secrets,
+            announcer: Announcer::default(),
+            changes: Changes { document: true, listing: true },
         }
     }
 
+    /// The only way to make something happen. There is none while results are being stored, or after the end.
+    pub fn step(&mut self, now: Millis) -> Option<Step<'_>> {
+        let is_open = !matches!(self.lifecycle, Lifecycle::Storing(_) | Lifecycle::Closed);
+        is_open.then(|| Step::new(self, now))
+    }
+
+    /// When to call [`Step::wake`].
     pub fn deadline(&self) -> Option<Millis> {
-        let Timers { countdown, tick, limit, beat, next, grace, roster } = self.timers;
-        [countdown, tick, limit, beat, next, grace, roster].into_iter().flatten().min().filter(|_| !self.storing)
+        self.timers.earliest().filter(|_| !self.lifecycle.is_storing())
     }
 
-    /// Does the first thing that is due. Call it again while the deadline has passed.
-    pub fn wake(&mut self, now: Millis) {
-        let due = |timer: &mut Option<Millis>| timer.take_if(|at| *at <= now);
-        if let Some(at) = due(&mut self.timers.tick) {
-            self.tick(now, at);
-        } else if due(&mut self.timers.limit).is_some() {
-            self.end(now);
-        } else if due(&mut self.timers.countdown).is_some() {
-            self.play(now);
-        } else if due(&mut self.timers.beat).is_some() {
-            self.beat(now);
-        } else if due(&mut self.timers.next).is_some() {
-            if self.round.phase() == Phase::Over {
-                self.next_round(now, self.setup.clone());
-            }
-            self.count_down(now);
-        } else if due(&mut self.timers.grace).is_some() {
-            self.settle(now);
-        } else if due(&mut self.timers.roster).is_some() {
-            self.tell_changes(now);
-        }
+    pub fn next_tick(&self) -> Option<Millis> {
+        self.timers.get(Timer::Tick)
     }
 
     pub fn next_effect(&mut self) -> Option<Effect> {
-        // An idle session keeps no buffer.
-        self.effects.pop_front().or_else(|| std::mem::take(&mut self.effects).pop_front())
+        self.announcer.pop()
     }
 
-    pub fn is_storing(&self) -> bool {
-        self.storing
+    pub fn take_changes(&mut self) -> Changes {
+        std::mem::take(&mut self.changes)
     }
 
-    /// Everyone has left, and the last results have been announced.
-    pub fn is_closed(&self) -> bool {
-        self.party.closed && !self.storing
+    pub fn code(&self) -> Code {
+        self.code
     }
 
-    /// Whether the stored record must be replaced, rather than have the log's new bytes added.
-    pub fn take_changed(&mut self) -> bool {
-        std::mem::take(&mut self.changed)
+    pub fn party(&self) -> PartyId {
+        self.party
     }
 
     pub fn round(&self) -> &Round {
         &self.round
     }
 
-    /// Everyone whom it may show. After `restore`, `meet` must be given them.
-    pub fn player_ids(&self) -> Vec<PlayerId> {
-        let members = self.party.members.iter().map(|member| member.player.id);
-        let seated = self.round.sitters().iter().map(|sitter| sitter.player.id);
-        members.chain(seated).chain(self.party.standings.iter().map(|row| row.id)).collect()
+    pub fn roster(&self) -> &Roster {
+        &self.roster
     }
 
-    pub fn meet(&mut self, people: Vec<Person>) {
-        let needed: foldhash::HashSet<_> = self.player_ids().into_iter().collect();
-        self.people.retain(|id, _| needed.contains(id));
-        self.people.extend(people.into_iter().map(|person| (person.id(), person)));
+    pub fn status(&self) -> Status {
+        self.lifecycle.status()
     }
 
-    fn name(&self, id: PlayerId) -> Name {
-        self.people.get(&id).map_or_else(|| names::guest(id), Person::name)
+    /// Everyone has left, and the last results have been announced.
+    pub fn is_closed(&self) -> bool {
+        matches!(self.lifecycle, Lifecycle::Closed)
     }
 
-    pub fn party(&self) -> &Party {
-        &self.party
+    /// Whether this player may join.
+    pub fn admits(&self, id: PlayerId) -> Result<(), Error> {
+        self.roster.admits(id, self.setup.mode.max_seats)
     }
 
-    /// When the next tick is due.
-    pub fn next_tick(&self) -> Option<Millis> {
-        self.timers.tick
+    /// What to store beside the round's log.
+    pub fn document(&self) -> String {
+        serde_json::to_string(&Document::of(self)).expect("a document is plain data")
     }
 
-    fn broadcast<'a>(&mut self, message: impl FnOnce(u64) -> ServerMessage<'a>) {
-        self.seq += 1;
-        self.effects.push_back(Effect::Broadcast(message(self.seq).encode()));
+    pub fn standings(&self) -> protocol::Standings {
+        let standings = view::standing_rows(&self.standings, &self.roster);
+        protocol::Standings { rounds: self.standings.rounds, standings }
     }
 
-    /// The time on the round's clock.
-    fn clock(&self, now: Millis) -> Millis {
-        let flowing = self.round.phase() == Phase::Running && self.round.game().tick_ms().is_none();
-        if flowing { self.resumed.1 + now.saturating_sub(self.resumed.0) } else { self.round.clock() }
+    pub fn snapshot(&self, now: Millis) -> SharedSnapshot {
+        let ending = match self.lifecycle {
+            Lifecycle::Over { stored } => Some(view::ending(&self.round, stored)),
+            _ => None,
+        };
+        let players = view::players(&self.round, &self.roster);
+        SharedSnapshot::new(&Snapshot {
+            session: Some(self.code),
+            party: Some(view::party(&self.round, &self.roster, &self.standings)),
+            spectators: self.announcer.spectators,
+            clocks: self.clocks(now),
+            ending,
+            ..view::round_snapshot(&self.round, self.announcer.seq, self.status(), players)
+        })
     }
 
-    /// For events that nobody sees until the caller says so.
-    fn record(&mut self, now: Millis, event: &Event) {
-        self.round.apply(self.clock(now), event);
+    /// `None` for a private session, and for one with nobody in it.
+    pub fn listing(&self) -> Option<Listing> {
+        if self.roster.door.private || !self.roster.is_anyone_here() {
+            return None;
+        }
+        let mut players = view::players(&self.round, &self.roster);
+        players.retain(|player| !player.left);
+        let seats_newcomers = !self.roster.door.locked && (self.setup.mode.late_entry || !self.round.in_progress());
+        let free_seats = if seats_newcomers { self.roster.room(self.setup.mode.max_seats) } else { 0 };
+        let active = self.timers.is_set(Timer::Lull) || self.status() == Status::Countdown;
+        Some(Listing {
+            session: self.code,
+            game: self.round.header.game.clone(),
+            mode: self.round.header.mode.clone(),
+            status: self.status(),
+            players,
+            spectators: self.announcer.spectators,
+            matched: self.roster.is_matched(),
+            open: free_seats > 0,
+            free_seats,
+            active,
+            close: active && view::is_close(&self.round),
+        })
     }
+
+    fn clocks(&self, now: Millis) -> Clocks {
+        Clocks {
+            countdown_ms: self.timers.time_left(Timer::Countdown, now),
+            next_ms: self.timers.time_left(Timer::NextRound, now),
+            ..view::round_clocks(&self.round, self.pacing.clock(now, &self.round))
+        }
+    }
+}
+
+fn open_round(setup: &Setup, party: PartyId, roster: &Roster, secrets: &mut Secrets) -> Round {
+    let mut header = setup.header(secrets.draw());
+    header.party = Some(party).filter(|_| !header.solo);
+    header.private = roster.door.private;
+    Round::open(setup.game, header).expect("the setup was checked")
 }

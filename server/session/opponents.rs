@@ -1,135 +1,150 @@
-//! Built-in opponents: when they are seated, and when they are asked for a move.
+//! Built-in opponents: how many there are, and the questions from which their moves come.
 
-use super::party::Member;
-use super::{Effect, Session};
+use super::roster::Roster;
+use super::secrets::Secrets;
 use crate::config::{MATCH_SEATS, OPPONENT_BEAT_MS};
-use crate::engine::{Adviser, Dice, Dir, Level, Millis, Phase, Player, Seat};
-use crate::error::{Error, ErrorCode};
-use crate::ids::{Id, RoundId};
+use crate::engine::{Adviser, Dice, Dir, Event, Level, Millis, Mode, Phase, Player, Round, Seat};
+use crate::ids::RoundId;
 use crate::names;
 
-/// A position, and the opponents who are to move in it.
-pub struct Question {
-    adviser: Box<dyn Adviser>,
-    seats: Vec<(Seat, Level)>,
-    /// The answer is of no use after the next tick.
-    pub urgent: bool,
-    asked: (RoundId, u64),
-    /// Seeds the opponents' whims. It is public, so they learn nothing of the round's own dice.
-    moment: usize,
+/// Adds an opponent, under a name that nobody here has.
+pub fn add(roster: &mut Roster, level: Level, secrets: &mut Secrets) {
+    loop {
+        let id = secrets.draw();
+        let name = names::guest(id);
+        if roster.members.iter().all(|member| member.name() != name) {
+            return roster.add(Player { id, bot: false, opponent: Some(level) }, None, true);
+        }
+    }
 }
 
+/// Opponents give way to people, and make up the numbers in a matched session.
+pub fn balance(roster: &mut Roster, round: &Round, mode: &Mode, secrets: &mut Secrets) {
+    // Where a latecomer must wait for the next round, the opponent whose seat they get plays on until then.
+    if round.in_progress() && !mode.late_entry {
+        return;
+    }
+    let seats = if roster.is_matched() { mode.max_seats.min(MATCH_SEATS) } else { mode.max_seats };
+    while roster.seats_wanted() > seats && roster.dismiss_an_opponent() {}
+    let is_filling = roster.is_matched() && round.phase() == Phase::Waiting;
+    while is_filling && roster.seats_wanted() < seats && round.game().adviser().is_some() {
+        let level = if roster.has_opponents() { Level::Easy } else { Level::Strong };
+        add(roster, level, secrets);
+    }
+}
+
+/// The point in a round that a question is about. A game that does not tick stays at tick 0.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Moment {
+    round: RoundId,
+    tick: u64,
+}
+
+impl Moment {
+    fn of(round: &Round) -> Moment {
+        Moment { round: round.header.id, tick: round.ticks() }
+    }
+}
+
+/// How far the opponents have got with their next moves.
+#[derive(PartialEq)]
+pub enum Thinking {
+    Idle,
+    Asked(Moment),
+    Answered(Moment),
+}
+
+impl Thinking {
+    /// In a game that ticks, every opponent is asked once for each tick.
+    pub fn ask_for_tick(&mut self, round: &Round) -> Option<Question> {
+        if *self == Thinking::Answered(Moment::of(round)) {
+            return None;
+        }
+        self.ask(round, |_, _| true, round.ticks())
+    }
+
+    /// In other games they move at a human pace: a strong one on every fourth beat, and an easy one on every seventh.
+    pub fn ask_for_beat(&mut self, now: Millis, round: &Round) -> Option<Question> {
+        let beat = now / OPPONENT_BEAT_MS;
+        let is_due = |seat: Seat, level: Level| {
+            let beats_apart = if level == Level::Strong { 4 } else { 7 };
+            (beat + u64::from(seat)).is_multiple_of(beats_apart)
+        };
+        self.ask(round, is_due, round.log().len() as u64)
+    }
+
+    /// `seed` is for the opponents' own dice. It is public, so they learn nothing of the round's.
+    fn ask(&mut self, round: &Round, is_due: impl Fn(Seat, Level) -> bool, seed: u64) -> Option<Question> {
+        let moment = Moment::of(round);
+        let unasked: Vec<_> = in_play(round).filter(|&(seat, level)| is_due(seat, level)).collect();
+        if unasked.is_empty() || *self == Thinking::Asked(moment) {
+            return None;
+        }
+        let adviser = round.game().adviser()?;
+        *self = Thinking::Asked(moment);
+        let advice = Advice { moment, moves: Vec::new() };
+        Some(Question { adviser, dice: Dice::new(&seed.to_string()), unasked, advice })
+    }
+
+    /// The moves to play, which are none if the game has moved on since the question.
+    pub fn accept(&mut self, advice: Advice, round: &Round) -> Vec<(Seat, Option<Dir>)> {
+        if *self != Thinking::Asked(advice.moment) {
+            return Vec::new();
+        }
+        if advice.moment != Moment::of(round) || round.phase() != Phase::Running {
+            *self = Thinking::Idle;
+            return Vec::new();
+        }
+        *self = Thinking::Answered(advice.moment);
+        advice.moves
+    }
+
+    /// Just before a tick: opponents whose advice has not come still turn from what is straight ahead.
+    pub fn use_reflexes_if_late(&self, round: &mut Round) {
+        if !matches!(self, Thinking::Asked(_)) {
+            return;
+        }
+        for (seat, _) in in_play(round).collect::<Vec<_>>() {
+            if let Some(dir) = round.game().reflex(seat) {
+                round.apply(round.clock(), &Event::Move { seat, dir, hold: 0 });
+            }
+        }
+    }
+}
+
+/// The opponents that have something to steer.
+fn in_play(round: &Round) -> impl Iterator<Item = (Seat, Level)> {
+    let opponents = round.seats().iter().filter_map(|taken| Some((taken.seat, taken.player.opponent?)));
+    opponents.filter(|&(seat, _)| round.game().in_play(seat))
+}
+
+/// A copy of the position, and the opponents who are to move in it.
+pub struct Question {
+    adviser: Box<dyn Adviser>,
+    dice: Dice,
+    unasked: Vec<(Seat, Level)>,
+    advice: Advice,
+}
+
+/// A move for each opponent in a question. `None` is the choice to do nothing.
 pub struct Advice {
+    moment: Moment,
     moves: Vec<(Seat, Option<Dir>)>,
-    asked: (RoundId, u64),
 }
 
 impl Question {
-    /// The slow part.
-    pub fn think(self) -> Advice {
-        let mut dice = Dice::new(&self.moment.to_string());
-        let moves = self.seats.iter().map(|&(seat, level)| (seat, self.adviser.advise(seat, level, &mut dice)));
-        Advice { moves: moves.collect(), asked: self.asked }
-    }
-}
-
-impl Session {
-    pub(super) fn add_opponent(&mut self, level: Level) -> Result<(), Error> {
-        if self.seats_wanted() >= self.setup.mode.max_seats {
-            return Err(ErrorCode::SessionFull.because("every seat is taken"));
-        }
-        if self.round.game().adviser().is_none() {
-            return Err(Error::bad_request("this game has no built-in opponent"));
-        }
-        // The first id from this secret that nobody here has, under a name that nobody here has.
-        let candidates = (0u32..).map(|n| Id::derive(&[&self.secret.0[..], &n.to_le_bytes()].concat()));
-        let mut players = candidates.map(|id| Player { id, bot: false, opponent: Some(level) });
-        let unused = |player: &Player| {
-            self.round.sitter_of(player.id).is_none()
-                && self.party.members.iter().all(|m| self.name(m.player.id) != names::guest(player.id))
-        };
-        let player = players.find(unused).expect("there are more names than seats");
-        self.party.members.push(Member::new(player, true));
-        Ok(())
-    }
-
-    fn seats_wanted(&self) -> usize {
-        self.party.members.iter().filter(|member| member.wants_seat()).count()
-    }
-
-    /// Opponents give way to people, and make up the numbers in a matched session.
-    pub(super) fn balance_opponents(&mut self) {
-        let seats = self.setup.mode.max_seats.min(if self.party.matched { MATCH_SEATS } else { usize::MAX });
-        // Where a latecomer must wait for the next round, so does the opponent whose seat they get.
-        if self.round.in_progress() && !self.setup.mode.late_entry {
-            return;
-        }
-        while self.seats_wanted() > seats
-            && let Some(last) = self.party.members.iter().rposition(|member| !member.is_person())
-        {
-            self.party.members.remove(last);
-        }
-        while self.party.matched && self.round.phase() == Phase::Waiting && self.seats_wanted() < seats {
-            let first = self.party.members.iter().all(Member::is_person);
-            if self.add_opponent(if first { Level::Strong } else { Level::Easy }).is_err() {
-                break;
-            }
+    /// The slow part, for one opponent. Other sessions' questions can so take turns with a long one.
+    pub fn think_for_one(&mut self) {
+        if let Some((seat, level)) = self.unasked.pop() {
+            self.advice.moves.push((seat, self.adviser.advise(seat, level, &mut self.dice)));
         }
     }
 
-    /// In a game that ticks, opponents look at every tick. In others they move on a beat, at a human pace.
-    pub(super) fn prompt_opponents(&mut self, now: Millis) {
-        if self.round.header.solo {
-            return;
-        }
-        if self.round.game().tick_ms().is_some() {
-            self.ask(|_, _| true);
-        } else if self.timers.beat.is_none() && !self.party.members.iter().all(Member::is_person) {
-            self.timers.beat = Some(now + OPPONENT_BEAT_MS);
-        }
+    pub fn is_answered(&self) -> bool {
+        self.unasked.is_empty()
     }
 
-    pub(super) fn beat(&mut self, now: Millis) {
-        let beat = now / OPPONENT_BEAT_MS;
-        self.ask(|seat, level| (beat + u64::from(seat)).is_multiple_of(if level == Level::Strong { 4 } else { 7 }));
-        self.timers.beat = Some((beat + 1) * OPPONENT_BEAT_MS);
-    }
-
-    fn ask(&mut self, is_due: impl Fn(Seat, Level) -> bool) {
-        let game = self.round.game();
-        let opponents = self.round.sitters().iter().filter_map(|sitter| Some((sitter.seat, sitter.player.opponent?)));
-        let seats: Vec<_> = opponents.filter(|&(seat, level)| game.in_play(seat) && is_due(seat, level)).collect();
-        let asked = (self.round.header.id, self.round.ticks());
-        let urgent = game.tick_ms().is_some();
-        let answered = urgent && self.advised == Some(asked);
-        if !(seats.is_empty() || self.asking || answered)
-            && let Some(adviser) = game.adviser()
-        {
-            self.asking = true;
-            let moment = if urgent { self.round.ticks() as usize } else { self.round.log().len() };
-            self.effects.push_back(Effect::Ask(Question { adviser, seats, urgent, asked, moment }.into()));
-        }
-    }
-
-    /// Plays the opponents' moves as anyone's are played, unless the game has moved on.
-    pub fn advise(&mut self, now: Millis, advice: Advice) {
-        self.asking = false;
-        for (seat, dir) in advice.moves {
-            if self.round.phase() != Phase::Running || advice.asked != (self.round.header.id, self.round.ticks()) {
-                break;
-            }
-            self.advised = Some(advice.asked);
-            if self.round.sitter(seat).is_some_and(|sitter| sitter.player.opponent.is_some()) {
-                // A refusal means only that the move came too late.
-                if self.round.header.lockstep {
-                    _ = self.answer(now, seat, dir);
-                } else if let Some(dir) = dir {
-                    _ = self.steer(now, seat, dir, None);
-                }
-            }
-        }
-        if self.round.phase() == Phase::Running {
-            self.prompt_opponents(now);
-        }
+    pub fn into_advice(self) -> Advice {
+        self.advice
     }
 }

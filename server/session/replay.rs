@@ -1,20 +1,15 @@
 //! A stored round told again, message by message, as a spectator received it.
 
-use super::view::{ending, round_clocks, round_snapshot, seated, status};
+use super::view::{self, ending, round_clocks, round_snapshot};
 use crate::engine::log::Reader;
 use crate::engine::{Change, Event, Header, Phase, Round};
 use crate::games;
-use crate::ids::{Id, PlayerId};
-use crate::names::Name;
+use crate::ids::PlayerId;
 use crate::people::Person;
-use crate::protocol::{Clocks, SeatView, ServerMessage, join_objects};
+use crate::protocol::{Clocks, SeatView, ServerMessage, Status, join_objects};
 use anyhow::Result;
 use foldhash::HashMap;
 use itertools::Itertools;
-
-/// What a replay shows of a player who is hidden.
-const NO_ID: PlayerId = Id([0; 12]);
-const NO_NAME: &str = "—";
 
 pub struct Replay {
     round: Round,
@@ -22,13 +17,15 @@ pub struct Replay {
     seq: u64,
     /// Anyone else who sits is shown with no name or id.
     shown: HashMap<PlayerId, Person>,
+    /// Those whom the host has removed, during the round or since. They have no place and no result.
+    removed: Vec<PlayerId>,
 }
 
 impl Replay {
     /// It shows nobody until `show` is called.
     pub fn open(log: Vec<u8>) -> Result<Replay> {
         let (round, events) = games::reopen(log)?;
-        Ok(Replay { round, events, seq: 0, shown: HashMap::default() })
+        Ok(Replay { round, events, seq: 0, shown: HashMap::default(), removed: Vec::new() })
     }
 
     pub fn header(&self) -> &Header {
@@ -52,6 +49,10 @@ impl Replay {
         self.shown = people.into_iter().map(|person| (person.id(), person)).collect();
     }
 
+    pub fn disqualify(&mut self, removed: Vec<PlayerId>) {
+        self.removed = removed;
+    }
+
     /// The messages for the log's next event, or `None` at its end.
     pub fn step(&mut self) -> Result<Option<Vec<String>>> {
         let Some((at, event)) = self.events.next_event()? else { return Ok(None) };
@@ -60,10 +61,13 @@ impl Replay {
             messages.push(self.snapshot());
         }
         let fills_a_seat = match event {
-            Event::Seat(seat, _) => self.round.sitter(seat).is_none_or(|taken| taken.left),
+            Event::Seat(seat, _) => self.round.seat(seat).is_none_or(|taken| taken.left),
             _ => false,
         };
         let change = self.round.apply(at, &event);
+        if matches!(event, Event::Seat(..) | Event::Vacate { .. }) {
+            self.round.disqualify(&self.removed);
+        }
         // Nothing is told of the lobby.
         if self.round.phase() == Phase::Waiting {
             return Ok(Some(messages));
@@ -83,13 +87,13 @@ impl Replay {
     fn message_for(&mut self, event: &Event, change: &Change) -> Option<String> {
         let seq = self.seq + 1;
         let message = match (change, event) {
-            (Change::Diff { json, .. }, _) => ServerMessage::encode_diff(seq, json),
+            (Change::Diff { json, places, .. }, _) => ServerMessage::encode_diff(seq, places, json),
             (_, Event::Play | Event::Pause) => {
                 let clocks = round_clocks(&self.round, self.round.clock());
-                ServerMessage::Status { seq, status: status(self.round.phase()), clocks }.encode()
+                ServerMessage::Status { seq, status: self.status(), clocks }.encode()
             }
             (_, Event::Seat(..) | Event::Vacate { .. }) => {
-                ServerMessage::Players { seq, players: &self.seats() }.encode()
+                ServerMessage::Players { seq, players: &self.seats(), places: &self.round.places() }.encode()
             }
             _ => return None,
         };
@@ -98,17 +102,19 @@ impl Replay {
     }
 
     fn snapshot(&self) -> String {
-        ServerMessage::Snapshot(&round_snapshot(&self.round, self.seq, self.seats())).encode()
+        ServerMessage::Snapshot(&round_snapshot(&self.round, self.seq, self.status(), self.seats())).encode()
     }
 
-    /// Only the view changes. The round keeps the real ids, which decide whether a seat's player is returning.
-    fn seats(&self) -> Vec<SeatView> {
-        let mut seats = seated(&self.round, |id| self.shown.get(&id).map_or(Name::new_static(NO_NAME), Person::name));
-        for seat in &mut seats {
-            if !self.shown.contains_key(&seat.id) {
-                seat.id = NO_ID;
-            }
+    /// A round that has ended looks as if it were running, until `over` is sent.
+    fn status(&self) -> Status {
+        match self.round.phase() {
+            Phase::Waiting => Status::Waiting,
+            Phase::Running | Phase::Over => Status::Running,
+            Phase::Paused => Status::Paused,
         }
-        seats
+    }
+
+    fn seats(&self) -> Vec<SeatView> {
+        view::seats(&self.round, |id| self.shown.get(&id).map(Person::name))
     }
 }

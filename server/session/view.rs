@@ -1,26 +1,30 @@
-//! What a session shows of itself, and telling everyone when that changes.
+//! How a round, a roster and standings look in messages. Live play and replays share it.
 
-use super::party::{Member, points};
-use super::{Effect, Session};
-use crate::engine::{Change, Millis, Phase, Player, Round, Seat};
-use crate::ids::PlayerId;
+use super::roster::{Member, Presence, Roster};
+use super::standings::{Standings, points};
+use crate::config::{CLOSE_PERCENT, MAX_LEAVERS};
+use crate::engine::{Millis, Phase, Player, Round};
+use crate::ids::{Id, PlayerId};
 use crate::names::Name;
 use crate::protocol::*;
 use serde_json::value::RawValue;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+/// Stands in for a player who may not be named.
+const NOBODY: Identity = Identity { id: Id([0; 12]), name: Name::new_static("—") };
 
 /// A round as a spectator sees it, with no session around it.
-pub(super) fn round_snapshot(round: &Round, seq: u64, players: Vec<SeatView>) -> Snapshot {
+pub fn round_snapshot(round: &Round, seq: u64, status: Status, players: Vec<SeatView>) -> Snapshot {
     Snapshot {
+        seat: None,
         session: None,
         game: round.kind.name,
         mode: round.header.mode.clone(),
-        seat: None,
         seq,
-        status: status(round.phase()),
+        status,
         ranked: round.header.ranked,
         options: RawValue::from_string(round.header.options.clone()).unwrap_or_default(),
         players,
+        places: round.places(),
         party: None,
         spectators: 0,
         clocks: round_clocks(round, round.clock()),
@@ -29,168 +33,83 @@ pub(super) fn round_snapshot(round: &Round, seq: u64, players: Vec<SeatView>) ->
     }
 }
 
-pub(super) fn round_clocks(round: &Round, clock: Millis) -> Clocks {
+pub fn round_clocks(round: &Round, clock: Millis) -> Clocks {
     let limit = round.header.limit_ms.filter(|_| round.phase() != Phase::Over);
     Clocks { remaining_ms: limit.map(|limit| limit.saturating_sub(clock)), ..Clocks::default() }
 }
 
-/// A round that is over looks as if it were running until `over` is sent.
-pub(super) fn status(phase: Phase) -> Status {
-    match phase {
-        Phase::Waiting => Status::Waiting,
-        Phase::Running | Phase::Over => Status::Running,
-        Phase::Paused => Status::Paused,
+/// The round's seats as its log has them. `name_of` gives `None` for a player who may not be named.
+pub fn seats(round: &Round, name_of: impl Fn(PlayerId) -> Option<Name>) -> Vec<SeatView> {
+    let views = round.seats().iter().map(|taken| {
+        let Player { id, bot, opponent } = taken.player;
+        let Identity { id, name } = name_of(id).map_or(NOBODY, |name| Identity { id, name });
+        let left = taken.left;
+        SeatView { seat: taken.seat, id, name, connected: !left, bot, opponent, left, removed: taken.forfeit }
+    });
+    views.collect()
+}
+
+/// The seats of a live session. A finished round no longer changes, so the roster has the last word on who is here.
+pub fn players(round: &Round, roster: &Roster) -> Vec<SeatView> {
+    let mut players = seats(round, |id| (!roster.was_removed(id)).then(|| roster.name(id)));
+    for player in &mut players {
+        player.left |= !roster.wants_seat(player.id);
+        player.connected = roster.is_connected(player.id);
+    }
+    players
+}
+
+pub fn party(round: &Round, roster: &Roster, standings: &Standings) -> PartyView {
+    let is_seated = |member: &Member| member.plays && round.seat_of(member.player.id).is_some_and(|taken| !taken.left);
+    let bench = roster.members.iter().filter(|member| member.is_present() && !is_seated(member));
+    let is_gone = |member: &&Member| matches!(member.presence, Presence::Away | Presence::Left);
+    let gone = roster.members.iter().rev().filter(is_gone).take(if roster.is_matched() { 0 } else { MAX_LEAVERS });
+    PartyView {
+        host: roster.host,
+        founder: roster.founder,
+        solo: round.header.solo,
+        matched: roster.is_matched(),
+        private: roster.door.private,
+        locked: roster.door.locked,
+        hide_code: roster.door.hide_code,
+        podium: standings.podium,
+        bench: bench.map(|member| Benched { id: member.player.id, name: member.name(), play: member.plays }).collect(),
+        gone: gone.map(|member| Identity { id: member.player.id, name: member.name() }).collect(),
+        rounds: standings.rounds,
+        standings: standing_rows(standings, roster),
     }
 }
 
-pub(super) fn seated(round: &Round, name: impl Fn(PlayerId) -> Name) -> Vec<SeatView> {
-    let rows = round.sitters().iter().map(|sitter| {
-        let Player { id, bot, opponent } = sitter.player;
-        SeatView { seat: sitter.seat, id, name: name(id), connected: !sitter.left, bot, opponent, left: sitter.left }
+pub fn standing_rows(standings: &Standings, roster: &Roster) -> Vec<Standing> {
+    let rows = standings.with_places().map(|(total, place)| Standing {
+        id: total.id,
+        name: roster.name(total.id),
+        place,
+        points: total.points,
+        wins: total.wins,
+        bot: total.bot,
+        opponent: total.opponent,
     });
     rows.collect()
 }
 
-pub(super) fn ending(round: &Round, stored: bool) -> Ending {
+pub fn ending(round: &Round, stored: bool) -> Ending {
     let placings = round.placings();
+    let is_contest = !round.header.solo;
     let results = placings.iter().map(|placing| SeatResult {
-        seat: placing.sitter.seat,
+        seat: placing.seat,
         score: placing.outcome.score,
         place: placing.place,
-        details: Details(round.kind.details, placing.outcome.details),
-        points: (!round.header.solo).then(|| points(placing.place, &placings)),
+        details: ResultDetails::new(round.kind.details, &placing.outcome),
+        ranking: is_contest.then(|| round.game().ranking(placing.seat)),
+        points: is_contest.then(|| points(placing, &placings)),
     });
     Ending { results: results.collect(), stored, replay: stored.then_some(round.header.id) }
 }
 
-pub(super) fn digest(view: &impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(view)
-}
-
-fn is_news(told: &mut u64, view: &impl Hash) -> bool {
-    std::mem::replace(told, digest(view)) != *told
-}
-
-impl Session {
-    pub fn status(&self) -> Status {
-        match self.round.phase() {
-            _ if self.timers.countdown.is_some() => Status::Countdown,
-            Phase::Over if !self.storing && self.party.finished => Status::Over,
-            phase => status(phase),
-        }
-    }
-
-    pub fn snapshot(&self, now: Millis) -> Snapshot {
-        let status = self.status();
-        Snapshot {
-            session: Some(self.code),
-            status,
-            party: Some(self.party_view()),
-            spectators: self.spectators,
-            clocks: self.clocks(now),
-            ending: (status == Status::Over).then(|| ending(&self.round, !self.party.unstored)),
-            ..round_snapshot(&self.round, self.seq, self.players())
-        }
-    }
-
-    /// `None` for a private session, and for one with nobody in it.
-    pub fn listing(&self) -> Option<Listing> {
-        (!self.party.private && self.party.anyone_here()).then(|| Listing {
-            session: self.code,
-            game: self.round.header.game.clone(),
-            mode: self.round.header.mode.clone(),
-            status: self.status(),
-            players: self.players().into_iter().filter(|player| !player.left).collect(),
-            spectators: self.spectators,
-            matched: self.party.matched,
-            open: !self.party.locked && !self.is_full() && (self.setup.mode.late_entry || !self.round.in_progress()),
-        })
-    }
-
-    pub(super) fn clocks(&self, now: Millis) -> Clocks {
-        let until = |timer: Option<Millis>| timer.map(|at| at.saturating_sub(now));
-        let (countdown_ms, next_ms) = (until(self.timers.countdown), until(self.timers.next));
-        Clocks { countdown_ms, next_ms, ..round_clocks(&self.round, self.clock(now)) }
-    }
-
-    pub(super) fn players(&self) -> Vec<SeatView> {
-        let mut players = seated(&self.round, |id| self.name(id));
-        self.mark_presence(&mut players);
-        players
-    }
-
-    /// A finished round no longer changes, so the party has the last word on who is here.
-    fn mark_presence(&self, players: &mut [SeatView]) {
-        for player in players {
-            let member = self.party.member(player.id);
-            player.left |= !member.is_some_and(Member::wants_seat);
-            player.connected = member.is_some_and(Member::is_connected);
-        }
-    }
-
-    pub(super) fn party_view(&self) -> PartyView {
-        let party = &self.party;
-        let unseated = |member: &&Member| {
-            !member.away && (!member.play || self.round.sitter_of(member.player.id).is_none_or(|sitter| sitter.left))
-        };
-        let bench = party.members.iter().filter(unseated);
-        PartyView {
-            host: party.host,
-            solo: self.round.header.solo,
-            matched: party.matched,
-            private: party.private,
-            locked: party.locked,
-            podium: party.podium,
-            bench: bench.map(|m| Benched { id: m.player.id, name: self.name(m.player.id), play: m.play }).collect(),
-            rounds: party.rounds,
-            standings: self.standings(),
-        }
-    }
-
-    pub fn standings(&self) -> Vec<Standing> {
-        let rows = self.party.standings.iter().map(|row| {
-            let super::party::Standing { id, place, points, wins, bot, opponent } = *row;
-            Standing { id, name: self.name(id), place, points, wins, bot, opponent }
-        });
-        rows.collect()
-    }
-
-    pub(super) fn tell_status(&mut self, now: Millis) {
-        let (status, clocks) = (self.status(), self.clocks(now));
-        self.changed = true;
-        self.broadcast(|seq| ServerMessage::Status { seq, status, clocks });
-    }
-
-    /// Tells whatever differs from what everyone last heard.
-    pub(super) fn tell_changes(&mut self, now: Millis) {
-        self.timers.roster = None;
-        let (players, party) = (self.players(), self.party_view());
-        if is_news(&mut self.told.0, &players) {
-            self.broadcast(|seq| ServerMessage::Players { seq, players: &players });
-        }
-        if !self.storing && is_news(&mut self.told.1, &party) {
-            self.broadcast(|seq| ServerMessage::Party { seq, party: &party });
-        }
-        if std::mem::take(&mut self.reseated) {
-            self.effects.push_back(Effect::Snapshot(self.snapshot(now).into()));
-        }
-    }
-
-    /// Before a diff or a result, which may name a seat that nobody has been told of yet.
-    pub(super) fn tell_seats(&mut self, now: Millis) {
-        if self.reseated {
-            self.tell_changes(now);
-        }
-    }
-
-    pub(super) fn tell_change(&mut self, now: Millis, change: Change, mover: Option<Seat>) {
-        let Change::Diff { json, resync } = change else { return };
-        self.seq += 1;
-        let mover = mover.and_then(|seat| self.round.sitter(seat)).map(|sitter| sitter.player.id);
-        let whole = self.whole_states.then(|| self.snapshot(now).into());
-        self.effects.push_back(Effect::Diff { text: ServerMessage::encode_diff(self.seq, &json), whole, mover });
-        if resync {
-            self.effects.push_back(Effect::Resync(self.snapshot(now).into()));
-        }
-    }
+/// Whether the runner-up is near the leader.
+pub fn is_close(round: &Round) -> bool {
+    let [leader, runner_up, ..] = &round.placings()[..] else { return false };
+    let (leader, runner_up) = (leader.outcome.score, runner_up.outcome.score);
+    leader > 0 && runner_up * 100 >= leader * CLOSE_PERCENT
 }

@@ -3,7 +3,6 @@
 use super::App;
 use super::link::{Answer, Channel, Introduction, Request};
 use crate::accounts::{Account, Cost};
-use crate::engine::Player;
 use crate::error::{Error, ErrorCode};
 use crate::ids::{Code, PlayerId};
 use crate::people::Person;
@@ -67,7 +66,7 @@ impl SessionHandle {
         {
             return Err(refusal.into());
         }
-        let found = app.hub.find(code).await;
+        let found = app.hub.find(code, account).await;
         match &found {
             Ok(_) => account.tried(code, true),
             Err(error) if error.code == ErrorCode::NoSuchSession => account.tried(code, false),
@@ -95,8 +94,7 @@ impl SessionHandle {
         match &mut self.place {
             Place::Here(inbox) => {
                 let outbox = outbox.clone();
-                let player = Player { id: person.id(), bot, opponent: None };
-                let enter = |reply| Command::Enter(Entry { outbox, player, person, role, whole_states, reply });
+                let enter = |reply| Command::Enter(Entry { outbox, person, bot, role, whole_states, reply });
                 inbox.ask(enter).await.ok_or(Failure::Gone)??;
             }
             Place::Elsewhere(channel) => {
@@ -149,7 +147,7 @@ impl SessionHandle {
     /// This person has a new name.
     pub async fn rename(&mut self, person: Person) {
         _ = match &mut self.place {
-            Place::Here(inbox) => tell(inbox, Command::Rename(person)).await,
+            Place::Here(inbox) => tell(inbox, Command::Rename).await,
             Place::Elsewhere(channel) => channel.tell(Request::Rename(Introduction::of(&person))).await,
         };
     }

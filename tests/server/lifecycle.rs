@@ -3,7 +3,7 @@
 use crate::rig::*;
 use crate::support::*;
 use gridcade::error::ErrorCode::*;
-use gridcade::session::{Party, Session};
+use gridcade::session::Roster;
 
 fn endless_snake(options: Value) -> Rig {
     let mut options = options;
@@ -33,7 +33,7 @@ fn late_wake_ups_do_not_add_up() {
     let end = rig.now + 60_000;
     while let Some(at) = rig.session.deadline().filter(|&at| at <= end) {
         rig.now = at + at % 37;
-        rig.act(Session::wake);
+        rig.step(|step| step.wake());
     }
     assert_eq!(rig.mirror.state()["tick"], 600);
 }
@@ -68,7 +68,7 @@ fn a_dropped_snake_pauses_and_comes_back_with_a_countdown_in_which_it_can_turn()
     rig.pass(22 * 200);
     rig.drop(0);
     assert_eq!((rig.status(), rig.session.deadline()), ("paused", None));
-    let mut rig = rig.restarted();
+    rig.restart();
     rig.join(0).unwrap();
     assert_has(&rig.snapshot(), json!({"status": "countdown", "countdown_ms": 3000, "state": {"tick": 22}}));
     rig.steer(0, "down");
@@ -127,13 +127,13 @@ fn lockstep_ticks_when_every_seat_has_answered() {
 
     let mut alone = endless_snake(json!({"lockstep": true}));
     alone.start();
-    assert_eq!(alone.session.deadline(), None);
+    assert_eq!(alone.session.next_tick(), None);
 }
 
 #[test]
 fn a_lone_visitor_is_playing_within_ten_seconds_and_rounds_follow_by_themselves() {
     for (game, mode) in [("snake", "arena"), ("snake", "battle"), ("2048", "race")] {
-        let mut rig = Rig::open(Party::matched(), setup(game, mode, json!({"seconds": 5})).unwrap(), 1);
+        let mut rig = Rig::open(Roster::matched(), setup(game, mode, json!({"seconds": 5})).unwrap(), 1);
         let opponents = [
             json!({"name": "P0"}),
             json!({"opponent": "strong"}),
@@ -158,7 +158,7 @@ fn a_lone_visitor_is_playing_within_ten_seconds_and_rounds_follow_by_themselves(
 
 #[test]
 fn an_opponent_gives_way_to_a_latecomer_and_gets_no_result() {
-    let mut rig = Rig::open(Party::matched(), setup("snake", "arena", json!({"seconds": 3})).unwrap(), 1);
+    let mut rig = Rig::open(Roster::matched(), setup("snake", "arena", json!({"seconds": 3})).unwrap(), 1);
     rig.pass(6500);
     rig.join(1).unwrap();
     rig.pass(3000);
@@ -206,4 +206,46 @@ fn strong_racers_do_not_all_play_one_game() {
     rig.pass(10_000);
     let boards = rig.mirror.state()["boards"].as_array().unwrap().iter().map(|board| board["cells"].to_string());
     assert_eq!(boards.collect::<std::collections::BTreeSet<_>>().len(), 9);
+}
+
+#[test]
+fn opponents_whose_advice_never_comes_still_turn_from_the_walls() {
+    let mut rig = Rig::new("snake", "arena", json!({"seed": "s"}), 1);
+    rig.send(0, json!({"type": "sit", "play": false}));
+    rig.send(0, json!({"type": "add_opponent", "level": "strong"}));
+    rig.slow = true;
+    rig.start();
+    rig.pass(200 * 140);
+    assert_eq!(rig.all("diff").len(), 200);
+    assert!(rig.all("diff").iter().all(|diff| diff["died"].is_null()));
+}
+
+#[test]
+fn a_round_that_is_held_back_is_slowed_and_not_lost() {
+    for options in [json!({}), json!({"lockstep": true})] {
+        let mut rig = Rig::new("snake", "arena", options, 1);
+        rig.send(0, json!({"type": "sit", "play": false}));
+        rig.send(0, "add_opponent");
+        rig.send(0, "start");
+        let until = rig.now + 10_000;
+        rig.step(|step| step.hold_back(until));
+        rig.pass(9999);
+        assert_eq!((rig.status(), rig.all("diff").len()), ("running", 0));
+        rig.pass(1);
+        assert!(!rig.all("diff").is_empty());
+    }
+}
+
+#[test]
+fn a_session_is_active_only_while_something_moves() {
+    let mut rig = Rig::new("2048", "classic", json!({"board": [[2, 0, 0], [0, 0, 0], [0, 0, 0]]}), 1);
+    let is_active = |rig: &Rig| rig.session.listing().unwrap().active;
+    assert!(!is_active(&rig));
+    rig.start();
+    rig.pass(9000);
+    rig.steer(0, "down");
+    rig.pass(9999);
+    assert!(is_active(&rig));
+    rig.pass(1);
+    assert!(!is_active(&rig));
 }

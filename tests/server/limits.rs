@@ -187,10 +187,10 @@ async fn the_heartbeat_frees_a_vanished_client_and_keeps_a_quiet_one() {
 #[tokio::test]
 async fn a_spectator_who_stops_reading_is_dropped_and_play_goes_on() {
     let server = limited(|limits| limits.per_address = None).await;
-    let (mut ada, mut stalled) = (server.player("Ada").await, server.hello(json!({"diffs": false})).await);
+    let (mut ada, mut stalled) = (server.player("Ada").await, server.hello(json!({})).await);
     ada.begin("snake", "classic", json!({"lockstep": true, "wrap": true, "height": 128, "seed": "s"})).await;
     stalled.watch(&ada.session).await;
-    for _ in 0..300 {
+    for _ in 0..1500 {
         for _ in 0..100 {
             ada.send(json!({"type": "move", "dir": "right"})).await;
         }
@@ -201,7 +201,7 @@ async fn a_spectator_who_stops_reading_is_dropped_and_play_goes_on() {
             return;
         }
     }
-    panic!("the stalled reader was kept through 30,000 snapshots");
+    panic!("the stalled reader was kept through 150,000 diffs");
 }
 
 /// Asks from the school, and reads only as far as the status.

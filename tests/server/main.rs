@@ -21,5 +21,6 @@ mod refusals;
 mod resume;
 mod rig;
 mod scores;
+mod simulation;
 mod storing;
 mod twenty48;

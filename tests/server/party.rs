@@ -54,20 +54,61 @@ async fn sixty_four_clients_from_one_address_play_an_arena_a_battle_and_a_race()
 }
 
 #[tokio::test]
-async fn visitors_who_ask_at_once_share_a_match() {
+async fn players_who_ask_at_once_share_a_match() {
     let server = Server::start().await;
-    let visitors = join_all((0..10).map(async |_| {
-        let mut visitor = server.hello(json!({})).await;
-        visitor.ask(json!({"type": "match", "game": "Snake"}), "snapshot").await;
-        visitor
+    let players = join_all((0..10).map(async |_| {
+        let mut player = server.hello(json!({})).await;
+        player.ask(json!({"type": "match", "game": "Snake"}), "snapshot").await;
+        player
     }))
     .await;
     let listed = server.get("/sessions?game=snake&mode=ARENA").await;
     assert_has(
         &listed,
-        json!({"total": 1, "sessions": [{"session": visitors[0].session, "matched": true, "open": true}]}),
+        json!({"total": 1, "sessions": [{"session": players[0].session, "matched": true, "open": true}]}),
     );
     assert_eq!(listed["sessions"][0]["players"].as_array().unwrap().len(), 10);
+}
+
+#[tokio::test]
+async fn a_crowd_that_asks_at_once_is_all_seated_in_full_sessions() {
+    let server = Server::start().await;
+    let mut crowd = join_all((0..3 * 64 + 10).map(|_| server.hello(json!({})))).await;
+    let asks = crowd.iter_mut().map(|player| player.ask(json!({"type": "match", "game": "snake"}), "snapshot"));
+    let mut sizes = std::collections::BTreeMap::<String, usize>::new();
+    for snapshot in join_all(asks).await {
+        assert!(snapshot["seat"].is_u64(), "{snapshot}");
+        *sizes.entry(snapshot["session"].to_string()).or_default() += 1;
+    }
+    let mut sizes: Vec<usize> = sizes.into_values().collect();
+    sizes.sort();
+    assert_eq!(sizes, [10, 64, 64, 64]);
+}
+
+#[tokio::test]
+async fn removal_takes_a_name_out_of_the_standings_the_csv_and_earlier_replays() {
+    let server = Server::start().await;
+    let (mut host, mut rude) = (server.player("Host").await, server.player("Rude").await);
+    host.create("2048", "race", json!({})).await;
+    rude.join(&host.session).await;
+    host.say("start").await;
+    rude.status("running").await;
+    rude.slide_until(4).await;
+    let over = host.ask(json!({"type": "end"}), "over").await;
+    host.ask(json!({"type": "again"}), "snapshot").await;
+    rude.ask(json!({"type": "leave"}), "left").await;
+    host.send(json!({"type": "remove", "player": rude.id})).await;
+    host.until(|message| message["party"]["standings"].as_array().is_some_and(|rows| rows.len() == 1)).await;
+
+    let csv = server.request("GET", &format!("/sessions/{}/standings?format=csv", host.session), &[]).await.text;
+    assert!(csv.contains("Host") && !csv.contains("Rude"), "{csv}");
+    let replay = eventually("the replay is nameless", async || {
+        let replay = server.get(&format!("/replays/{}", over["replay"].as_str().unwrap())).await;
+        (!replay.to_string().contains("Rude")).then_some(replay)
+    })
+    .await;
+    assert!(!replay.to_string().contains(&rude.id));
+    assert_has(replay["messages"].as_array().unwrap().last().unwrap(), json!({"results": [{"seat": 0, "place": 1}]}));
 }
 
 #[tokio::test]

@@ -1,6 +1,7 @@
 //! Playing and watching over a real socket.
 
 use crate::support::*;
+use gridcade::config::{Config, Limits};
 
 #[tokio::test]
 async fn a_game_is_played_watched_listed_and_scored() {
@@ -41,7 +42,7 @@ async fn a_late_spectator_and_a_whole_state_bot_hold_the_players_board() {
             late.expect("diff").await;
             assert_eq!(late.mirror.state(), ada.mirror.state());
             assert_has(
-                &bot.next().await,
+                &bot.until(|message| message["type"] != "audience").await,
                 json!({"type": "snapshot", "seq": ada.mirror.snapshot["seq"], "state": ada.mirror.state()}),
             );
         }
@@ -49,6 +50,55 @@ async fn a_late_spectator_and_a_whole_state_bot_hold_the_players_board() {
     while !ada.received.contains(&json!({"type": "audience", "spectators": 2})) {
         ada.next().await;
     }
+}
+
+#[tokio::test]
+async fn a_slow_reader_of_whole_states_skips_to_the_newest_and_misses_no_result() {
+    const TICKS: usize = 8000;
+    let limits = Limits { per_address: None, ..Limits::default() };
+    let server = Server::with(Config { limits, ..Config::default() }).await;
+    let (mut ada, mut slow) = (server.player("Ada").await, server.hello(json!({"diffs": false})).await);
+    ada.begin("snake", "classic", json!({"lockstep": true, "wrap": true, "height": 128, "seed": "s"})).await;
+    slow.watch(&ada.session).await;
+    for hundred in 1..=TICKS / 100 {
+        for _ in 0..100 {
+            ada.send(json!({"type": "move", "dir": "right"})).await;
+        }
+        ada.until(|message| message["tick"] == hundred * 100).await;
+    }
+    slow.until(|message| message["state"]["tick"] == TICKS).await;
+    assert!(slow.received.len() < TICKS / 2, "{} states", slow.received.len());
+    assert_eq!(ada.ask(json!({"type": "end"}), "over").await, slow.expect("over").await);
+}
+
+#[tokio::test]
+async fn spectators_hear_how_many_are_watching() {
+    let server = Server::start().await;
+    let (mut ada, mut first, mut second) =
+        (server.player("A").await, server.player("B").await, server.player("C").await);
+    ada.create("2048", "classic", json!({})).await;
+    first.watch(&ada.session).await;
+    second.watch(&ada.session).await;
+    first.until(|message| *message == json!({"type": "audience", "spectators": 2})).await;
+}
+
+#[tokio::test]
+async fn a_session_in_play_is_listed_before_a_lobby_and_a_lobby_before_old_results() {
+    let server = Server::start().await;
+    let (mut done, mut waiting, mut playing) =
+        (server.player("A").await, server.player("B").await, server.player("C").await);
+    done.begin("2048", "classic", json!({})).await;
+    done.ask(json!({"type": "end"}), "over").await;
+    let mut watcher = server.player("D").await;
+    watcher.watch(&done.session).await;
+    waiting.create("snake", "arena", json!({})).await;
+    playing.begin("snake", "classic", json!({"wrap": true, "seed": "s"})).await;
+    let sessions = json!([
+        {"session": playing.session, "active": true},
+        {"session": waiting.session, "active": false, "free_seats": 63},
+        {"session": done.session, "active": false},
+    ]);
+    assert_has(&server.get("/sessions").await, json!({"sessions": sessions}));
 }
 
 #[tokio::test]
@@ -124,7 +174,8 @@ async fn a_replay_is_what_the_spectator_received() {
     ada.slide_until(u64::MAX).await;
     let over = watcher.expect("over").await;
     let replay = server.get(&format!("/replays/{}", over["replay"].as_str().unwrap())).await;
-    let (replayed, received) = (replay["messages"].as_array().unwrap(), &watcher.received[1..]);
+    let replayed = replay["messages"].as_array().unwrap();
+    let received: Vec<_> = watcher.received.iter().filter(|message| message["seq"].is_u64()).collect();
     assert_eq!((replayed.len(), &replayed[0]["state"]), (received.len(), &received[0]["state"]));
     replayed.iter().zip(received).skip(1).for_each(|(replayed, received)| assert_has(replayed, received.clone()));
     assert!(replayed.iter().map(|message| message["ms"].as_u64().unwrap()).is_sorted());

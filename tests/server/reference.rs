@@ -64,6 +64,8 @@ async fn play_everything(server: &Server) -> [Client; 3] {
     ada.send(json!({"type": "remove", "player": bot.id})).await;
     bot.expect("left").await;
     watcher.until(|message| message["game"] == "2048").await;
+    bot.create("2048", "race", json!({})).await;
+    assert_eq!(bot.ask(json!({"type": "close"}), "left").await["reason"], "closed");
     [ada, bot, watcher]
 }
 

@@ -1,13 +1,13 @@
 //! A session under a fake clock, with a spectator who sees all that it says.
 
 use crate::support::*;
-use gridcade::engine::{Millis, Player, Setup};
+use gridcade::engine::{Millis, Setup};
 use gridcade::error::{Error, ErrorCode};
 use gridcade::games::{self, GAMES};
 use gridcade::ids::{Code, Id};
 use gridcade::people::Person;
-use gridcade::protocol::{ClientMessage, ServerMessage};
-use gridcade::session::{Effect, Party, Session};
+use gridcade::protocol::ClientMessage;
+use gridcade::session::{Advice, Effect, Question, Replay, Roster, Session, Step, StoredSession};
 use proptest::test_runner::{Config, RngSeed};
 
 pub fn seeded(cases: u32) -> Config {
@@ -27,6 +27,21 @@ pub fn id(player: u8) -> Id {
     Id([player + 1; 12])
 }
 
+/// The messages of a log's replay.
+pub fn replay(log: &[u8]) -> Vec<Value> {
+    let mut replay = Replay::open(log.to_vec()).unwrap();
+    replay.show(replay.players().unwrap().into_iter().map(Person::guest).collect());
+    let texts = std::iter::from_fn(|| replay.step().unwrap()).flatten();
+    texts.map(|text| serde_json::from_str(&text).unwrap()).collect()
+}
+
+pub fn think(mut question: Question) -> Advice {
+    while !question.is_answered() {
+        question.think_for_one();
+    }
+    question.into_advice()
+}
+
 pub struct Rig {
     pub session: Session,
     pub now: Millis,
@@ -34,37 +49,60 @@ pub struct Rig {
     pub heard: Vec<Value>,
     /// The log of each round that has finished.
     pub finished: Vec<Vec<u8>>,
+    /// By number, each named `P` and that number at first.
+    pub people: Vec<Person>,
+    /// The store and the opponents answer only when the test says so, and not at once.
+    pub slow: bool,
+    /// The opponents' questions that have had no answer, the oldest first.
+    pub questions: Vec<Question>,
+    /// The document as the session last asked for it to be saved.
+    pub saved: String,
+    restarts: u8,
 }
 
 impl Rig {
     /// Players `0..players` are in it, and 0 is the host.
     pub fn new(game: &str, mode: &str, options: Value, players: u8) -> Rig {
-        Rig::open(Party::hosted_by(id(0), false), setup(game, mode, options).unwrap(), players)
+        Rig::open(Roster::hosted_by(id(0), false), setup(game, mode, options).unwrap(), players)
     }
 
-    pub fn open(party: Party, setup: Setup, players: u8) -> Rig {
-        let mut rig = Rig::around(Session::new(Code::random(), party, setup, Id([42; 12])), 1000);
-        (0..players).for_each(|player| rig.join(player).unwrap());
+    pub fn open(roster: Roster, setup: Setup, players: u8) -> Rig {
+        let mut rig = Rig {
+            session: Session::new(Code::random(), roster, setup, Id([42; 12])),
+            now: 1000,
+            mirror: Mirror::default(),
+            heard: Vec::new(),
+            finished: Vec::new(),
+            people: (0..200).map(|player| Person::named(id(player), format!("P{player}"))).collect(),
+            slow: false,
+            questions: Vec::new(),
+            saved: String::new(),
+            restarts: 0,
+        };
+        rig.mirror.apply(&rig.snapshot());
+        for player in 0..players {
+            rig.join(player).unwrap();
+        }
         rig.mirror.apply(&rig.snapshot());
         rig
     }
 
-    fn around(session: Session, now: Millis) -> Rig {
-        let mut rig = Rig { session, now, mirror: Mirror::default(), heard: Vec::new(), finished: Vec::new() };
-        rig.mirror.apply(&rig.snapshot());
-        rig
-    }
-
-    /// The session as a new process would find it.
-    pub fn restarted(&self) -> Rig {
-        let (party, log) = (serde_json::to_string(self.session.party()).unwrap(), self.session.round().log().to_vec());
-        let mut session = Session::restore(5, self.session.code, &party, log, Id([43; 12])).unwrap();
-        session.meet((0..64).map(|player| Person::named(id(player), format!("P{player}"))).collect());
-        Rig::around(session, 5)
+    /// Replaces the session with what a new process would find after a crash. Everyone has dropped.
+    pub fn restart(&mut self) {
+        let stored = StoredSession::read(&self.saved, self.session.round().log().to_vec()).unwrap();
+        let asked_for = stored.people();
+        let people: Vec<_> = self.people.iter().filter(|person| asked_for.contains(&person.id())).cloned().collect();
+        self.restarts += 1;
+        self.now = 5;
+        let secret = Id::derive(&[self.restarts]);
+        self.session = Session::restore(self.now, self.session.code(), stored, &people, secret).unwrap();
+        self.questions.clear();
+        self.carry_out_effects(|_, _| {});
+        self.mirror.apply(&self.snapshot());
     }
 
     pub fn snapshot(&self) -> Value {
-        serde_json::from_str(&ServerMessage::Snapshot(&self.session.snapshot(self.now)).encode()).unwrap()
+        serde_json::from_str(&self.session.snapshot(self.now).text_for(None)).unwrap()
     }
 
     pub fn status(&self) -> &'static str {
@@ -77,18 +115,21 @@ impl Rig {
 
     pub fn join(&mut self, player: u8) -> Result<(), ErrorCode> {
         self.session.admits(id(player)).map_err(|error| error.code)?;
-        let person = Person::named(id(player), format!("P{player}"));
-        let player = Player { id: id(player), bot: false, opponent: None };
-        self.act(|session, now| session.join(now, player, person, true));
+        let person = self.people[usize::from(player)].clone();
+        self.step(|step| step.join(person, false, true));
         Ok(())
     }
 
     pub fn drop(&mut self, player: u8) {
-        self.act(|session, now| session.disconnect(now, id(player)));
+        self.step(|step| step.disconnect(id(player)));
     }
 
     pub fn leave(&mut self, player: u8) {
-        self.act(|session, now| session.leave(now, id(player)));
+        self.step(|step| step.leave(id(player)));
+    }
+
+    pub fn watchers(&mut self, spectators: usize) {
+        self.step(|step| step.count_audience(spectators, false));
     }
 
     /// A message, or just its type.
@@ -96,7 +137,7 @@ impl Rig {
         let message = message.into();
         let message = if message.is_string() { json!({"type": message}) } else { message };
         let message = ClientMessage::parse(&message.to_string()).unwrap();
-        self.act(|session, now| session.command(now, Some(id(player)), message)).map(drop).map_err(|error| error.code)
+        self.step(|step| step.command(id(player), message)).map(drop).map_err(|error| error.code)
     }
 
     #[track_caller]
@@ -122,31 +163,53 @@ impl Rig {
         let end = self.now + time;
         while let Some(at) = self.session.deadline().filter(|&at| at <= end) {
             self.now = self.now.max(at);
-            self.act(Session::wake);
+            self.step(|step| step.wake());
         }
         self.now = end;
     }
 
-    pub fn act<T>(&mut self, action: impl FnOnce(&mut Session, Millis) -> T) -> T {
-        let result = action(&mut self.session, self.now);
-        while let Some(effect) = self.session.next_effect() {
-            let text = match effect {
-                Effect::Broadcast(text) | Effect::Diff { text, .. } => text,
-                Effect::Snapshot(state) | Effect::Resync(state) => ServerMessage::Snapshot(&state).encode(),
-                Effect::Evict(_) => continue,
-                Effect::Ask(question) => {
-                    self.session.advise(self.now, question.think());
-                    continue;
-                }
-                Effect::Finish => {
-                    self.finished.push(self.session.round().log().to_vec());
-                    self.session.stored(self.now, true);
-                    continue;
-                }
-            };
-            self.heard.push(serde_json::from_str(&text).unwrap());
-            self.mirror.apply(self.heard.last().unwrap());
-        }
+    pub fn is_storing(&mut self) -> bool {
+        !self.session.is_closed() && self.session.step(self.now).is_none()
+    }
+
+    /// The store's answer, for a slow rig.
+    pub fn stored(&mut self, stored: bool) {
+        self.session.stored(self.now, stored);
+        self.listen();
+    }
+
+    #[track_caller]
+    pub fn step<T>(&mut self, take: impl FnOnce(Step) -> T) -> T {
+        let result = take(self.session.step(self.now).expect("the session is storing, or closed"));
+        self.listen();
         result
+    }
+
+    fn listen(&mut self) {
+        self.carry_out_effects(|rig, text| {
+            rig.heard.push(serde_json::from_str(text).unwrap());
+            rig.mirror.apply(rig.heard.last().unwrap());
+        });
+    }
+
+    fn carry_out_effects(&mut self, hear: impl Fn(&mut Rig, &str)) {
+        loop {
+            match self.session.next_effect() {
+                Some(Effect::Message(text) | Effect::Diff { text, .. }) => hear(self, &text),
+                Some(Effect::Snapshot(state) | Effect::Resync(state)) => hear(self, &state.text_for(None)),
+                Some(Effect::Remove(_)) => {}
+                Some(Effect::Ask(question)) => self.questions.push(*question),
+                Some(Effect::StoreResults) => self.finished.push(self.session.round().log().to_vec()),
+                None if self.slow => break,
+                None if self.is_storing() => self.session.stored(self.now, true),
+                None => match (self.questions.pop(), self.session.step(self.now)) {
+                    (Some(question), Some(step)) => step.advise(think(question)),
+                    _ => break,
+                },
+            }
+        }
+        if self.session.take_changes().document {
+            self.saved = self.session.document();
+        }
     }
 }

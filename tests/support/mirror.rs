@@ -34,14 +34,36 @@ impl Mirror {
             for field in ["players", "party", "status"].into_iter().filter(|field| !message[field].is_null()) {
                 self.snapshot[field] = message[field].clone();
             }
+            if message["type"] == "players" {
+                self.snapshot["places"] = message["places"].clone();
+                self.snapshot.as_object_mut().unwrap().retain(|field, value| field != "places" || !value.is_null());
+            } else if message["places"].is_array() {
+                update_places(&mut self.snapshot["places"], &message["places"]);
+            }
             match (message["type"].as_str().unwrap(), self.snapshot["game"].as_str().unwrap()) {
                 ("diff", "2048") => slide(&mut self.snapshot["state"], message),
                 ("diff", "snake") => step(&mut self.snapshot["state"], message),
-                // A game that this file does not know is checked by its snapshots alone.
-                ("diff", _) => self.snapshot["state"] = Value::Null,
+                // Any other game's diff is taken to replace the fields that it has. A game whose diffs work
+                // differently needs a function here.
+                ("diff", _) => replace_fields(&mut self.snapshot["state"], message),
                 ("over", _) => self.snapshot["status"] = "over".into(),
                 _ => {}
             }
+        }
+    }
+}
+
+fn update_places(places: &mut Value, changes: &Value) {
+    let pairs = list(places).into_iter().chain(list(changes)).map(|pair| (number(&pair[0]), number(&pair[1])));
+    let mut by_place = Vec::from_iter(std::collections::BTreeMap::from_iter(pairs));
+    by_place.sort_by_key(|&(_, place)| place);
+    *places = json!(by_place);
+}
+
+fn replace_fields(state: &mut Value, diff: &Value) {
+    for (field, value) in state.as_object_mut().unwrap() {
+        if let Some(new) = diff.get(field) {
+            *value = new.clone();
         }
     }
 }

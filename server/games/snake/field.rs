@@ -23,7 +23,9 @@ impl Field {
     pub fn grow(&mut self, size: [u8; 2]) {
         let mut grown =
             Field { margin: self.margin, food: std::mem::take(&mut self.food), ..Field::new(size, self.wrap) };
-        self.cells().filter(|&cell| self.is_covered(cell)).for_each(|cell| grown.cover(cell));
+        for cell in self.cells().filter(|&cell| self.is_covered(cell)) {
+            grown.cover(cell);
+        }
         *self = grown;
     }
 

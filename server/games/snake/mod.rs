@@ -29,7 +29,7 @@ pub static GAME: GameKind = GameKind {
             max_seats: MAX_SEATS,
             late_entry: true,
             seconds: Some(120),
-            rules: r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"respawn_ticks":14}"#,
+            rules: r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"respawn_ticks":14,"fair_return":true}"#,
         },
         Mode {
             name: "battle",
@@ -75,6 +75,9 @@ struct Rules {
     #[serde(default)]
     food_per_ten: u8,
     respawn_ticks: Option<u16>,
+    /// Leaving and coming back neither escapes a crash nor shortens the wait after one. Older logs lack this rule.
+    #[serde(default)]
+    fair_return: bool,
     /// The walls start and finish closing at these percentages of the round's time.
     walls_close: Option<[u8; 2]>,
 }
@@ -100,12 +103,18 @@ enum Life {
     Alive,
     /// To be removed on the next tick.
     Leaving,
-    /// Off the board until tick `due`. Where it `fell` orders the queue, since seats must not.
+    /// Off the board until tick `due`. Snakes that are due together return in order of where they `fell`, because the
+    /// order of seats must decide nothing.
     Waiting {
         due: u64,
         fell: [Cell; 2],
     },
     Out,
+}
+
+impl Life {
+    /// To be put on the board as soon as there is a place.
+    const NEW: Life = Life::Waiting { due: 0, fell: [[0, 0]; 2] };
 }
 
 #[derive(Clone, Default)]
@@ -114,6 +123,10 @@ struct Record {
     alive_ms: Millis,
     scored_on: u64,
     died_on: u64,
+    /// How many others have crashed into it.
+    takedowns: u64,
+    /// Its wait for the next life, kept while its player is away.
+    wait: Option<Life>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -127,6 +140,9 @@ struct State<'a> {
     margin: Option<u8>,
     #[serde(skip_serializing_if = "Option::is_none")]
     closes_at: Option<u64>,
+    /// The dead come back after this many ticks. Without it, they stay out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    respawn_ticks: Option<u16>,
     tick: u64,
     tick_ms: Millis,
     food: &'a [Cell],
@@ -160,6 +176,10 @@ impl Snakes {
         self.snakes.binary_search_by_key(&seat, |snake| snake.seat)
     }
 
+    fn snake(&self, seat: Seat) -> &Snake {
+        &self.snakes[self.index(seat).expect("a seat in use")]
+    }
+
     fn pace(&self) -> Millis {
         let length = START_LENGTH as u64 + self.snakes.first().map_or(0, |snake| snake.score);
         self.rules.tick_ms.or(self.rules.pace).map_or(30u64.saturating_sub(length).max(1) * 20, Millis::from)
@@ -188,7 +208,7 @@ impl Snakes {
             if matches!(snake.life, Life::Leaving | Life::Out) {
                 snake.life = Life::Out;
             } else {
-                snake.life = Life::Waiting { due: 0, fell: Default::default() };
+                snake.life = Life::NEW;
                 self.spawn(index);
             }
         }
@@ -198,15 +218,21 @@ impl Snakes {
 
 impl Game for Snakes {
     fn seat(&mut self, seat: Seat, returning: bool) {
-        let waiting = Life::Waiting { due: 0, fell: Default::default() };
-        let (body, turns, record) = Default::default();
-        let new = Snake { seat, body, dir: Dir::Right, score: 0, life: waiting, turns, record };
+        let (body, turns, record) = (VecDeque::new(), VecDeque::new(), Record::default());
+        let new = Snake { seat, body, dir: Dir::Right, score: 0, life: Life::NEW, turns, record };
         match self.index(seat) {
+            Ok(index) if returning && self.rules.fair_return => {
+                // It goes on exactly where it was: still on the board, or still waiting.
+                let snake = &mut self.snakes[index];
+                snake.life = if snake.body.is_empty() { snake.record.wait.unwrap_or(Life::NEW) } else { Life::Alive };
+            }
             Ok(index) => {
                 let snake = &mut self.snakes[index];
-                snake.body.drain(..).for_each(|cell| self.field.release(cell));
+                for cell in snake.body.drain(..) {
+                    self.field.release(cell);
+                }
                 snake.turns.clear();
-                if returning { snake.life = waiting } else { *snake = new }
+                if returning { snake.life = Life::NEW } else { *snake = new }
             }
             Err(index) => {
                 self.snakes.reserve_exact(1);
@@ -256,21 +282,49 @@ impl Game for Snakes {
     }
 
     fn state(&self) -> Box<RawValue> {
-        let Field { size: [width, height], wrap, margin, ref food, .. } = self.field;
-        let (margin, closes_at) = (self.rules.walls_close.map(|_| margin), self.closes_at());
-        let (tick, tick_ms, snakes) = (self.tick, self.pace(), &self.snakes[..]);
-        raw_json(&State { width, height, wrap, margin, closes_at, tick, tick_ms, food, snakes })
+        let [width, height] = self.field.size;
+        raw_json(&State {
+            width,
+            height,
+            wrap: self.field.wrap,
+            margin: self.rules.walls_close.map(|_| self.field.margin),
+            closes_at: self.closes_at(),
+            respawn_ticks: self.rules.respawn_ticks,
+            tick: self.tick,
+            tick_ms: self.pace(),
+            food: &self.field.food,
+            snakes: &self.snakes,
+        })
     }
 
     fn outcome(&self, seat: Seat) -> Outcome {
-        let Snake { score, life, record, .. } = &self.snakes[self.index(seat).expect("a seat in use")];
-        let ranking = match (self.rules.respawn_ticks, life) {
-            (Some(_), _) => [*score as i64, -(record.scored_on as i64)],
-            (None, Life::Alive) => [i64::MAX, *score as i64],
-            (None, Life::Leaving) => [self.tick as i64 + 1, *score as i64],
-            (None, _) => [record.died_on as i64, *score as i64],
+        let Snake { score, record, .. } = self.snake(seat);
+        let feat = (!self.solo).then_some(("takedowns", record.takedowns));
+        Outcome { score: *score, details: [record.longest, record.alive_ms / 1000], feat }
+    }
+
+    fn ranking(&self, seat: Seat) -> Ranking {
+        let Snake { score, life, record, .. } = self.snake(seat);
+        let score = Measure::Most("score", *score);
+        if self.rules.respawn_ticks.is_some() {
+            return [score, Measure::Least("reached_ms", record.scored_on * self.pace())];
+        }
+        let survived = match life {
+            Life::Alive => Measure::Unbeaten("survived_ms"),
+            Life::Leaving => Measure::Most("survived_ms", (self.tick + 1) * self.pace()),
+            Life::Waiting { .. } | Life::Out => Measure::Most("survived_ms", record.died_on * self.pace()),
         };
-        Outcome { score: *score, ranking, details: [record.longest, record.alive_ms / 1000] }
+        [survived, score]
+    }
+
+    fn reflex(&self, seat: Seat) -> Option<Dir> {
+        let snake = self.snake(seat);
+        let head = *snake.body.front()?;
+        let is_clear = |dir: Dir| self.field.ahead(head, dir).is_some_and(|cell| !self.field.is_covered(cell));
+        if is_clear(snake.dir) || !snake.turns.is_empty() {
+            return None;
+        }
+        Dir::ALL.into_iter().find(|&dir| is_clear(dir))
     }
 
     fn adviser(&self) -> Option<Box<dyn Adviser>> {

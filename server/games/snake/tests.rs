@@ -205,7 +205,7 @@ fn crowded_arena(seed: u32, seats: &[Seat], turns: &[(usize, usize)]) -> Vec<Val
         let fates = fates(&mut game);
         let snakes = seats.iter().map(|&seat| {
             let (snake, fate) = (&game.snakes[usize::from(seat)], fates[usize::from(seat)]);
-            json!([snake.body, game.outcome(seat).ranking, fate.map(|(cause, by)| (cause, by.map(who)))])
+            json!([snake.body, game.ranking(seat), fate.map(|(cause, by)| (cause, by.map(who)))])
         });
         json!([snakes.collect::<Vec<_>>(), game.field.food])
     };

@@ -155,10 +155,12 @@ impl Snakes {
             }
             snake.turns.clear();
             snake.record.died_on = self.tick;
-            snake.life = match self.rules.respawn_ticks {
-                Some(wait) if death.cause != Cause::Left => Life::Waiting { due: self.tick + u64::from(wait), fell },
-                _ => Life::Out,
-            };
+            let due = self.rules.respawn_ticks.map(|wait| self.tick + u64::from(wait));
+            snake.record.wait = due.map(|due| Life::Waiting { due, fell });
+            snake.life = snake.record.wait.filter(|_| death.cause != Cause::Left).unwrap_or(Life::Out);
+            if let Some(Ok(rival)) = death.by.map(|by| self.index(by)) {
+                self.snakes[rival].record.takedowns += 1;
+            }
         }
         for head in self.snakes.iter().filter_map(|snake| snake.body.front()) {
             self.field.cover(*head);
@@ -205,9 +207,13 @@ impl Snakes {
     pub(super) fn spawn(&mut self, index: usize) -> bool {
         let place = if self.solo { Some((vec![[2, 0], [1, 0], [0, 0]], Dir::Right)) } else { self.find_place() };
         let Some((body, dir)) = place else { return false };
-        body.iter().for_each(|&cell| self.field.cover(cell));
+        for &cell in &body {
+            self.field.cover(cell);
+        }
         let snake = &mut self.snakes[index];
-        (snake.body, snake.dir, snake.life) = (body.into(), dir, Life::Alive);
+        snake.body = body.into();
+        snake.dir = dir;
+        snake.life = Life::Alive;
         snake.record.longest = snake.record.longest.max(START_LENGTH as u64);
         true
     }

@@ -131,7 +131,9 @@ impl Game for Twenty48 {
     }
 
     fn vacate(&mut self, seat: Seat) {
-        self.lanes.entry(seat).and_modify(|lane| lane.left = true);
+        if let Some(lane) = self.lanes.get_mut(&seat) {
+            lane.left = true;
+        }
     }
 
     fn input(&mut self, seat: Seat, dir: Dir, _hold: u8) -> Change {
@@ -144,7 +146,8 @@ impl Game for Twenty48 {
         let spawn = lane.board.spawn(&mut lane.dice, self.fours_in_ten);
         lane.moves += 1;
         if gained > 0 {
-            (lane.score, lane.scored_on) = (lane.score + gained, lane.moves);
+            lane.score += gained;
+            lane.scored_on = lane.moves;
         }
         lane.finished = lane.board.is_stuck();
         let won = best_before < GOAL && lane.board.highest() >= GOAL;
@@ -170,8 +173,12 @@ impl Game for Twenty48 {
 
     fn outcome(&self, seat: Seat) -> Outcome {
         let lane = &self.lanes[&seat];
-        let ranking = [lane.score as i64, -(lane.scored_on as i64)];
-        Outcome { score: lane.score, ranking, details: [lane.board.highest(), lane.moves] }
+        Outcome { score: lane.score, details: [lane.board.highest(), lane.moves], feat: None }
+    }
+
+    fn ranking(&self, seat: Seat) -> Ranking {
+        let lane = &self.lanes[&seat];
+        [Measure::Most("score", lane.score), Measure::Least("reached_on_move", lane.scored_on)]
     }
 
     fn adviser(&self) -> Option<Box<dyn Adviser>> {

@@ -1,129 +1,153 @@
 //! What a task does with each command in its inbox.
 
-use super::{Done, Task};
-use crate::config::AUDIENCE_NOTICE_MS;
+use super::{End, Task};
 use crate::engine::Millis;
-use crate::error::Error;
-use crate::protocol::{ClientMessage, Reason, ServerMessage, Standings};
+use crate::error::{Error, ErrorCode};
+use crate::ids::PlayerId;
+use crate::protocol::{ClientMessage, Reason, ServerMessage};
+use crate::runtime::audience::Part;
 use crate::runtime::inbox::INBOX_SIZE;
 use crate::runtime::{Command, Entry, Exit, Outbox, Role};
-use crate::session::Answer;
+use crate::session::{Answer, Step};
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 use tokio::sync::oneshot;
 
 impl Task {
-    /// Whatever is already in the inbox shares the first command's write.
-    pub(super) fn handle_batch(&mut self, now: Millis, first: Command) {
-        self.handle(now, first);
+    /// Whatever else is already in the inbox shares the first command's write.
+    pub(super) fn handle_batch(&mut self, now: Millis, first: Command) -> ControlFlow<End> {
+        self.handle(now, first)?;
         for _ in 1..INBOX_SIZE {
-            let free = self.awaiting.is_none() && self.done.is_none() && !self.session.is_closed();
-            let Some(command) = free.then(|| self.inbox.try_recv().ok()).flatten() else { break };
-            self.handle(now, command);
+            if self.session.step(now).is_none() {
+                break;
+            }
+            let Ok(command) = self.inbox.try_recv() else { break };
+            self.handle(now, command)?;
         }
+        Continue(())
     }
 
-    fn handle(&mut self, now: Millis, command: Command) {
+    fn handle(&mut self, now: Millis, command: Command) -> ControlFlow<End> {
         match command {
-            Command::Message(outbox, message) => self.message(now, &outbox, message),
+            Command::Message(outbox, message) => {
+                if let Err(error) = self.take_message(now, &outbox, message) {
+                    self.refuse(&outbox, &error);
+                }
+            }
             Command::Refuse(outbox, error) => self.refuse(&outbox, &error),
             Command::Knock(id, reply) => _ = reply.send(self.session.admits(id)),
             Command::Enter(entry) => self.enter(now, entry),
             Command::Exit(outbox, how, done) => self.exit(now, outbox, how, done),
-            Command::Rename(person) => self.session.rename(now, person),
-            Command::Silent(outbox) if self.audience.identify(&outbox).flatten().is_some() => {
-                self.session.fall_silent(now)
+            Command::Rename => self.step(now, |step| step.rename()),
+            Command::Silent(outbox) => {
+                if let Some(Part::Player(_)) = self.audience.part_of(&outbox) {
+                    self.step(now, |step| step.fall_silent());
+                }
             }
-            Command::Standings(reply) => {
-                _ = reply.send(Standings { rounds: self.session.party().rounds, standings: self.session.standings() });
-            }
-            Command::Expire if !self.session.party().anyone_here() => self.session.close(now),
-            Command::Expire => _ = self.saver.save(&self.hub, self.session.round(), Some(self.stored_party())),
-            Command::Save => _ = self.saver.save_whole(&self.hub, self.session.round(), self.stored_party()),
-            Command::Abolish => self.done = Some(Done::Closed),
-            Command::Overtaken(epoch) if epoch == self.saver.lease().epoch => self.done = Some(Done::Moved),
+            Command::Standings(reply) => _ = reply.send(self.session.standings()),
+            Command::Expire if !self.session.roster().is_anyone_here() => self.step(now, |step| step.close()),
+            Command::Expire | Command::Save => self.save_whole(),
+            Command::Abolish => return Break(End::Closed),
+            Command::Overtaken(epoch) if epoch == self.saver.lease().epoch => return Break(End::Moved),
+            Command::Overtaken(_) => {}
             Command::Stop => {
-                self.session.interrupt(now);
-                self.done = Some(Done::Stopped);
+                self.step(now, |step| step.interrupt());
+                return Break(End::Stopped);
             }
-            Command::Silent(_) | Command::Overtaken(_) => {}
         }
-        self.carry_out(now);
+        self.carry_out_effects(now);
+        Continue(())
     }
 
-    fn message(&mut self, now: Millis, outbox: &Arc<Outbox>, message: ClientMessage) {
-        let answer = match (self.audience.identify(outbox), message) {
-            (None, _) => Err(Error::not_in_session()),
-            (Some(_), ClientMessage::Sync(_)) => {
-                return self.audience.send_snapshot(outbox, self.session.snapshot(now));
-            }
-            (Some(from), message) => self.session.command(now, from, message),
-        };
-        match answer {
-            Ok(Answer::Done) => {}
-            Ok(Answer::Blocked) => self.audience.send(outbox, &ServerMessage::Blocked.encode()),
-            Err(error) => self.refuse(outbox, &error),
+    /// Takes a step, unless the session is storing results or closed, and carries out its effects.
+    fn step(&mut self, now: Millis, take: impl FnOnce(Step)) {
+        if let Some(step) = self.session.step(now) {
+            take(step);
         }
+        self.carry_out_effects(now);
+    }
+
+    fn take_message(&mut self, now: Millis, outbox: &Arc<Outbox>, message: ClientMessage) -> Result<(), Error> {
+        let part = self.audience.part_of(outbox).ok_or_else(Error::not_in_session)?;
+        if let ClientMessage::Sync(_) = message {
+            self.audience.send_snapshot_to(outbox, &self.session.snapshot(now));
+            return Ok(());
+        }
+        let Part::Player(player) = part else {
+            return Err(ErrorCode::NotSeated.because("a spectator cannot affect play; send join"));
+        };
+        if let ClientMessage::Start(_) = message {
+            outbox.account().may_begin_round()?;
+        }
+        let step = self.session.step(now).ok_or_else(Error::not_in_session)?;
+        if step.command(player, message)? == Answer::Blocked {
+            self.audience.send_to(outbox, &ServerMessage::Blocked.encode());
+        }
+        self.bill.charge_sender(self.session.round(), outbox.account());
+        Ok(())
     }
 
     fn refuse(&mut self, outbox: &Arc<Outbox>, error: &Error) {
         self.hub.metrics.refuse(error.code.word());
-        self.audience.send(outbox, &ServerMessage::Error(error).encode());
+        self.audience.send_to(outbox, &ServerMessage::Error(error).encode());
     }
 
-    /// The snapshot is taken in the same step as subscribing, so nothing falls between them.
-    fn enter(&mut self, now: Millis, Entry { outbox, player, person, role, whole_states, reply }: Entry) {
-        let id = (role != Role::Watch).then_some(player.id);
-        if let Some(Err(error)) = id.map(|id| self.session.admits(id)) {
-            _ = reply.send(Err(error));
+    /// The snapshot is taken in the same step as the connection is added, so nothing falls between them.
+    fn enter(&mut self, now: Millis, Entry { outbox, person, bot, role, whole_states, reply }: Entry) {
+        let part = if role == Role::Watch { Part::Spectator } else { Part::Player(person.id()) };
+        if let Part::Player(id) = part
+            && let Err(refusal) = self.session.admits(id)
+        {
+            _ = reply.send(Err(refusal));
             return;
         }
+        // It may be here already, as a spectator.
         self.audience.remove(&outbox);
-        if let Some(id) = id {
-            self.audience.outbox_of(id).inspect(|older| self.dismiss(older, Reason::Replaced));
-            self.session.join(now, player, person, role == Role::Play);
-            self.carry_out(now);
+        if let Part::Player(id) = part {
+            if let Some(older) = self.audience.outbox_of(id) {
+                self.dismiss(&older, Reason::Replaced);
+            }
+            self.step(now, |step| step.join(person, bot, role == Role::Play));
+            self.bill.charge_sender(self.session.round(), outbox.account());
         }
-        self.audience.add(outbox.clone(), id, whole_states);
-        self.recount(now);
-        self.audience.send_snapshot(&outbox, self.session.snapshot(now));
-        self.save();
-        self.audience.flush(now);
+        self.audience.add(outbox.clone(), part, whole_states);
+        self.count_audience(now);
+        self.audience.send_snapshot_to(&outbox, &self.session.snapshot(now));
         _ = reply.send(Ok(()));
     }
 
     fn exit(&mut self, now: Millis, outbox: Arc<Outbox>, how: Exit, done: oneshot::Sender<()>) {
-        let Some(id) = self.audience.identify(&outbox) else {
-            return;
-        };
-        match id {
-            Some(id) if how == Exit::Drop => self.session.disconnect(now, id),
-            Some(id) => self.session.leave(now, id),
-            None => {}
-        }
-        if how == Exit::Leave && self.session.is_storing() {
-            self.leaver = Some((outbox, done));
-            return;
-        }
-        if how == Exit::Leave {
-            self.dismiss(&outbox, Reason::Left);
-        } else {
+        let Some(part) = self.audience.part_of(&outbox) else { return };
+        if how != Exit::Leave {
             self.audience.remove(&outbox);
         }
-        self.recount(now);
+        match (part, how) {
+            (Part::Player(id), Exit::Drop) => self.step(now, |step| step.disconnect(id)),
+            (Part::Player(id), Exit::Leave | Exit::Switch) => self.step(now, |step| step.leave(id)),
+            (Part::Spectator, _) => {}
+        }
+        if how == Exit::Leave {
+            // If leaving has ended the round, its results come first.
+            if let Some(wait) = &mut self.store_wait {
+                wait.leaver = Some((outbox, done));
+                return;
+            }
+            self.dismiss(&outbox, Reason::Left);
+        }
+        self.count_audience(now);
         _ = done.send(());
     }
 
-    pub(super) fn dismiss(&mut self, outbox: &Arc<Outbox>, reason: Reason) {
-        self.audience.remove(outbox);
-        outbox.send(&ServerMessage::Left { reason });
+    /// The host has removed a player.
+    pub(super) fn remove(&mut self, player: PlayerId) {
+        if let Some(outbox) = self.audience.outbox_of(player) {
+            self.dismiss(&outbox, Reason::Removed);
+        }
+        self.save_removal(player);
     }
 
-    fn recount(&mut self, now: Millis) {
-        self.session.whole_states = self.audience.wants_whole_states();
-        let spectators = self.audience.spectators();
-        if std::mem::replace(&mut self.session.spectators, spectators) != spectators {
-            self.hub.directory.update(&mut self.listed, self.session.listing());
-            self.notice.get_or_insert(now + AUDIENCE_NOTICE_MS);
-        }
+    pub(super) fn count_audience(&mut self, now: Millis) {
+        let (spectators, whole_states) = (self.audience.spectators(), self.audience.wants_whole_states());
+        self.step(now, |step| step.count_audience(spectators, whole_states));
     }
 }

@@ -1,30 +1,32 @@
-//! One session's task. It feeds the session commands and the time, and carries out the effects.
+//! One session's task. It gives the session commands and the time, and carries out its effects.
 
+mod bill;
 mod commands;
 mod storing;
 
-use super::audience::{Audience, Outgoing};
-use super::directory::Key;
-use super::queue::Receipt;
+use super::audience::Audience;
 use super::saver::Saver;
 use super::{Command, Farewell, Hub, Inbox, Outbox};
-use crate::config::TICK_GRID_MS;
+use crate::accounts::Cost;
+use crate::config::{QUESTION_WORK, TICK_GRID_MS};
 use crate::engine::Millis;
 use crate::error::Error;
 use crate::protocol::{Reason, ServerMessage};
 use crate::session::{Advice, Effect, Session};
+use bill::Bill;
 use futures_channel::mpsc;
+use futures_util::future::OptionFuture;
 use futures_util::{FutureExt, StreamExt};
-use std::future::poll_fn;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::panic::AssertUnwindSafe;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
-use std::task::Poll;
 use std::time::Duration;
-use storing::Awaited;
+use storing::{Commit, StoreWait};
 use tokio::sync::oneshot;
 use tokio::task::coop::cooperative;
 use tokio::time::{Sleep, sleep_until};
+use tracing::Instrument;
 
 struct Task {
     hub: Arc<Hub>,
@@ -32,191 +34,243 @@ struct Task {
     inbox: mpsc::Receiver<Command>,
     audience: Audience,
     saver: Saver,
-    listed: Option<Key>,
-    /// While the store is awaited, until the time given, commands wait their turn.
-    awaiting: Option<(Awaited, Receipt, Millis)>,
+    bill: Bill,
+    /// While the store is awaited, commands stay in the inbox.
+    store_wait: Option<Box<StoreWait>>,
+    /// The answer to the opponents' last question.
     advice: Option<oneshot::Receiver<Advice>>,
-    /// A player who has left, and is to hear the results first.
-    leaver: Option<(Arc<Outbox>, oneshot::Sender<()>)>,
-    /// When to tell the players of a change in spectators, and when to leave memory.
-    notice: Option<Millis>,
-    unload: Option<Millis>,
-    done: Option<Done>,
+    /// When to leave memory. It is set while the session has no connection.
+    unload_at: Option<Millis>,
 }
 
-enum Done {
-    /// The session is no more.
-    Closed,
-    /// It is in the store, or on another node.
-    Moved,
-    /// It is in the store, and the server will close the sockets once that is durable.
-    Stopped,
-    Crashed,
-}
-
-enum Wake {
+/// What wakes a task.
+enum Event {
     Command(Command),
-    Stored(bool),
+    Commit(Commit),
     Advice(Advice),
     Time,
 }
 
+/// Why a task ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum End {
+    /// The session is no more.
+    Closed,
+    /// It is in the store, or on another node.
+    Moved,
+    /// The server is stopping, and will close the connections once the session is stored.
+    Stopped,
+    Crashed,
+}
+
+/// Returns the session's inbox, and the task to spawn.
 pub fn new(hub: Arc<Hub>, session: Session, saver: Saver) -> (Inbox, impl Future<Output = ()>) {
+    // The party's id, and never the code, which is the key to a private session.
+    let span = tracing::debug_span!(parent: None, "session", party = %session.party());
     let (sender, inbox) = Inbox::new();
-    let (audience, listed, awaiting, advice, leaver, notice, unload, done) = Default::default();
-    let mut task =
-        Task { hub, session, inbox, audience, saver, listed, awaiting, advice, leaver, notice, unload, done };
-    let life = async move {
-        let done = AssertUnwindSafe(task.run()).catch_unwind().await;
-        task.finish(done.unwrap_or(Done::Crashed));
+    let mut task = Task {
+        hub,
+        bill: Bill::settled(session.round()),
+        session,
+        inbox,
+        audience: Audience::default(),
+        saver,
+        store_wait: None,
+        advice: None,
+        unload_at: None,
     };
-    (sender, life)
+    let life = async move {
+        let end = AssertUnwindSafe(task.run()).catch_unwind().await;
+        task.finish(end.unwrap_or(End::Crashed));
+    };
+    (sender, life.instrument(span))
 }
 
 impl Task {
-    async fn run(&mut self) -> Done {
-        let mut timer = pin!(sleep_until(self.hub.epoch));
-        let (mut alarm, mut now) = (None, self.hub.now());
+    async fn run(&mut self) -> End {
+        tracing::debug!(game = self.session.round().kind.name, "a session is in memory");
+        let mut alarm = pin!(sleep_until(self.hub.epoch));
+        let mut now = self.hub.now();
         loop {
-            self.carry_out(now);
-            let deadline = self.attend(now);
-            if let Some(done) = self.done.take() {
-                return done;
+            self.carry_out_effects(now);
+            if self.session.is_closed() {
+                return End::Closed;
             }
-            let behind = deadline.is_some_and(|at| at <= now);
-            if behind {
-                tokio::task::yield_now().await;
-            } else if let Some(at) = deadline.filter(|_| deadline != alarm) {
-                timer.as_mut().reset(self.hub.epoch + Duration::from_millis(at.next_multiple_of(TICK_GRID_MS)));
-                alarm = deadline;
-            }
-            let wake = poll_fn(|context| match self.poll(context, deadline.map(|_| timer.as_mut())) {
-                Poll::Pending if behind => Poll::Ready(Wake::Time),
-                wake => wake,
-            });
-            // Gives way to other tasks now and then, even if the inbox is never empty.
-            let wake = cooperative(wake).await;
-            now = self.hub.now();
-            match wake {
-                Wake::Command(command) => self.handle_batch(now, command),
-                Wake::Stored(stored) => self.stored(now, stored),
-                Wake::Advice(advice) => self.session.advise(now, advice),
-                Wake::Time => alarm = None,
-            }
-            self.keep_time(now);
-        }
-    }
-
-    fn poll(&mut self, context: &mut std::task::Context, timer: Option<Pin<&mut Sleep>>) -> Poll<Wake> {
-        if let Some((_, receipt, _)) = &mut self.awaiting {
-            if let Poll::Ready(stored) = receipt.poll_unpin(context) {
-                return Poll::Ready(match stored {
-                    // The round goes on at its new owner, so these results are not to be announced at all.
-                    Ok(false) => Wake::Command(Command::Overtaken(self.saver.lease().epoch)),
-                    _ => Wake::Stored(stored.is_ok()),
-                });
-            }
-        } else if let Some(Poll::Ready(advice)) = self.advice.as_mut().map(|advice| advice.poll_unpin(context)) {
-            self.advice = None;
-            return Poll::Ready(Wake::Advice(advice.expect("a built-in opponent panicked")));
-        } else if let Poll::Ready(command) = self.inbox.poll_next_unpin(context) {
-            return Poll::Ready(Wake::Command(command.unwrap_or(Command::Stop)));
-        }
-        timer.map_or(Poll::Pending, |timer| timer.poll(context).map(|()| Wake::Time))
-    }
-
-    fn carry_out(&mut self, now: Millis) {
-        while let Some(effect) = self.session.next_effect() {
-            let audience = &mut self.audience;
-            match effect {
-                Effect::Broadcast(text) => {
-                    [false, true]
-                        .into_iter()
-                        .for_each(|whole| audience.broadcast(now, whole, None, Outgoing::Text(&text)));
-                }
-                Effect::Diff { text, whole, mover } => {
-                    audience.broadcast(now, false, mover, Outgoing::Text(&text));
-                    whole
-                        .into_iter()
-                        .for_each(|mut state| audience.broadcast(now, true, mover, Outgoing::Snapshot(&mut state)));
-                }
-                Effect::Snapshot(mut state) => {
-                    [false, true]
-                        .into_iter()
-                        .for_each(|whole| audience.broadcast(now, whole, None, Outgoing::Snapshot(&mut state)));
-                }
-                Effect::Resync(mut state) => audience.broadcast(now, false, None, Outgoing::Snapshot(&mut state)),
-                Effect::Evict(id) => _ = audience.outbox_of(id).inspect(|outbox| self.dismiss(outbox, Reason::Removed)),
-                Effect::Ask(question) => self.advice = Some(self.hub.thinkers.ask(question)),
-                Effect::Finish => self.await_store(now, Awaited::Results),
-            }
-        }
-    }
-
-    fn keep_time(&mut self, now: Millis) {
-        if self.awaiting.as_ref().is_some_and(|&(.., patience)| patience <= now) {
-            self.stored(now, false);
-        }
-        if self.session.deadline().is_some_and(|at| at <= now) && self.done.is_none() {
-            if let Some(due) = self.session.next_tick().filter(|&due| due <= now) {
-                self.hub.metrics.lateness.observe((now - due) as f64 / 1000.0);
-            }
-            self.session.wake(now);
-        }
-        if self.notice.take_if(|at| *at <= now).is_some() {
-            self.audience.send_to_players(&ServerMessage::Audience { spectators: self.session.spectators }.encode());
-        }
-        // Until the store has it, memory holds the only copy.
-        if self.unload.take_if(|at| *at <= now).is_some() && self.audience.is_empty() && !self.hub.queue.is_failing() {
-            self.await_store(now, Awaited::Release);
-        }
-    }
-
-    /// Journals, writes to the sockets, and returns when there is next something to do.
-    fn attend(&mut self, now: Millis) -> Option<Millis> {
-        if self.session.is_closed() {
-            self.done = Some(Done::Closed);
-        } else {
+            self.charge_players(now);
             self.save();
+            let deadline = self.write_and_plan(now);
+
+            let epoch = self.hub.epoch;
+            let time = wait_until(alarm.as_mut(), epoch, deadline, now);
+            // Cooperative, so that the task gives way to others even if its inbox is never empty.
+            let event = cooperative(self.next_event(time)).await;
+            now = self.hub.now();
+            if let Break(end) = self.handle_event(now, event) {
+                return end;
+            }
         }
-        let flush = self.audience.flush(now);
-        self.hub.metrics.sent.inc_by(std::mem::take(&mut self.audience.sent));
-        let idle = self.audience.is_empty() && self.awaiting.is_none();
-        self.unload = idle.then(|| self.unload.unwrap_or(now + self.hub.limits.idle.as_millis() as Millis));
-        let patience = self.awaiting.as_ref().map(|&(.., patience)| patience);
-        [flush, self.session.deadline(), patience, self.notice, self.unload].into_iter().flatten().min()
     }
 
-    fn finish(&mut self, done: Done) {
-        let lease = self.saver.lease();
-        match done {
-            Done::Closed => self.saver.delete(&self.hub),
-            Done::Stopped => _ = self.saver.release(&self.hub, self.session.round(), self.stored_party()),
-            Done::Crashed => {
-                self.saver.abandon();
-                tracing::error!(game = self.session.round().kind.name, "a session panicked and was stopped")
-            }
-            Done::Moved => {}
+    async fn next_event(&mut self, time: impl Future<Output = ()>) -> Event {
+        let is_free = self.store_wait.is_none();
+        let commit = OptionFuture::from(self.store_wait.as_mut().map(|wait| wait.answer()));
+        let advice = OptionFuture::from(self.advice.as_mut());
+        tokio::select! {
+            biased;
+            Some(commit) = commit => Event::Commit(commit),
+            Some(advice) = advice, if is_free => Event::Advice(advice.expect("an opponent panicked")),
+            command = self.inbox.next(), if is_free => Event::Command(command.unwrap_or(Command::Stop)),
+            () = time => Event::Time,
         }
-        self.hub.directory.update(&mut self.listed, None);
-        self.hub.forget(lease.code);
+    }
+
+    fn handle_event(&mut self, now: Millis, event: Event) -> ControlFlow<End> {
+        match event {
+            Event::Command(command) => self.handle_batch(now, command)?,
+            Event::Commit(commit) => self.end_store_wait(now, commit)?,
+            Event::Advice(advice) => {
+                self.advice = None;
+                if let Some(step) = self.session.step(now) {
+                    step.advise(advice);
+                }
+            }
+            Event::Time => {}
+        }
+        self.keep_time(now)
+    }
+
+    /// Does whatever has come due, however the task was woken.
+    fn keep_time(&mut self, now: Millis) -> ControlFlow<End> {
+        if let Some(wait) = &self.store_wait {
+            return if wait.gives_up_at <= now { self.end_store_wait(now, Commit::Delayed) } else { Continue(()) };
+        }
+        if let Some(due) = self.session.next_tick().filter(|&due| due <= now) {
+            self.hub.metrics.lateness.observe((now - due) as f64 / 1000.0);
+        }
+        if let Some(step) = self.session.step(now) {
+            step.wake();
+        }
+        self.carry_out_effects(now);
+        self.unload_if_idle(now);
+        Continue(())
+    }
+
+    fn carry_out_effects(&mut self, now: Millis) {
+        while let Some(effect) = self.session.next_effect() {
+            match effect {
+                Effect::Message(text) => self.audience.send_to_all(now, &text),
+                Effect::Diff { text, state, mover } => self.audience.send_diff(now, &text, state, mover),
+                Effect::Snapshot(snapshot) => self.audience.send_snapshot_to_all(now, &snapshot),
+                Effect::Resync(snapshot) => self.audience.resync(now, &snapshot),
+                Effect::Remove(player) => self.remove(player),
+                Effect::Ask(question) => {
+                    let payer = self.bill.payer(&self.audience).cloned().unwrap_or_default();
+                    self.advice = Some(self.hub.thinkers.ask(question, payer));
+                    let wait = self.bill.share(Cost::Work(QUESTION_WORK), &self.audience);
+                    self.hold_back(now, wait);
+                }
+                Effect::StoreResults => self.store_results(now),
+            }
+        }
+    }
+
+    fn charge_players(&mut self, now: Millis) {
+        let wait = self.bill.charge_players(self.session.round(), &self.audience);
+        self.hold_back(now, wait);
+    }
+
+    fn hold_back(&mut self, now: Millis, wait: Duration) {
+        if !wait.is_zero()
+            && let Some(step) = self.session.step(now)
+        {
+            self.hub.metrics.refuse("slowed");
+            step.hold_back(now + wait.as_millis() as Millis + 1);
+        }
+    }
+
+    /// Writes to the connections, and returns when there is next something to do.
+    fn write_and_plan(&mut self, now: Millis) -> Option<Millis> {
+        let next_write = self.audience.flush(now);
+        self.hub.metrics.sent.inc_by(self.audience.take_sent());
+        if !self.audience.is_empty() {
+            self.unload_at = None;
+        } else if self.unload_at.is_none() {
+            self.unload_at = Some(now + self.hub.limits.idle.as_millis() as Millis);
+        }
+        match &self.store_wait {
+            Some(wait) => next_write.into_iter().chain([wait.gives_up_at]).min(),
+            None => [next_write, self.session.deadline(), self.unload_at].into_iter().flatten().min(),
+        }
+    }
+
+    fn finish(&mut self, end: End) {
+        tracing::debug!(?end, "a session has left memory");
+        match end {
+            End::Closed => self.saver.delete(&self.hub),
+            End::Stopped => self.save_for_next_owner(),
+            End::Crashed => {
+                self.saver.abandon();
+                self.report_crash();
+            }
+            End::Moved => {}
+        }
+        self.hub.forget(self.session.code());
         self.inbox.close();
+        let reason = match end {
+            End::Closed => Some(Reason::Closed),
+            End::Crashed => Some(Reason::Crashed),
+            End::Moved | End::Stopped => None,
+        };
         for outbox in self.audience.disperse() {
             outbox.flush(&[]);
-            match done {
-                Done::Closed => outbox.send(&ServerMessage::Left { reason: Reason::Closed }),
-                Done::Crashed => outbox.send(&ServerMessage::Left { reason: Reason::Crashed }),
-                Done::Moved => outbox.close(Farewell::SessionMoved),
-                Done::Stopped => {}
+            if let Some(reason) = reason {
+                outbox.send(&ServerMessage::Left { reason });
+            } else if end == End::Moved {
+                outbox.close(Farewell::SessionMoved);
             }
         }
-        // Every move is owed an answer.
-        while let Ok(command) = self.inbox.try_recv() {
-            if let (Command::Message(outbox, _) | Command::Refuse(outbox, _), Done::Closed | Done::Crashed) =
-                (command, &done)
-            {
+        // Every move is owed an answer, unless its connection is about to be told to come again.
+        while reason.is_some()
+            && let Ok(command) = self.inbox.try_recv()
+        {
+            if let Command::Message(outbox, _) | Command::Refuse(outbox, _) = command {
                 outbox.send(&ServerMessage::Error(&Error::not_in_session()));
             }
+        }
+    }
+
+    fn report_crash(&self) {
+        let round = self.session.round();
+        tracing::error!(
+            party = %self.session.party(),
+            game = round.kind.name,
+            mode = round.header.mode,
+            status = self.session.status().word(),
+            seats = round.seats().len(),
+            ticks = round.ticks(),
+            log_bytes = round.log().len(),
+            "a session panicked and was stopped",
+        );
+    }
+
+    /// Takes a connection out of the session, and tells it why.
+    fn dismiss(&mut self, outbox: &Arc<Outbox>, reason: Reason) {
+        self.audience.remove(outbox);
+        outbox.send(&ServerMessage::Left { reason });
+    }
+}
+
+/// Ends at the deadline, or never if there is none. The alarm is kept between calls, because setting one is costly.
+async fn wait_until(mut alarm: Pin<&mut Sleep>, epoch: tokio::time::Instant, deadline: Option<Millis>, now: Millis) {
+    match deadline {
+        None => std::future::pending().await,
+        Some(deadline) if deadline <= now => tokio::task::yield_now().await,
+        Some(deadline) => {
+            let at = epoch + Duration::from_millis(deadline.next_multiple_of(TICK_GRID_MS));
+            if alarm.deadline() != at {
+                alarm.as_mut().reset(at);
+            }
+            alarm.await;
         }
     }
 }

@@ -1,56 +1,128 @@
-//! What a task gives the queue, and when it waits for the store.
+//! What a task saves, and when it waits for the store.
 
-use super::{Done, Task};
+use super::{End, Task};
+use crate::accounts::Cost;
 use crate::config::STORE_PATIENCE;
 use crate::engine::Millis;
+use crate::ids::PlayerId;
 use crate::protocol::Reason;
+use crate::runtime::Outbox;
+use crate::runtime::queue::Receipt;
 use crate::runtime::saver::StoredParty;
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::Arc;
+use tokio::sync::oneshot;
 
-#[derive(PartialEq)]
-pub enum Awaited {
+pub struct StoreWait {
+    purpose: Purpose,
+    receipt: Receipt,
+    pub gives_up_at: Millis,
+    /// A player whose `leave` ended the round. They hear the results first, and then that they have left.
+    pub leaver: Option<(Arc<Outbox>, oneshot::Sender<()>)>,
+}
+
+enum Purpose {
+    /// To announce a round's results.
     Results,
-    Release,
+    /// To leave memory.
+    Unloading,
+}
+
+/// What became of a write that the task waited for.
+#[derive(PartialEq)]
+pub enum Commit {
+    Stored,
+    /// The store is failing. The write stays in the queue.
+    Delayed,
+    /// Another node owns the session now.
+    Refused,
+}
+
+impl StoreWait {
+    pub async fn answer(&mut self) -> Commit {
+        match (&mut self.receipt).await {
+            Ok(true) => Commit::Stored,
+            Ok(false) => Commit::Refused,
+            Err(_) => Commit::Delayed,
+        }
+    }
 }
 
 impl Task {
-    pub(super) fn stored_party(&self) -> StoredParty {
-        let party = self.session.party();
-        StoredParty { json: serde_json::to_string(party).expect("a party is plain data"), matched: party.matched }
+    fn stored_party(&self) -> StoredParty {
+        StoredParty { json: self.session.document(), matched: self.session.roster().is_matched() }
     }
 
-    pub(super) fn await_store(&mut self, now: Millis, awaited: Awaited) {
-        let party = self.stored_party();
-        let saving = match awaited {
-            Awaited::Results => self.saver.store_results(&self.hub, self.session.round(), party),
-            Awaited::Release => self.saver.release(&self.hub, self.session.round(), party),
-        };
-        self.awaiting = Some((awaited, saving.receipt, now + STORE_PATIENCE.as_millis() as Millis));
-    }
-
-    pub(super) fn stored(&mut self, now: Millis, stored: bool) {
-        match self.awaiting.take() {
-            Some((Awaited::Results, ..)) => {
-                self.session.stored(now, stored);
-                self.carry_out(now);
-                if let Some((outbox, done)) = self.leaver.take() {
-                    self.dismiss(&outbox, Reason::Left);
-                    _ = done.send(());
-                }
-            }
-            _ if stored => self.done = Some(Done::Moved),
-            _ => {}
-        }
-    }
-
+    /// Gives the write queue and the live list whatever has changed.
     pub(super) fn save(&mut self) {
-        if self.awaiting.is_some() {
+        // The session must not be written again before its results are.
+        if self.store_wait.is_some() {
             return;
         }
-        let mut party = None;
-        if self.session.take_changed() {
-            party = Some(self.stored_party());
-            self.hub.directory.update(&mut self.listed, self.session.listing());
+        let changes = self.session.take_changes();
+        if changes.listing {
+            self.hub.directory.update(self.session.code(), self.session.listing());
         }
-        self.saver.save(&self.hub, self.session.round(), party);
+        let party = changes.document.then(|| self.stored_party());
+        let added = self.saver.save(&self.hub, self.session.round(), party);
+        self.charge_storage(added);
+    }
+
+    /// Saves everything again, which also puts off the session's expiry.
+    pub(super) fn save_whole(&mut self) {
+        self.saver.save_whole(&self.hub, self.session.round(), self.stored_party());
+    }
+
+    pub(super) fn save_removal(&mut self, player: PlayerId) {
+        let added = self.saver.record_removal(&self.hub, self.session.party(), player);
+        self.charge_storage(added);
+    }
+
+    /// The server is stopping, and waits for the whole queue itself.
+    pub(super) fn save_for_next_owner(&mut self) {
+        self.saver.release(&self.hub, self.session.round(), self.stored_party());
+    }
+
+    pub(super) fn store_results(&mut self, now: Millis) {
+        let saving = self.saver.store_results(&self.hub, self.session.round(), self.stored_party());
+        self.charge_storage(saving.added_bytes);
+        self.await_store(now, Purpose::Results, saving.receipt);
+    }
+
+    pub(super) fn unload_if_idle(&mut self, now: Millis) {
+        let is_due = self.store_wait.is_none() && self.unload_at.take_if(|at| *at <= now).is_some();
+        // While the store is failing, memory holds the only copy.
+        if is_due && self.audience.is_empty() && !self.hub.queue.is_failing() {
+            let saving = self.saver.release(&self.hub, self.session.round(), self.stored_party());
+            self.await_store(now, Purpose::Unloading, saving.receipt);
+        }
+    }
+
+    fn await_store(&mut self, now: Millis, purpose: Purpose, receipt: Receipt) {
+        let gives_up_at = now + STORE_PATIENCE.as_millis() as Millis;
+        self.store_wait = Some(Box::new(StoreWait { purpose, receipt, gives_up_at, leaver: None }));
+    }
+
+    pub(super) fn end_store_wait(&mut self, now: Millis, commit: Commit) -> ControlFlow<End> {
+        let Some(wait) = self.store_wait.take() else { return Continue(()) };
+        match (wait.purpose, commit) {
+            // The round goes on at its new owner, so these results are not to be announced at all.
+            (_, Commit::Refused) | (Purpose::Unloading, Commit::Stored) => return Break(End::Moved),
+            (Purpose::Unloading, Commit::Delayed) => {}
+            (Purpose::Results, commit) => self.session.stored(now, commit == Commit::Stored),
+        }
+        self.carry_out_effects(now);
+        if let Some((outbox, done)) = wait.leaver {
+            self.dismiss(&outbox, Reason::Left);
+            _ = done.send(());
+        }
+        self.count_audience(now);
+        Continue(())
+    }
+
+    fn charge_storage(&mut self, bytes: usize) {
+        if bytes > 0 {
+            self.bill.share(Cost::Stored(bytes), &self.audience);
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The operator's routes. Each change is news in the store, so it reaches every node and outlasts a restart.
 
 use super::players::find_player;
+use crate::accounts::Account;
 use crate::config::MAX_PAGE;
 use crate::error::{Error, ErrorCode};
 use crate::ids::{Code, PlayerId, RoundId};
@@ -73,7 +74,7 @@ async fn whole_history(app: &App, player: PlayerId) -> Result<Vec<Score>, Error>
 
 pub async fn end_session(State(app): Shared, Segments(code): Segments<Code>) -> Result<StatusCode, Error> {
     // A session that cannot be loaded can be ended all the same.
-    if let Err(error) = app.hub.find(code).await
+    if let Err(error) = app.hub.find(code, &Account::default()).await
         && error.code == ErrorCode::NoSuchSession
     {
         return Err(error);

@@ -2,8 +2,8 @@
 
 use crate::accounts::{Account, Cost, Unread};
 use crate::error::{Error, ErrorCode};
-use crate::ids::{PartyId, PlayerId, RoundId};
-use crate::runtime::{Hub, unavailable};
+use crate::ids::{PlayerId, RoundId};
+use crate::runtime::unavailable;
 use crate::session::Replay;
 use crate::store::Lane;
 use crate::web::Shared;
@@ -14,7 +14,6 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use foldhash::HashSet;
 use std::time::Duration;
 
 const CHUNK_BYTES: usize = 8 * 1024;
@@ -36,7 +35,14 @@ pub async fn replay(
         tracing::debug!(replay = %id, "a replay cannot be read: {error:#}");
         ErrorCode::NotFound.because("this replay is damaged")
     })?;
-    let shown = without_removed(hub, replay.header().party, players).await.map_err(unavailable)?;
+    let removed = match replay.header().party {
+        Some(party) => hub.store.removed(party, &players).await.map_err(unavailable)?,
+        None => Vec::new(),
+    };
+    // Those whom the party's host or the operator has removed are not named.
+    let is_shown = |player: &PlayerId| !removed.contains(player) && !hub.scores().is_removed(*player);
+    let shown: Vec<PlayerId> = players.into_iter().filter(is_shown).collect();
+    replay.disqualify(removed);
     if replay.header().solo && shown.is_empty() {
         return Err(missing());
     }
@@ -71,17 +77,6 @@ async fn open(log: Vec<u8>) -> Result<(Replay, Vec<PlayerId>)> {
         Ok((replay, players))
     };
     tokio::task::spawn_blocking(open).await?
-}
-
-/// Leaves out those whom the operator or the party's host has removed.
-async fn without_removed(hub: &Hub, party: Option<PartyId>, mut players: Vec<PlayerId>) -> Result<Vec<PlayerId>> {
-    if let Some(party) = party {
-        let removed = HashSet::from_iter(hub.store.removed(party, &players).await?);
-        players.retain(|player| !removed.contains(player));
-    }
-    let scores = hub.scores();
-    players.retain(|&player| !scores.is_removed(player));
-    Ok(players)
 }
 
 struct Teller {

@@ -73,7 +73,7 @@ impl StandIn {
     /// A forwarded connection counts against the server's limit here too. Its own node counts it against its address.
     async fn find(&self, code: Code) -> Result<(SessionHandle, Permit), Failure> {
         let permit = self.app.accounts.admit(Account::default())?;
-        match self.app.hub.find(code).await? {
+        match self.app.hub.find(code, self.outbox.account()).await? {
             Found::Here(inbox) => Ok((SessionHandle::here(code, inbox), permit)),
             // There is never a second hop: the forwarder looks again.
             Found::Elsewhere(_) => Err(Failure::Gone),

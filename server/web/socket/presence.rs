@@ -8,7 +8,7 @@ use crate::ids::Code;
 use crate::people::Person;
 use crate::protocol::{ClientMessage, Create, Match};
 use crate::runtime::{Exit, Outbox, Role};
-use crate::session::Party;
+use crate::session::Roster;
 use crate::web::App;
 use crate::web::session_handle::{Failure, SessionHandle, refuse_directly};
 use std::sync::Arc;
@@ -39,10 +39,10 @@ impl Presence {
         if role == Role::Stand && mode.is_solo() {
             return Err(Error::bad_request(format!("play cannot be false in {}, which is for one player", mode.name)));
         }
-        let party = Party::hosted_by(greeting.person.id(), create.private == Some(true));
+        let roster = Roster::hosted_by(greeting.person.id(), create.private == Some(true));
         self.outbox.account().may_begin_round()?;
         self.outbox.account().spend(Cost::Creation)?;
-        let (code, inbox) = self.app.hub.open(party, setup).await?;
+        let (code, inbox) = self.app.hub.open(roster, setup).await?;
         self.outbox.account().tried(code, true);
         self.switch_to(SessionHandle::here(code, inbox), greeting, role).await.map_err(Failure::into_error)
     }
@@ -66,7 +66,7 @@ impl Presence {
         let account = self.outbox.account().clone();
         let mut tried = Vec::new();
         loop {
-            let code = self.app.hub.find_match(&setup, &tried, || account.spend(Cost::Creation)).await?;
+            let code = self.app.hub.matchmaker.find(&self.app.hub, &setup, &tried, &account).await?;
             account.tried(code, true);
             tried.push(code);
             let outcome = self.enter(greeting, code, Role::Play).await;

@@ -1,0 +1,168 @@
+//! What is stored of a session beside its round's log: a small JSON document with ids and no names.
+//!
+//! Every field may be missing, so a later version can add one without a new format.
+
+use super::Session;
+use super::lifecycle::{Lifecycle, Next, Pause};
+use super::roster::{Door, Member, Presence, Roster};
+use super::standings::{Standings, Total};
+use crate::engine::{Options, Phase, Player, Round, Seat};
+use crate::games;
+use crate::ids::{PartyId, PlayerId};
+use crate::people::Person;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use std::ops::Not;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Document {
+    pub party: Option<PartyId>,
+    founder: Option<PlayerId>,
+    host: Option<PlayerId>,
+    #[serde(skip_serializing_if = "Not::not")]
+    private: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    locked: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    hide_code: bool,
+    members: Vec<StoredMember>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    removed: Vec<PlayerId>,
+    rounds: u32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    standings: Vec<Total>,
+    #[serde(skip_serializing_if = "Not::not")]
+    podium: bool,
+    /// The options that the next round inherits, the seed among them.
+    #[serde(skip_serializing_if = "Options::is_empty")]
+    pub options: Options,
+    /// The round goes on as soon as someone is here.
+    #[serde(skip_serializing_if = "Not::not")]
+    interrupted: bool,
+    /// The round is over, and its points have been given.
+    #[serde(skip_serializing_if = "Not::not")]
+    finished: bool,
+    /// The store was failing when the round ended.
+    #[serde(skip_serializing_if = "Not::not")]
+    unstored: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    closed: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredMember {
+    player: Player,
+    play: bool,
+    seat: Option<Seat>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    away: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    left: bool,
+}
+
+impl Document {
+    pub fn of(Session { party, roster, standings, setup, lifecycle, .. }: &Session) -> Document {
+        let members = roster.members.iter().map(|member| StoredMember {
+            player: member.player,
+            play: member.plays,
+            seat: member.last_seat,
+            away: member.presence == Presence::Away,
+            left: member.presence == Presence::Left,
+        });
+        Document {
+            party: Some(*party),
+            founder: roster.founder,
+            host: roster.host,
+            private: roster.door.private,
+            locked: roster.door.locked,
+            hide_code: roster.door.hide_code,
+            members: members.collect(),
+            removed: roster.removed.clone(),
+            rounds: standings.rounds,
+            standings: standings.totals.clone(),
+            podium: standings.podium,
+            options: setup.options.clone(),
+            interrupted: matches!(lifecycle, Lifecycle::Countdown | Lifecycle::Paused(Pause::Interrupted)),
+            finished: matches!(lifecycle, Lifecycle::Storing(_) | Lifecycle::Over { .. }),
+            unstored: matches!(lifecycle, Lifecycle::Over { stored: false }),
+            closed: matches!(lifecycle, Lifecycle::Storing(Next::Close) | Lifecycle::Closed),
+        }
+    }
+}
+
+/// A session that has been read from the store, and is waiting for its players' names.
+pub struct StoredSession {
+    pub(super) document: Document,
+    pub(super) round: Round,
+}
+
+impl StoredSession {
+    /// Rebuilds the round from its log, which may take a while.
+    pub fn read(document: &str, log: Vec<u8>) -> anyhow::Result<StoredSession> {
+        Ok(StoredSession { document: serde_json::from_str(document)?, round: games::rebuild(log)? })
+    }
+
+    pub fn round(&self) -> &Round {
+        &self.round
+    }
+
+    /// Everyone whose name the session may show.
+    pub fn people(&self) -> Vec<PlayerId> {
+        self.players().filter(|player| player.opponent.is_none()).map(|player| player.id).collect()
+    }
+
+    fn players(&self) -> impl Iterator<Item = Player> {
+        let members = self.document.members.iter().map(|member| member.player);
+        let seated = self.round.seats().iter().map(|taken| taken.player);
+        let placed = self.document.standings.iter().map(Total::player);
+        let shown = members.chain(seated).chain(placed).unique_by(|player| player.id);
+        shown.filter(|player| !self.document.removed.contains(&player.id))
+    }
+
+    /// The roster, with every person dropped.
+    pub(super) fn roster(&self, people: &[Person]) -> Roster {
+        let document = &self.document;
+        let members = self.players().filter_map(|player| {
+            let stored = document.members.iter().find(|member| member.player.id == player.id);
+            let presence = match stored {
+                None if player.opponent.is_some() => return None,
+                None | Some(StoredMember { left: true, .. }) => Presence::Left,
+                Some(StoredMember { away: true, .. }) => Presence::Away,
+                Some(_) if player.opponent.is_some() => Presence::Here,
+                Some(_) => Presence::Dropped { grace_began: None },
+            };
+            Some(Member {
+                player,
+                person: people.iter().find(|person| person.id() == player.id).cloned(),
+                plays: stored.is_some_and(|stored| stored.play),
+                last_seat: stored.and_then(|stored| stored.seat),
+                presence,
+            })
+        });
+        Roster {
+            founder: document.founder,
+            host: document.host,
+            door: Door { private: document.private, locked: document.locked, hide_code: document.hide_code },
+            members: members.collect(),
+            removed: document.removed.clone(),
+        }
+    }
+
+    pub(super) fn standings(&self) -> Standings {
+        let document = &self.document;
+        Standings { rounds: document.rounds, totals: document.standings.clone(), podium: document.podium }
+    }
+
+    pub(super) fn lifecycle(&self) -> Lifecycle {
+        let document = &self.document;
+        match self.round.phase() {
+            _ if document.closed => Lifecycle::Closed,
+            Phase::Waiting => Lifecycle::Lobby,
+            Phase::Paused if document.interrupted => Lifecycle::Paused(Pause::Interrupted),
+            Phase::Paused => Lifecycle::Paused(Pause::Asked),
+            Phase::Over if document.finished => Lifecycle::Over { stored: !document.unstored },
+            Phase::Running | Phase::Over => Lifecycle::Running,
+        }
+    }
+}

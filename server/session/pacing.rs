@@ -1,0 +1,176 @@
+//! When a round advances, and with which moves. It knows seats, and nothing of names or the host.
+
+use super::timers::{Timer, Timers};
+use crate::config::{LOCKSTEP_PATIENCE_MS, MAX_HOLD_TICKS, MAX_LOCKSTEP_AHEAD};
+use crate::engine::{Change, Dir, Event, Millis, Round, Seat};
+use crate::error::Error;
+use crate::ids::PlayerId;
+use std::collections::{BTreeMap, VecDeque};
+
+pub enum Pacing {
+    /// Each move is played as it arrives, and the round's clock is real time.
+    OnInput(Stopwatch),
+    /// A timer advances the game, and each tick moves the round's clock.
+    Ticking,
+    /// The game ticks as soon as every seat has answered.
+    Lockstep(Answers),
+}
+
+/// Time played, which leaves out pauses.
+pub struct Stopwatch {
+    /// The time on it when it last stopped.
+    before: Millis,
+    running_since: Option<Millis>,
+}
+
+/// Each seat's choices for the coming ticks. `None` is the choice to go straight on.
+#[derive(Default)]
+pub struct Answers(BTreeMap<Seat, VecDeque<Option<Dir>>>);
+
+/// What a seat asks for.
+pub struct Move {
+    pub seat: Seat,
+    /// An opponent may choose to do nothing.
+    pub dir: Option<Dir>,
+    /// Not before the tick with this number.
+    pub tick: Option<u32>,
+}
+
+impl Pacing {
+    pub fn of(round: &Round) -> Pacing {
+        match round.game().tick_ms() {
+            None => Pacing::OnInput(Stopwatch { before: round.clock(), running_since: None }),
+            Some(_) if round.header.lockstep => Pacing::Lockstep(Answers::default()),
+            Some(_) => Pacing::Ticking,
+        }
+    }
+
+    /// Whether the game moves in ticks, rather than on each input.
+    pub fn ticks(&self) -> bool {
+        !matches!(self, Pacing::OnInput(_))
+    }
+
+    /// Whether anything happens while the players do nothing.
+    pub fn runs_by_itself(&self, round: &Round) -> bool {
+        match self {
+            Pacing::OnInput(_) => round.header.limit_ms.is_some(),
+            Pacing::Ticking => true,
+            Pacing::Lockstep(_) => !round.header.solo,
+        }
+    }
+
+    /// A player may set their first turn during the countdown.
+    pub fn takes_early_moves(&self) -> bool {
+        matches!(self, Pacing::Ticking)
+    }
+
+    /// The time on the round's clock, which never passes the round's limit.
+    pub fn clock(&self, now: Millis, round: &Round) -> Millis {
+        match self {
+            Pacing::OnInput(stopwatch) => stopwatch.elapsed(now).min(round.header.limit_ms.unwrap_or(Millis::MAX)),
+            Pacing::Ticking | Pacing::Lockstep(_) => round.clock(),
+        }
+    }
+
+    /// Play begins, or goes on after a pause.
+    pub fn start(&mut self, now: Millis, round: &Round, timers: &mut Timers) {
+        match self {
+            Pacing::OnInput(stopwatch) => {
+                stopwatch.running_since = Some(now);
+                let time_left = round.header.limit_ms.map(|limit| limit.saturating_sub(stopwatch.before));
+                timers.set(Timer::TimeLimit, time_left.map(|time_left| now + time_left));
+            }
+            Pacing::Ticking | Pacing::Lockstep(_) => timers.set(Timer::Tick, self.next_tick(now, now, round)),
+        }
+    }
+
+    /// The round has paused or ended.
+    pub fn stop(&mut self, round: &Round) {
+        if let Pacing::OnInput(stopwatch) = self {
+            *stopwatch = Stopwatch { before: round.clock(), running_since: None };
+        }
+    }
+
+    /// Plays a move, or keeps it for a tick to come.
+    pub fn take(&mut self, now: Millis, round: &mut Round, Move { seat, dir, tick }: Move) -> Result<Change, Error> {
+        let hold = match self {
+            Pacing::OnInput(_) => 0,
+            Pacing::Ticking => ticks_to_hold(tick, round)?,
+            Pacing::Lockstep(answers) => {
+                if round.game().in_play(seat) {
+                    answers.add(seat, dir)?;
+                }
+                return Ok(Change::Unseen);
+            }
+        };
+        let Some(dir) = dir else { return Ok(Change::Ignored) };
+        Ok(round.apply(self.clock(now, round), &Event::Move { seat, dir, hold }))
+    }
+
+    /// Whether the next tick need not wait for its time. `is_connected` tells who can be expected to answer.
+    pub fn is_ready(&self, round: &Round, is_connected: impl Fn(PlayerId) -> bool) -> bool {
+        let Pacing::Lockstep(answers) = self else { return false };
+        round.seats().iter().all(|taken| {
+            let is_awaited = round.game().in_play(taken.seat) && (round.header.solo || is_connected(taken.player.id));
+            !is_awaited || answers.has_one_from(taken.seat)
+        })
+    }
+
+    pub fn tick(&mut self, round: &mut Round) -> Change {
+        if let Pacing::Lockstep(Answers(answers)) = self {
+            for (&seat, choices) in answers {
+                if let Some(dir) = choices.pop_front().flatten() {
+                    round.apply(round.clock(), &Event::Move { seat, dir, hold: 0 });
+                }
+            }
+        }
+        round.apply(round.clock(), &Event::Tick)
+    }
+
+    /// The latest time for the tick after the one that was `due`.
+    pub fn next_tick(&self, now: Millis, due: Millis, round: &Round) -> Option<Millis> {
+        match self {
+            Pacing::OnInput(_) => None,
+            Pacing::Ticking => {
+                let tick_ms = round.game().tick_ms()?;
+                // A small delay is made up, so that the pace holds. Making up a stall would run a snake into a wall.
+                let stalled = now - due > tick_ms / 2;
+                Some(if stalled { now } else { due } + tick_ms)
+            }
+            // A lone bot may sit at a breakpoint for ever.
+            Pacing::Lockstep(_) if round.header.solo => None,
+            Pacing::Lockstep(_) => Some(now + LOCKSTEP_PATIENCE_MS),
+        }
+    }
+}
+
+/// How many ticks after the next one a turn that names `tick` is to be played.
+fn ticks_to_hold(tick: Option<u32>, round: &Round) -> Result<u8, Error> {
+    let hold = tick.map_or(0, |tick| u64::from(tick).saturating_sub(round.ticks() + 1));
+    if hold >= MAX_HOLD_TICKS {
+        return Err(Error::bad_request(format!("tick may be at most {MAX_HOLD_TICKS} ahead of the last diff")));
+    }
+    Ok(hold as u8)
+}
+
+impl Stopwatch {
+    fn elapsed(&self, now: Millis) -> Millis {
+        self.before + self.running_since.map_or(0, |since| now.saturating_sub(since))
+    }
+}
+
+impl Answers {
+    fn add(&mut self, seat: Seat, choice: Option<Dir>) -> Result<(), Error> {
+        let choices = self.0.entry(seat).or_default();
+        if choices.len() >= MAX_LOCKSTEP_AHEAD {
+            let limit = format!("in lockstep a seat may be at most {MAX_LOCKSTEP_AHEAD} moves ahead");
+            return Err(Error::bad_request(limit));
+        }
+        choices.push_back(choice);
+        Ok(())
+    }
+
+    fn has_one_from(&self, seat: Seat) -> bool {
+        self.0.get(&seat).is_some_and(|choices| !choices.is_empty())
+    }
+}

@@ -1,0 +1,166 @@
+//! Everything that can happen to a session from outside.
+
+use super::lifecycle::{Lifecycle, Next, Pause};
+use super::pacing::Move;
+use super::timers::Timer;
+use super::{Advice, Session, commands};
+use crate::config::{AUDIENCE_NOTICE_MS, BUSY_SESSION};
+use crate::engine::Millis;
+use crate::error::{Error, ErrorCode};
+use crate::ids::PlayerId;
+use crate::people::Person;
+use crate::protocol::{ClientMessage, ServerMessage};
+
+/// The right to make one thing happen, at one time. Any step may end the round, so each method uses the step up, and
+/// [`Session::step`] gives no other until the results are stored.
+pub struct Step<'a> {
+    session: &'a mut Session,
+    now: Millis,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Answer {
+    Done,
+    /// The move changed nothing.
+    Blocked,
+}
+
+impl Step<'_> {
+    pub(super) fn new(session: &mut Session, now: Millis) -> Step<'_> {
+        Step { session, now }
+    }
+
+    /// A message from a member. An error means that nothing has changed.
+    pub fn command(self, from: PlayerId, message: ClientMessage) -> Result<Answer, Error> {
+        let Step { session, now } = self;
+        let ClientMessage::Move(turn) = message else {
+            commands::carry_out(session, now, from, message)?;
+            return Ok(Answer::Done);
+        };
+        let Some(taken) = session.round.seat_of(from).filter(|taken| !taken.left) else {
+            return Err(ErrorCode::NotSeated.because("you have no seat in this round"));
+        };
+        let answer = session.take_move(now, Move { seat: taken.seat, dir: Some(turn.dir), tick: turn.tick })?;
+        session.tick_if_ready(now);
+        Ok(answer)
+    }
+
+    /// Someone whom the session [admits](Session::admits) arrives or comes back. `plays` matters only on arrival.
+    pub fn join(self, person: Person, bot: bool, plays: bool) {
+        let Step { session, now } = self;
+        let is_first = session.roster.members.is_empty();
+        session.roster.join(person, bot, plays, session.setup.mode.max_seats);
+        if is_first {
+            // There is nobody to tell, so the first snapshot has `seq` 0.
+            return session.arrange_unannounced(now);
+        }
+        // A solo player's old connection may still look open. Their new one needs a countdown all the same.
+        if session.round.header.solo {
+            session.interrupt(now);
+        }
+        someone_came_or_went(session, now);
+        if matches!(session.lifecycle, Lifecycle::Paused(Pause::Interrupted)) {
+            session.count_down(now);
+        }
+    }
+
+    /// The member's connection has gone. Dropping is not leaving: their seat is kept for a while.
+    pub fn disconnect(self, id: PlayerId) {
+        let Step { session, now } = self;
+        session.roster.disconnect(id);
+        someone_came_or_went(session, now);
+    }
+
+    pub fn leave(self, id: PlayerId) {
+        let Step { session, now } = self;
+        session.roster.leave(id);
+        if session.roster.people().next().is_none() {
+            // A party outlasts its guests, so that its founder can come back to the same code and points.
+            let is_guest = !session.round.header.solo && session.roster.founder.is_some_and(|founder| founder != id);
+            session.end_round(now, if is_guest { Next::Results } else { Next::Close });
+        }
+        someone_came_or_went(session, now);
+    }
+
+    /// A member has a new name.
+    pub fn rename(self) {
+        someone_came_or_went(self.session, self.now);
+    }
+
+    /// A player missed a ping that they had promised. Only a solo round pauses for that, until `resume` or `join`.
+    pub fn fall_silent(self) {
+        if self.session.round.header.solo {
+            self.session.interrupt(self.now);
+        }
+    }
+
+    /// The server is stopping.
+    pub fn interrupt(self) {
+        self.session.interrupt(self.now);
+    }
+
+    /// Nobody has come back in time. A round in progress ends, and counts.
+    pub fn close(self) {
+        self.session.end_round(self.now, Next::Close);
+    }
+
+    /// Plays the opponents' moves as anyone's are played, unless the game has moved on.
+    pub fn advise(self, advice: Advice) {
+        let Step { session, now } = self;
+        for (seat, dir) in session.thinking.accept(advice, &session.round) {
+            // A person may have taken the seat since the question.
+            if session.round.seat(seat).is_some_and(|taken| taken.player.opponent.is_some()) {
+                // A refusal means only that the move came too late.
+                _ = session.take_move(now, Move { seat, dir, tick: None });
+            }
+        }
+        session.tick_if_ready(now);
+    }
+
+    /// The connections have changed: so many are watching, and someone may want a whole state in place of each diff.
+    pub fn count_audience(self, spectators: usize, whole_states: bool) {
+        let Step { session, now } = self;
+        session.announcer.whole_states = whole_states;
+        if session.announcer.spectators != spectators {
+            session.announcer.spectators = spectators;
+            session.changes.listing = true;
+            session.timers.ensure(Timer::SpectatorCount, now + AUDIENCE_NOTICE_MS);
+        }
+    }
+
+    /// Slows the round down: no tick comes, and no opponent is asked for a move, before `until`.
+    pub fn hold_back(self, until: Millis) {
+        self.session.timers.hold_back(until);
+    }
+
+    /// Does the first thing that is due, if anything is.
+    pub fn wake(self) {
+        let Step { session, now } = self;
+        let Some((timer, due)) = session.timers.take_due(now) else { return };
+        match timer {
+            Timer::Tick => session.tick(now, due),
+            Timer::TimeLimit => session.end_round(now, Next::Results),
+            Timer::Countdown => session.play(now),
+            Timer::Opponents => session.ask_opponents_on_beat(now),
+            Timer::NextRound => session.start_next_match(now),
+            Timer::Grace => session.settle(now),
+            Timer::Announcement => session.announce_changes(now),
+            Timer::SpectatorCount => {
+                session.announcer.send(&ServerMessage::Audience { spectators: session.announcer.spectators });
+            }
+            Timer::Lull => session.look_for_lull(now),
+        }
+    }
+}
+
+/// Anyone can cause these, and many at once, so a busy session announces them together.
+fn someone_came_or_went(session: &mut Session, now: Millis) {
+    if !session.roster.is_anyone_here() {
+        session.interrupt(now);
+    }
+    if session.roster.members.len() > BUSY_SESSION {
+        session.settle_and_announce_later(now);
+    } else {
+        session.settle(now);
+    }
+}
