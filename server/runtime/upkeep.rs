@@ -2,7 +2,6 @@
 
 use super::health::Duty;
 use super::news::Follower;
-use super::{Command, Found, Hub, committer, naming};
 use super::{Command, Found, Hub, committer, naming, pruning};
 use crate::accounts::Account;
 use crate::config::{COMMIT_GAP, EXPIRY_SWEEP, NODE_HEARTBEAT, SHUTDOWN_PATIENCE};
