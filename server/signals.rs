@@ -19,7 +19,6 @@ mod unix {
     impl StopSignals {
         pub fn listen() -> io::Result<StopSignals> {
             // Past a file-size limit the write should fail, as on a full disk, and not end the process.
-            #[cfg(target_os = "linux")]
             drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
             let mut signals = vec![signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?];
             if !ignores_hangup() {
