@@ -27,6 +27,7 @@ export type Anything =
   | Level
   | Listing
   | Me
+  | Measure
   | Mode
   | Moment
   | Obstacle
@@ -36,6 +37,7 @@ export type Anything =
   | Played
   | Profile
   | Reason
+  | ResultDetails
   | Row
   | SeatResult
   | SeatView
@@ -134,6 +136,10 @@ export type ServerMessage =
       type: "snapshot";
     })
   | {
+      /**
+       * The seats whose place has changed.
+       */
+      places?: [unknown, unknown][];
       seq: number;
       type: "diff";
     }
@@ -146,6 +152,7 @@ export type ServerMessage =
       type: "status";
     }
   | {
+      places?: [unknown, unknown][];
       players: SeatView[];
       seq: number;
       type: "players";
@@ -278,12 +285,20 @@ export type FromClient =
       type: "remove";
     }
   | {
+      hide_code?: boolean;
       locked?: boolean;
       private?: boolean;
       type: "door";
     }
   | {
+      /**
+       * `false` takes it down again.
+       */
+      show?: boolean;
       type: "podium";
+    }
+  | {
+      type: "close";
     };
 
 export interface Benched {
@@ -466,6 +481,18 @@ export interface LanAddress {
  * A public session, as `GET /sessions` shows it.
  */
 export interface Listing {
+  /**
+   * It is counting down, or something has moved in the last ten seconds.
+   */
+  active: boolean;
+  /**
+   * It is active, and the runner-up is near the leader.
+   */
+  close: boolean;
+  /**
+   * How many newcomers can.
+   */
+  free_seats: number;
   game: string;
   matched: boolean;
   mode: string;
@@ -485,6 +512,10 @@ export interface SeatView {
   left?: boolean;
   name: string;
   opponent?: Level;
+  /**
+   * Out of the places and the results: removed by the host, or an opponent that gave way to a person.
+   */
+  removed?: boolean;
   seat: number;
 }
 export interface Me {
@@ -511,8 +542,27 @@ export interface Unfinished {
   score: number;
   session: Code;
 }
+export interface Measure {
+  name: string;
+  /**
+   * `null` beats any number.
+   */
+  value: number | null;
+}
 export interface PartyView {
   bench: Benched[];
+  /**
+   * Whoever opened the session. Any other host is standing in for them.
+   */
+  founder: Id | null;
+  /**
+   * The last few who have left or been away for long, so that the host can still remove them.
+   */
+  gone?: Identity[];
+  /**
+   * Screens should not show the code.
+   */
+  hide_code?: boolean;
   host: Id | null;
   locked: boolean;
   matched: boolean;
@@ -546,10 +596,23 @@ export interface Profile {
   player: Identity;
   recent: Played[];
 }
+/**
+ * A score's details, and any feat of a contest.
+ */
+export interface ResultDetails {
+  [k: string]: number;
+}
 export interface SeatResult {
-  details: Details;
+  details: ResultDetails;
   place: number;
   points?: number;
+  /**
+   * What decided the place.
+   *
+   * @minItems 2
+   * @maxItems 2
+   */
+  ranking?: [Measure, Measure];
   score: number;
   seat: number;
 }
@@ -562,6 +625,10 @@ export interface Snapshot {
     [k: string]: unknown;
   };
   party?: PartyView;
+  /**
+   * Each seat's place, the best first, in a mode for several players.
+   */
+  places?: [unknown, unknown][];
   players: SeatView[];
   ranked: boolean;
   remaining_ms?: number;
@@ -597,6 +664,10 @@ export interface StateSnake {
   food: [number, number][];
   height: number;
   margin?: number;
+  /**
+   * The dead come back after this many ticks. Without it, they stay out.
+   */
+  respawn_ticks?: number;
   snakes: Snake[];
   tick: number;
   tick_ms: number;
