@@ -235,7 +235,8 @@ impl Roster {
 
     /// A solo round is for the one person who is present, and they play.
     pub(super) fn go_solo(&mut self) {
-        self.members.retain(|member| !member.is_opponent() && member.is_present());
+        self.members.retain(|member| !member.is_opponent());
+        self.give_up_on_the_away();
         for member in &mut self.members {
             member.plays = true;
         }
