@@ -14,12 +14,12 @@ use std::time::Duration;
 
 pub struct SessionHandle {
     pub code: Code,
-    place: Place,
+    owner: Owner,
 }
 
-enum Place {
-    Here(Inbox),
-    Elsewhere(Channel),
+enum Owner {
+    ThisNode(Inbox),
+    OtherNode(Channel),
 }
 
 /// Who enters a session, and how.
@@ -56,7 +56,7 @@ impl Failure {
 
 impl SessionHandle {
     pub fn here(code: Code, inbox: Inbox) -> SessionHandle {
-        SessionHandle { code, place: Place::Here(inbox) }
+        SessionHandle { code, owner: Owner::ThisNode(inbox) }
     }
 
     /// Finds a session for an address, which may guess wrong only so often.
@@ -72,18 +72,18 @@ impl SessionHandle {
             Err(error) if error.code == ErrorCode::NoSuchSession => account.tried(code, false),
             Err(_) => {}
         }
-        let place = match found? {
-            Found::Here(inbox) => Place::Here(inbox),
-            Found::Elsewhere(node) => Place::Elsewhere(Channel::open(app, node, code, account).await?),
+        let owner = match found? {
+            Found::Here(inbox) => Owner::ThisNode(inbox),
+            Found::Elsewhere(node) => Owner::OtherNode(Channel::open(app, node, code, account).await?),
         };
-        Ok(SessionHandle { code, place })
+        Ok(SessionHandle { code, owner })
     }
 
     /// Asks whether this player would be let in.
     pub async fn knock(&mut self, player: PlayerId) -> Result<(), Failure> {
-        match &mut self.place {
-            Place::Here(inbox) => inbox.ask(|reply| Command::Knock(player, reply)).await.ok_or(Failure::Gone)??,
-            Place::Elsewhere(channel) => _ = channel.ask(Request::Knock(player)).await?,
+        match &mut self.owner {
+            Owner::ThisNode(inbox) => inbox.ask(|reply| Command::Knock(player, reply)).await.ok_or(Failure::Gone)??,
+            Owner::OtherNode(channel) => _ = channel.ask(Request::Knock(player)).await?,
         }
         Ok(())
     }
@@ -91,13 +91,13 @@ impl SessionHandle {
     /// From here on the session writes to `outbox`, beginning with a snapshot.
     pub async fn enter(&mut self, outbox: &Arc<Outbox>, entrant: Entrant) -> Result<(), Failure> {
         let Entrant { person, bot, role, whole_states } = entrant;
-        match &mut self.place {
-            Place::Here(inbox) => {
+        match &mut self.owner {
+            Owner::ThisNode(inbox) => {
                 let outbox = outbox.clone();
                 let enter = |reply| Command::Enter(Entry { outbox, person, bot, role, whole_states, reply });
                 inbox.ask(enter).await.ok_or(Failure::Gone)??;
             }
-            Place::Elsewhere(channel) => {
+            Owner::OtherNode(channel) => {
                 channel.deliver_to(outbox.clone());
                 channel.ask(Request::Enter { who: Introduction::of(&person), bot, role, whole_states }).await?;
             }
@@ -107,26 +107,26 @@ impl SessionHandle {
 
     /// Returns once the session will write nothing more to `outbox`.
     pub async fn exit(&mut self, outbox: &Arc<Outbox>, how: Exit) -> Result<(), Failure> {
-        match &mut self.place {
-            Place::Here(inbox) => {
+        match &mut self.owner {
+            Owner::ThisNode(inbox) => {
                 inbox.ask(|done| Command::Exit(outbox.clone(), how, done)).await.ok_or(Failure::Gone)?
             }
-            Place::Elsewhere(channel) => _ = channel.ask(Request::Exit(how)).await?,
+            Owner::OtherNode(channel) => _ = channel.ask(Request::Exit(how)).await?,
         }
         Ok(())
     }
 
     /// A move, or any other message that the session answers itself.
     pub async fn pass_on(&mut self, hub: &Hub, outbox: &Arc<Outbox>, message: ClientMessage) -> Result<(), Failure> {
-        match &mut self.place {
-            Place::Here(inbox) => {
+        match &mut self.owner {
+            Owner::ThisNode(inbox) => {
                 // The session charges each move's bytes on its own node, so that is where the next one waits for them.
                 if let ClientMessage::Move(_) = message {
-                    slow_down(hub, outbox.account().charge(Cost::Stored(0))).await;
+                    slow_down(hub, outbox.account().wait_for(Cost::Stored(0))).await;
                 }
                 tell(inbox, Command::Message(outbox.clone(), message)).await
             }
-            Place::Elsewhere(channel) => {
+            Owner::OtherNode(channel) => {
                 let json = serde_json::to_string(&message).expect("a message is plain data");
                 channel.tell(Request::Message(json)).await
             }
@@ -135,9 +135,9 @@ impl SessionHandle {
 
     /// Sends an error by way of the session, so that it keeps its place among the answers to moves.
     pub async fn refuse(&mut self, hub: &Hub, outbox: &Arc<Outbox>, error: Error) {
-        let told = match &mut self.place {
-            Place::Here(inbox) => tell(inbox, Command::Refuse(outbox.clone(), error.clone())).await,
-            Place::Elsewhere(channel) => channel.tell(Request::Refuse(error.clone())).await,
+        let told = match &mut self.owner {
+            Owner::ThisNode(inbox) => tell(inbox, Command::Refuse(outbox.clone(), error.clone())).await,
+            Owner::OtherNode(channel) => channel.tell(Request::Refuse(error.clone())).await,
         };
         if told.is_err() {
             refuse_directly(hub, outbox, &error);
@@ -145,25 +145,25 @@ impl SessionHandle {
     }
 
     /// This person has a new name.
-    pub async fn rename(&mut self, person: Person) {
-        _ = match &mut self.place {
-            Place::Here(inbox) => tell(inbox, Command::Rename).await,
-            Place::Elsewhere(channel) => channel.tell(Request::Rename(Introduction::of(&person))).await,
+    pub async fn rename(&mut self, person: &Person) {
+        _ = match &mut self.owner {
+            Owner::ThisNode(inbox) => tell(inbox, Command::Rename).await,
+            Owner::OtherNode(channel) => channel.tell(Request::Rename(Introduction::of(person))).await,
         };
     }
 
     /// The connection has missed a ping that it had promised.
     pub async fn fall_silent(&mut self, outbox: &Arc<Outbox>) {
-        _ = match &mut self.place {
-            Place::Here(inbox) => tell(inbox, Command::Silent(outbox.clone())).await,
-            Place::Elsewhere(channel) => channel.tell(Request::Silent).await,
+        _ = match &mut self.owner {
+            Owner::ThisNode(inbox) => tell(inbox, Command::Silent(outbox.clone())).await,
+            Owner::OtherNode(channel) => channel.tell(Request::Silent).await,
         };
     }
 
     pub async fn standings(&mut self) -> Result<Standings, Failure> {
-        match &mut self.place {
-            Place::Here(inbox) => inbox.ask(Command::Standings).await.ok_or(Failure::Gone),
-            Place::Elsewhere(channel) => match channel.ask(Request::Standings).await? {
+        match &mut self.owner {
+            Owner::ThisNode(inbox) => inbox.ask(Command::Standings).await.ok_or(Failure::Gone),
+            Owner::OtherNode(channel) => match channel.ask(Request::Standings).await? {
                 Answer::Standings(json) => serde_json::from_str(&json).map_err(|_| Failure::Gone),
                 Answer::Done => Err(Failure::Gone),
             },

@@ -3,7 +3,9 @@
 use crate::Place;
 use crate::support::programs::free_address;
 use crate::support::*;
+use futures_util::StreamExt;
 use futures_util::future::join_all;
+use gridcade::config::{Config, Rate};
 use gridcade::ids::Code;
 use rustix::process::Signal;
 use std::net::SocketAddr;
@@ -103,6 +105,83 @@ async fn a_long_burst_is_answered_as_it_is_on_the_owner() {
     let round = ["blocked", "bad_request", "snapshot", "bad_request", "no_such_session", "blocked", "wrong_status"];
     assert_eq!(direct[..round.len()], round);
     assert_eq!(forwarded, direct);
+}
+
+/// Someone at this address, as a proxy on loopback would report it.
+async fn player_at(node: &Server, address: &str) -> Client {
+    let mut client = Client::connect(node.0, &[("x-forwarded-for", address)]).await.unwrap();
+    client.hello(json!({})).await;
+    client
+}
+
+#[tokio::test]
+async fn the_owner_charges_a_forwarded_address_and_holds_back_only_its_channel() {
+    const GREEDY: &str = "192.0.2.1";
+    const HONEST: &str = "192.0.2.2";
+    let valkey = Place::new().await;
+    let mut config = Config { trusted_proxies: vec!["127.0.0.0/8".parse().unwrap()], ..Config::default() };
+    let forwarder = Server::at(&valkey.url(), config.clone()).await;
+    // Only on the owner, an address can store a few hundred moves, and then no more for as long as this test runs.
+    let allowance = &mut config.limits.per_address.as_mut().unwrap().stored_in_a_day;
+    allowance.address = Rate { burst: 1000, per_second: 0.001 };
+    allowance.connection = allowance.address;
+    let owner = Server::at(&valkey.url(), config).await;
+
+    let mut players = Vec::new();
+    for (hosts_address, address) in [("192.0.2.11", GREEDY), ("192.0.2.12", HONEST)] {
+        let mut host = player_at(&owner, hosts_address).await;
+        let mut player = player_at(&forwarder, address).await;
+        host.create("2048", "race", json!({"size": 8})).await;
+        player.join(&host.session).await;
+        host.say("start").await;
+        players.push((host, player));
+    }
+    let [(_, greedy), (_, honest)] = &mut players[..] else { unreachable!() };
+    greedy.status("running").await;
+    honest.status("running").await;
+
+    for dir in ["left", "down", "right", "up"].into_iter().cycle().take(1200) {
+        greedy.send(json!({"type": "move", "dir": dir})).await;
+    }
+    let slowed = r#"refusals_total{cause="slowed"}"#;
+    eventually("the owner holds a move back", async || (owner.metric(slowed).await > 0.0).then_some(())).await;
+    honest.slide_until(100).await;
+
+    let create = json!({"type": "create", "game": "2048"});
+    assert_eq!(player_at(&owner, GREEDY).await.ask(create.clone(), "error").await["code"], "rate_limited");
+    player_at(&owner, HONEST).await.ask(create, "snapshot").await;
+}
+
+#[tokio::test]
+async fn a_slow_reader_of_whole_states_skips_some_and_catches_up() {
+    const TICKS: u64 = 12_000;
+    let valkey = Place::new().await;
+    let [owner, forwarder] = [node(&valkey, &["--no-limits"]), node(&valkey, &["--no-limits"])];
+    let mut ada = owner.player("Ada").await;
+    ada.begin("snake", "classic", json!({"lockstep": true, "wrap": true, "height": 128, "seed": "s"})).await;
+    let mut slow = forwarder.hello(json!({"diffs": false})).await;
+    slow.watch(&ada.session).await;
+    let mut neighbour = forwarded_player(&owner, &forwarder, json!({})).await;
+    for last in (100..=TICKS).step_by(100) {
+        for _ in 0..100 {
+            ada.send(json!({"type": "move", "dir": "right"})).await;
+        }
+        ada.until(|message| message["tick"] == last).await;
+        // The link is not held up, and this keeps Ada from running far ahead of it.
+        neighbour.sync().await;
+    }
+    // Read raw, because the test client insists on every number in turn.
+    let mut states = 0;
+    loop {
+        let frame = tokio::time::timeout(PATIENCE, slow.socket.next()).await.unwrap().unwrap().unwrap();
+        assert!(!frame.is_close(), "{frame:?}");
+        let message: Value = serde_json::from_slice(&frame.into_data()).unwrap_or_default();
+        states += 1;
+        if message["state"]["tick"] == TICKS {
+            break;
+        }
+    }
+    assert!(states < TICKS, "none was skipped");
 }
 
 fn stop_reading(client: &Client) {

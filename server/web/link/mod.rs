@@ -1,20 +1,21 @@
 //! Links: the sockets between nodes.
 //!
 //! A connection whose session is on another node stays where it is. Its node, the forwarder, opens a channel for it
-//! on its one link to the owner. There a stand-in takes the connection's part, so a session cannot tell the two kinds
-//! apart.
+//! on its one link to the owner. There a `ForwardedConnection` does all that the connection would do, so a session
+//! cannot tell the two kinds apart.
 //!
 //! ```text
-//! connection → SessionHandle → Channel ══ link ══ stand-in → SessionHandle → session
-//!     outbox ←──────────────── Link    ══ link ══ outbox ←───────────────────┘
+//!            on the forwarder                               on the owner
+//! Connection → SessionHandle → Channel ══ link ══ ForwardedConnection → SessionHandle → session
+//!     Outbox ←─────────────────── Link ══ link ══ Outbox ←──────────────────────────────────┘
 //! ```
 
 mod batches;
 mod channel;
+mod forwarded;
 mod forwarder;
 mod messages;
 mod owner;
-mod stand_in;
 
 pub use channel::Channel;
 pub use messages::{Answer, Introduction, Request};

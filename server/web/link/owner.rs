@@ -1,8 +1,8 @@
-//! The owner's end of a link: `GET /link`, and handing each channel's requests to its stand-in.
+//! The owner's end of a link: `GET /link`, and handing each channel's requests to its task.
 
 use super::batches::{self, NextBatch, Socket};
+use super::forwarded::ForwardedConnection;
 use super::messages::{ChannelId, Request, ToOwner, VERSION, VERSION_HEADER, WINDOW};
-use super::stand_in::StandIn;
 use crate::accounts::Account;
 use crate::config::LINK_BATCH_BYTES;
 use crate::error::{Error, ErrorCode};
@@ -79,7 +79,7 @@ struct Channels {
     open: HashMap<ChannelId, OpenChannel>,
 }
 
-/// When this is dropped, the stand-in finishes its requests and drops out of its session.
+/// When this is dropped, the channel's task finishes its requests and drops out of its session.
 struct OpenChannel {
     requests: mpsc::Sender<Request>,
     outbox: Arc<Outbox>,
@@ -91,10 +91,13 @@ impl Channels {
         match message {
             ToOwner::Open { channel, code, address } => {
                 let account = address.map_or_else(Account::default, |address| self.app.accounts.open(address));
-                let stand_in = StandIn::new(self.app.clone(), self.outgoing.clone(), channel, account);
+                let connection = ForwardedConnection::new(self.app.clone(), self.outgoing.clone(), channel, account);
                 let (requests, queue) = mpsc::channel(WINDOW);
-                self.open.insert(channel, OpenChannel { requests, outbox: stand_in.outbox.clone() });
-                spawn_in(tracing::debug_span!("channel", id = channel), async move { stand_in.run(code, queue).await });
+                self.open.insert(channel, OpenChannel { requests, outbox: connection.outbox.clone() });
+                spawn_in(
+                    tracing::debug_span!("channel", id = channel),
+                    async move { connection.run(code, queue).await },
+                );
             }
             ToOwner::Request { channel, request } => {
                 if let Some(open) = self.open.get_mut(&channel)

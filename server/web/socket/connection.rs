@@ -1,7 +1,7 @@
 //! One connection's task: it reads frames at a fair pace, acts on each message, and closes with the right code.
 
 use super::greeting::Greeting;
-use super::presence::Presence;
+use super::whereabouts::Whereabouts;
 use crate::accounts::Cost;
 use crate::config::{CLOSING_PATIENCE, HEAVY_MESSAGE_COST, LIGHT_MESSAGE_BYTES};
 use crate::error::{Error, ErrorCode};
@@ -29,7 +29,7 @@ pub struct Connection {
     outbox: Arc<Outbox>,
     /// `None` until `hello`.
     greeting: Option<Greeting>,
-    presence: Presence,
+    whereabouts: Whereabouts,
     /// When `hello` is due, and from then on the next heartbeat.
     check_at: Instant,
     heard_since_check: bool,
@@ -45,7 +45,7 @@ impl Connection {
         app.sockets.add(&outbox);
         Connection {
             greeting: None,
-            presence: Presence::new(app.clone(), outbox.clone()),
+            whereabouts: Whereabouts::new(app.clone(), outbox.clone()),
             check_at: Instant::now() + app.config.limits.handshake,
             heard_since_check: true,
             promised_by: None,
@@ -104,7 +104,7 @@ impl Connection {
                     Err(error) => Err(error),
                 };
                 if let Err(error) = outcome {
-                    self.presence.refuse(error).await;
+                    self.whereabouts.refuse(error).await;
                 }
                 Ok(())
             }
@@ -133,25 +133,25 @@ impl Connection {
             return Box::pin(self.greet(message)).await;
         };
         // Entering takes a large future. Boxed apart, it adds nothing to the box that every move is handled in.
-        let presence = &mut self.presence;
+        let whereabouts = &mut self.whereabouts;
         match message {
             ClientMessage::Hello(_) => Err(Error::bad_request("hello comes once; send rename to change your name")),
             ClientMessage::Rename(rename) => {
                 greeting.rename(&self.app, self.outbox.account(), &rename.name)?;
                 greeting.send_welcome(&self.app, &self.outbox);
-                presence.rename(greeting.person.clone()).await;
+                whereabouts.rename(&greeting.person).await;
                 Ok(())
             }
-            ClientMessage::Create(create) => Box::pin(presence.create(greeting, *create)).await,
-            ClientMessage::Match(wish) => Box::pin(presence.quick_match(greeting, *wish)).await,
+            ClientMessage::Create(create) => Box::pin(whereabouts.create(greeting, *create)).await,
+            ClientMessage::Match(wish) => Box::pin(whereabouts.quick_match(greeting, *wish)).await,
             ClientMessage::Join(target) => {
-                Box::pin(presence.enter(greeting, target.session.parse()?, Role::Play)).await
+                Box::pin(whereabouts.enter(greeting, target.session.parse()?, Role::Play)).await
             }
             ClientMessage::Watch(target) => {
-                Box::pin(presence.enter(greeting, target.session.parse()?, Role::Watch)).await
+                Box::pin(whereabouts.enter(greeting, target.session.parse()?, Role::Watch)).await
             }
-            ClientMessage::Leave(_) => presence.exit(Exit::Leave).await,
-            for_the_session => presence.pass_on(for_the_session).await,
+            ClientMessage::Leave(_) => whereabouts.exit(Exit::Leave).await,
+            for_the_session => whereabouts.pass_on(for_the_session).await,
         }
     }
 
@@ -186,7 +186,7 @@ impl Connection {
         let now = Instant::now();
         if self.promised_by.is_some_and(|promised_by| promised_by <= now) {
             self.promised_by = None;
-            self.presence.fall_silent().await;
+            self.whereabouts.fall_silent().await;
         }
         if now < self.check_at {
             return Ok(());
@@ -208,7 +208,7 @@ impl Connection {
             self.app.hub.metrics.refuse(fault);
         }
         self.outbox.close(farewell);
-        _ = self.presence.exit(Exit::Drop).await;
+        _ = self.whereabouts.exit(Exit::Drop).await;
         _ = timeout(CLOSING_PATIENCE, self.send_last_bytes(farewell)).await;
     }
 

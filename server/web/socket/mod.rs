@@ -2,7 +2,7 @@
 
 mod connection;
 mod greeting;
-mod presence;
+mod whereabouts;
 
 use super::listener::Arrival;
 use super::{Shared, handshake};

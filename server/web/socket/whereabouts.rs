@@ -16,16 +16,16 @@ use std::sync::Arc;
 /// A session can fill, close or leave memory between being found and being entered.
 const ENTRY_TRIES: usize = 8;
 
-pub struct Presence {
+pub struct Whereabouts {
     app: Arc<App>,
     outbox: Arc<Outbox>,
     /// The session that was last entered. It may have dismissed the connection since, and then refuses its messages.
     session: Option<SessionHandle>,
 }
 
-impl Presence {
-    pub fn new(app: Arc<App>, outbox: Arc<Outbox>) -> Presence {
-        Presence { app, outbox, session: None }
+impl Whereabouts {
+    pub fn new(app: Arc<App>, outbox: Arc<Outbox>) -> Whereabouts {
+        Whereabouts { app, outbox, session: None }
     }
 
     pub async fn create(&mut self, greeting: &Greeting, create: Create) -> Result<(), Error> {
@@ -134,7 +134,7 @@ impl Presence {
         }
     }
 
-    pub async fn rename(&mut self, person: Person) {
+    pub async fn rename(&mut self, person: &Person) {
         if let Some(session) = &mut self.session {
             session.rename(person).await;
         }

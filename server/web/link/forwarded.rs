@@ -14,7 +14,7 @@ use futures_util::StreamExt;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-pub struct StandIn {
+pub struct ForwardedConnection {
     app: Arc<App>,
     outgoing: Arc<NextBatch>,
     channel: ChannelId,
@@ -38,13 +38,13 @@ impl Relay for ChannelOutput {
     }
 }
 
-impl StandIn {
-    pub fn new(app: Arc<App>, outgoing: Arc<NextBatch>, channel: ChannelId, account: Account) -> StandIn {
+impl ForwardedConnection {
+    pub fn new(app: Arc<App>, outgoing: Arc<NextBatch>, channel: ChannelId, account: Account) -> ForwardedConnection {
         let outbox = Outbox::relayed(ChannelOutput { outgoing: outgoing.clone(), channel }, account);
-        StandIn { app, outgoing, channel, outbox }
+        ForwardedConnection { app, outgoing, channel, outbox }
     }
 
-    /// Its steps are boxed, so that a stand-in is small while it waits.
+    /// Its steps are boxed, so that the task is small while it waits.
     pub async fn run(&self, code: Code, mut requests: mpsc::Receiver<Request>) {
         let (mut session, _permit) = match Box::pin(self.find(code)).await {
             Ok(found) => found,
@@ -97,7 +97,7 @@ impl StandIn {
             Request::CatchUp => Ok(Answer::Done),
             Request::Message(json) => return self.pass_on(session, &json).await,
             Request::Refuse(error) => return session.refuse(hub, outbox, error).await,
-            Request::Rename(who) => return session.rename(who.into_person(hub).await).await,
+            Request::Rename(who) => return session.rename(&who.into_person(hub).await).await,
             Request::Silent => return session.fall_silent(outbox).await,
         };
         self.answer(answer).await;
@@ -120,6 +120,8 @@ impl StandIn {
             // The session will be back on another node. The link's closing says so, once everything is stored.
             return;
         }
+        // A session may answer while its snapshot is still queued.
+        self.outbox.flush(&[]);
         self.outbox.drained().await;
         self.pass_on_closing();
         self.outgoing.add_when_room(&ToForwarder::Answer { channel: self.channel, answer }).await;
