@@ -53,7 +53,8 @@ export function createView(el, host) {
   let frame = 0;
   let wonByLastMove = false;
   const ranking = setInterval(rank, RANK_MS);
-  const resizing = new ResizeObserver(fitWall);
+  // A layout inside the callback is an observer loop to Safari, so it waits for the next frame.
+  const resizing = new ResizeObserver(() => requestAnimationFrame(fitWall));
   resizing.observe(wall);
 
   /**

@@ -40,8 +40,9 @@ class SnakeView {
   /** @param {HTMLElement} el @param {ViewHost} host */
   constructor(el, host) {
     this.#state = newState(host);
-    this.#resizing = new ResizeObserver(() => {
-      this.#painter.resize(el.clientWidth, el.clientHeight);
+    this.#resizing = new ResizeObserver(([{ contentRect }]) => {
+      // Measuring `el` here would force a layout, which Safari reports as an observer loop.
+      this.#painter.resize(Math.round(contentRect.width), Math.round(contentRect.height));
       this.#wake();
     });
     this.#resizing.observe(el);

@@ -11,7 +11,10 @@ export function withQuery(path, query) {
   return String(given) ? `${path}?${given}` : path;
 }
 
-/** Its JSON. A refusal is thrown as an error with the server's `code`. @type {(response: Response) => Promise<unknown>} */
+/**
+ * Its JSON. A refusal is thrown as an error with the server's `code`.
+ * @type {(response: Response) => Promise<unknown>}
+ */
 export async function readAnswer(response) {
   const body = await response.json();
   if (!response.ok) throw Object.assign(new Error(body.message), { code: body.code });

@@ -43,7 +43,10 @@ export function finish(context, { view, best }) {
   return { el };
 }
 
-/** Where the score stands on the leaderboard, or why that is not known. @type {(context: Context, score: number) => Child} */
+/**
+ * Where the score stands on the leaderboard, or why that is not known.
+ * @type {(context: Context, score: number) => Child}
+ */
 function standing(context, score) {
   const el = h("div", { class: "standing", role: "status" });
   async function fetchRank() {

@@ -63,7 +63,10 @@ export function onKeys(stage, move, commands) {
     if (!event.repeat) command?.();
   }
 
-  /** Firefox lets a list act on an arrow whatever the page does, so it gives up the focus at once. @param {Event} event */
+  /**
+   * Firefox lets a list act on an arrow whatever the page does, so it gives up the focus at once.
+   * @param {Event} event
+   */
   function changed({ target }) {
     if (target instanceof HTMLSelectElement && leftByPointer(target)) stage.focus();
   }

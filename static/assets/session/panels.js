@@ -89,7 +89,10 @@ async function place(stage, panel) {
   panel.classList.remove("arriving");
 }
 
-/** A line beside the board, which leaves all of it in sight. @type {(context: Context, type: "start" | "resume", text: string) => Part} */
+/**
+ * A line beside the board, which leaves all of it in sight.
+ * @type {(context: Context, type: "start" | "resume", text: string) => Part}
+ */
 function prompt(context, type, text) {
   if (!isHost(context)) return { el: h("p", "prompt", t(`await.${type}`)) };
   const go = button([icon("play"), t(type)], () => context.send({ type }), "primary");

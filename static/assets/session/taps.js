@@ -4,7 +4,10 @@
 /** A touch this soon after a tap, and this near to it, is the second half of a double tap. */
 const DOUBLE_TAP = { ms: 450, pixels: 40 };
 
-/** The last tap, and the card or dialog that it was on. @type {{event: PointerEvent, cover: Element | null} | undefined} */
+/**
+ * The last tap, and the card or dialog that it was on.
+ * @type {{event: PointerEvent, cover: Element | null} | undefined}
+ */
 let last;
 /** Whether the press that is now under way is to be ignored. */
 let stray = false;

@@ -100,7 +100,10 @@ function hasSwallowed(own, food) {
   return covered.some((cell) => same(cell, food));
 }
 
-/** Points out the player's snake among others, until just after it moves. @type {(state: State, now: number) => number} */
+/**
+ * Points out the player's snake among others, until just after it moves.
+ * @type {(state: State, now: number) => number}
+ */
 function beacon(state, now) {
   const { status } = state.host.session;
   if (status !== "running") state.spawnedAt = now;
