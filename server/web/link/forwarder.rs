@@ -98,13 +98,13 @@ impl Link {
                 tracing::debug!("opened");
                 match self.serve(&app, &node, socket).await {
                     Ok(()) => tracing::debug!("closed"),
-                    Err(error) => tracing::warn!("lost the link to a node: {error:#}"),
+                    Err(error) => tracing::warn!("lost the link to a node: {error}"),
                 }
                 app.links.to_owners.lock().remove(&node);
                 self.end(Failure::Gone);
             }
             Err(error) => {
-                tracing::warn!("cannot link to a node: {error:#}");
+                tracing::warn!("cannot link to a node: {error}");
                 let cause = "the session's node cannot be reached just now; try again";
                 self.end(ErrorCode::Unavailable.because(cause).into());
                 // Meanwhile everyone gets the same refusal, without another attempt and another warning.

@@ -68,7 +68,7 @@ async fn serve(app: Arc<App>, socket: Socket) {
     });
     match exchange.await {
         Ok(()) => tracing::debug!("closed"),
-        Err(error) => tracing::warn!("lost the link from a node: {error:#}"),
+        Err(error) => tracing::warn!("lost the link from a node: {error}"),
     }
     outgoing.end();
 }
