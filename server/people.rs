@@ -12,7 +12,9 @@ use std::sync::Arc;
 
 /// Keeps a player's name in memory for as long as it, or a clone of it, is held.
 #[derive(Clone)]
-pub struct Person(Arc<Hold>);
+pub struct Person {
+    hold: Arc<Hold>,
+}
 
 struct Hold {
     id: PlayerId,
@@ -21,7 +23,9 @@ struct Hold {
 
 /// Clones share one table.
 #[derive(Clone, Default)]
-pub struct People(Arc<RwLock<Table>>);
+pub struct People {
+    table: Arc<RwLock<Table>>,
+}
 
 #[derive(Default)]
 struct Table {
@@ -53,32 +57,32 @@ impl Person {
     }
 
     pub fn id(&self) -> PlayerId {
-        self.0.id
+        self.hold.id
     }
 
     /// The name that they have now: the one that they chose, or else the one that follows from their id.
     pub fn name(&self) -> Name {
-        self.0.people.name(self.id())
+        self.hold.people.name(self.id())
     }
 
     pub fn has_chosen_a_name(&self) -> bool {
-        self.0.people.chosen(self.id()).is_some()
+        self.hold.people.chosen(self.id()).is_some()
     }
 
     /// Whether the store has yet to say what they are called.
     pub fn is_unread(&self) -> bool {
-        self.0.people.0.read().unread.contains(&self.id())
+        self.hold.people.table.read().unread.contains(&self.id())
     }
 
     /// Changes the name in memory alone. `Hub::rename` also stores it.
     pub fn set_name(&self, chosen: Option<Name>) {
-        self.0.people.set_name(self.id(), chosen);
+        self.hold.people.set_name(self.id(), chosen);
     }
 }
 
 impl Drop for Hold {
     fn drop(&mut self) {
-        let mut table = self.people.0.write();
+        let mut table = self.people.table.write();
         let entry = &mut table.entries[&self.id];
         entry.holds -= 1;
         if entry.holds == 0 && !entry.on_a_board {
@@ -91,12 +95,12 @@ impl Drop for Hold {
 impl People {
     /// If the name is not in memory, the person is unread until `learn` is told it.
     pub fn hold(&self, id: PlayerId) -> Person {
-        let mut table = self.0.write();
+        let mut table = self.table.write();
         if !table.entries.contains_key(&id) {
             table.unread.insert(id);
         }
         table.entries.entry(id).or_default().holds += 1;
-        Person(Arc::new(Hold { id, people: self.clone() }))
+        Person { hold: Arc::new(Hold { id, people: self.clone() }) }
     }
 
     /// Someone whose id was made just now, so that the store can have no name for them.
@@ -108,7 +112,7 @@ impl People {
 
     /// Keeps these players' names for good. The caller sees to it that the names are read.
     pub fn keep_for_boards(&self, ids: &[PlayerId]) {
-        let mut table = self.0.write();
+        let mut table = self.table.write();
         for &id in ids {
             table.entries.entry(id).or_default().on_a_board = true;
         }
@@ -117,7 +121,7 @@ impl People {
     /// Takes the store's answer for an unread person. A name that was set while the store was being asked is newer,
     /// and stays.
     pub fn learn(&self, id: PlayerId, chosen: Option<Name>) {
-        let mut table = self.0.write();
+        let mut table = self.table.write();
         if table.unread.contains(&id) {
             table.set_name(id, chosen);
         }
@@ -125,12 +129,12 @@ impl People {
 
     /// Does nothing for a player whose name nobody needs.
     pub fn set_name(&self, id: PlayerId, chosen: Option<Name>) {
-        self.0.write().set_name(id, chosen);
+        self.table.write().set_name(id, chosen);
     }
 
     /// The same for many players at once.
     pub fn set_names(&self, names: Vec<(PlayerId, Name)>) {
-        let mut table = self.0.write();
+        let mut table = self.table.write();
         for (id, name) in names {
             table.set_name(id, Some(name));
         }
@@ -142,26 +146,26 @@ impl People {
     }
 
     fn chosen(&self, id: PlayerId) -> Option<Name> {
-        self.0.read().entries.get(&id)?.chosen.clone()
+        self.table.read().entries.get(&id)?.chosen.clone()
     }
 
     pub fn contains(&self, id: PlayerId) -> bool {
-        self.0.read().entries.contains_key(&id)
+        self.table.read().entries.contains_key(&id)
     }
 
     /// Up to `limit` of those whose names have yet to come from the store.
     pub fn unread(&self, limit: usize) -> Vec<PlayerId> {
-        self.0.read().unread.iter().take(limit).copied().collect()
+        self.table.read().unread.iter().take(limit).copied().collect()
     }
 
     /// How many players are in memory.
     pub fn count(&self) -> usize {
-        self.0.read().entries.len()
+        self.table.read().entries.len()
     }
 
     /// Rises whenever a name on a board changes.
     pub fn revision(&self) -> u64 {
-        self.0.read().revision
+        self.table.read().revision
     }
 }
 

@@ -9,6 +9,7 @@ use crate::scores::News;
 use crate::store::{Lane, Write};
 use anyhow::Result;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
@@ -20,6 +21,8 @@ const BATCH: usize = 1000;
 pub struct NameReader {
     wanted: Notify,
     has_read: Notify,
+    /// The last read failed, so nobody waits for the next.
+    is_failing: AtomicBool,
 }
 
 impl Hub {
@@ -33,7 +36,7 @@ impl Hub {
                     return;
                 }
                 self.name_reader.wanted.notify_one();
-                if self.queue.is_failing() {
+                if self.name_reader.is_failing.load(Relaxed) {
                     return;
                 }
                 has_read.await;
@@ -80,11 +83,14 @@ pub async fn keep_reading(hub: Arc<Hub>) {
     loop {
         let unread = hub.names.unread(BATCH);
         if unread.is_empty() {
+            hub.name_reader.is_failing.store(false, Relaxed);
             hub.name_reader.wanted.notified().await;
             continue;
         }
-        // Held, so that none can leave memory and come back under a newer name while the store is being asked.
-        if hub.read_people(Lane::Entry, &unread).await.is_err() {
+        let has_failed = hub.read_people(Lane::Entry, &unread).await.is_err();
+        hub.name_reader.is_failing.store(has_failed, Relaxed);
+        if has_failed {
+            hub.name_reader.has_read.notify_waiters();
             sleep(COMMIT_PERIOD).await;
         }
     }

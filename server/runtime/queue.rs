@@ -69,8 +69,9 @@ struct Queue {
     renamed: HashMap<PlayerId, Person>,
     /// Sessions whose deletion is queued or being committed.
     deleted: HashSet<Code>,
-    /// The lazy writes that change a player's unfinished rounds, and the players in the commit under way.
+    /// Players whose unfinished rounds have changed in this period, each with the writes that nobody has hurried.
     unfinished: HashMap<PlayerId, Vec<Arc<PendingWrite>>>,
+    /// Those of the last period, while its commit is under way.
     unfinished_committing: HashSet<PlayerId>,
 }
 
@@ -160,12 +161,12 @@ impl WriteQueue {
     /// Hurries any changes to a player's unfinished rounds. `None` if the store has them all.
     pub fn commit_unfinished(&self, player: PlayerId) -> Option<Receipt> {
         let mut queue = self.queue.lock();
-        if let Some(sessions) = queue.unfinished.remove(&player) {
+        if let Some(sessions) = queue.unfinished.get_mut(&player).map(std::mem::take) {
             queue.urgent.extend(sessions);
-            queue.unfinished_committing.insert(player);
+        } else if !queue.unfinished_committing.contains(&player) {
+            return None;
         }
-        let must_wait = queue.unfinished_committing.contains(&player);
-        must_wait.then(|| self.receipt(&mut queue, None))
+        Some(self.receipt(&mut queue, None))
     }
 
     /// While commits fail, nobody is kept waiting.
@@ -201,9 +202,7 @@ impl WriteQueue {
 
     pub fn committed(&self, batch: &Batch) {
         let mut queue = self.queue.lock();
-        if queue.urgent.is_empty() {
-            queue.unfinished_committing = HashSet::default();
-        }
+        queue.unfinished_committing = HashSet::default();
         for write in batch.writes.iter() {
             if let Write::Delete(lease) = write {
                 queue.deleted.remove(&lease.code);

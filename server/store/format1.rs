@@ -85,7 +85,7 @@ impl Converter {
 
     pub fn log(&mut self, log: &mut Vec<u8>) {
         let Some((1, rest)) = log.split_first() else { return };
-        match self.read_log(Bytes(rest)) {
+        match self.read_log(Bytes { rest }) {
             Ok(converted) => *log = converted,
             Err(error) => tracing::warn!("a log is damaged, and is left as it is: {error:#}"),
         }
@@ -150,17 +150,19 @@ fn with_score_and_options(json: &str, log: &[u8]) -> Result<String> {
     Ok(Value::Object(row).to_string())
 }
 
-/// What is left to read.
-struct Bytes<'a>(&'a [u8]);
+/// A log that is being read.
+struct Bytes<'a> {
+    rest: &'a [u8],
+}
 
 impl Bytes<'_> {
     fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.rest.is_empty()
     }
 
     fn take<T: DeserializeOwned>(&mut self) -> Result<T> {
-        let (value, rest) = postcard::take_from_bytes(self.0).context("it cannot be decoded")?;
-        self.0 = rest;
+        let (value, rest) = postcard::take_from_bytes(self.rest).context("it cannot be decoded")?;
+        self.rest = rest;
         Ok(value)
     }
 }

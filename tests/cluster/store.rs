@@ -4,7 +4,7 @@ use crate::Place;
 use crate::support::{programs::*, *};
 use gridcade::ids::{Code, Id};
 use gridcade::scores::News;
-use gridcade::store::{Claim, Document, Record, SessionWrite, Summary, Write};
+use gridcade::store::{Claim, Document, Lane, Record, SessionWrite, Summary, Write};
 use rustix::process::Signal;
 
 #[tokio::test]
@@ -172,5 +172,19 @@ async fn news_that_a_node_does_not_know_costs_only_itself() {
     for node in [first, second] {
         node.await_scores(1).await;
         node.await_health(200).await;
+    }
+}
+
+#[tokio::test]
+async fn the_first_request_on_each_lane_after_valkey_restarts_is_answered() {
+    let mut valkey = Place::new().await;
+    let store = valkey.open().await;
+    valkey.start("").await;
+    eventually("Valkey has loaded", async || {
+        redis::cmd("DBSIZE").exec(&mut redis::Client::open(valkey.url()).unwrap()).ok()
+    })
+    .await;
+    for lane in [Lane::Commits, Lane::Entry, Lane::Browsing] {
+        assert_eq!(store.names(lane, &[Id::random()]).await.unwrap(), [None]);
     }
 }

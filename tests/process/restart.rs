@@ -119,8 +119,12 @@ async fn play_goes_on_while_the_disk_is_full_and_results_land_afterwards() {
     use rustix::process::{Resource, Rlimit, getrlimit, prlimit};
     let place = Place::new().await;
     let mut server = place.serve();
+    let earlier = server.player("Earlier").await;
+    assert!(server.exit(Signal::TERM).await.success());
+    server = place.serve();
     let (mut ada, mut bob) = (server.player("Ada").await, server.player("Bob").await);
     bob.begin("2048", "classic", json!({})).await;
+    server.settle().await;
 
     // The store's files are past this size already, and the log is not.
     let usual = getrlimit(Resource::Fsize);
@@ -132,6 +136,7 @@ async fn play_goes_on_while_the_disk_is_full_and_results_land_afterwards() {
     assert!(server.metric("store_backlog").await > 0.0);
     server.await_scores(0).await;
     bob.slide_until(60).await;
+    assert_eq!(server.hello(json!({"token": earlier.token})).await.received[0]["player"]["name"], "Earlier");
 
     prlimit(Some(server.pid()), Resource::Fsize, usual).unwrap();
     server.await_health(200).await;

@@ -118,8 +118,12 @@ impl Store for Sqlite {
         let mut codes = self.codes.lock();
         for write in writes.iter() {
             match write {
-                Write::Session(session) if session.document.is_some() => _ = codes.insert(session.lease.code),
-                Write::Delete(lease) => _ = codes.remove(&lease.code),
+                Write::Session(session) if session.document.is_some() => {
+                    codes.insert(session.lease.code);
+                }
+                Write::Delete(lease) => {
+                    codes.remove(&lease.code);
+                }
                 _ => {}
             }
         }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 static COMMIT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("commit.lua")));
 
 pub fn call(node: &str, writes: &[Write]) -> ScriptInvocation<'static> {
-    let mut call = Call(COMMIT.arg(node));
+    let mut call = Call { script: COMMIT.arg(node) };
     for write in writes {
         match write {
             Write::Session(write) => call.session(write),
@@ -31,10 +31,12 @@ pub fn call(node: &str, writes: &[Write]) -> ScriptInvocation<'static> {
             Write::News(news) => call.write("news", None, packed::encode(news)),
         }
     }
-    call.0
+    call.script
 }
 
-struct Call(ScriptInvocation<'static>);
+struct Call {
+    script: ScriptInvocation<'static>,
+}
 
 impl Call {
     fn session(&mut self, write: &SessionWrite) {
@@ -50,15 +52,15 @@ impl Call {
 
     fn write(&mut self, kind: &str, lease: Option<Lease>, values: impl ToRedisArgs) {
         match lease {
-            Some(lease) => self.0.arg((kind, lease.code.as_str(), lease.epoch)),
-            None => self.0.arg((kind, "", 0)),
+            Some(lease) => self.script.arg((kind, lease.code.as_str(), lease.epoch)),
+            None => self.script.arg((kind, "", 0)),
         };
         self.list(values);
     }
 
     fn list(&mut self, values: impl ToRedisArgs) {
         let values = values.to_redis_args();
-        self.0.arg(values.len()).arg(values);
+        self.script.arg(values.len()).arg(values);
     }
 }
 

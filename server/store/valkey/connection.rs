@@ -9,7 +9,9 @@ use url::Url;
 
 const TIMEOUT: Duration = Duration::from_secs(2);
 
-pub struct Connection(ConnectionManager);
+pub struct Connection {
+    manager: ConnectionManager,
+}
 
 impl Connection {
     pub async fn open(url: &Url) -> Result<Connection> {
@@ -27,27 +29,38 @@ impl Connection {
         let is_tls = matches!(url.scheme(), "rediss" | "valkeys");
         let failure = if is_tls { "cannot connect over TLS" } else { "cannot connect" };
         let manager = promptly(ConnectionManager::new_with_config(client, config)).await.context(failure)?;
-        Ok(Connection(manager))
+        Ok(Connection { manager })
     }
 
     pub async fn run<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
-        promptly(command.query_async(&mut self.0.clone())).await
+        self.ask(|mut manager| async move { command.query_async(&mut manager).await }).await
     }
 
     pub async fn run_all<T: FromRedisValue + Default>(&self, commands: &Pipeline) -> Result<T> {
         if commands.is_empty() {
             return Ok(T::default());
         }
-        promptly(commands.query_async(&mut self.0.clone())).await
+        self.ask(|mut manager| async move { commands.query_async(&mut manager).await }).await
     }
 
     pub async fn run_script<T: FromRedisValue>(&self, call: &ScriptInvocation<'_>) -> Result<T> {
-        promptly(call.invoke_async(&mut self.0.clone())).await
+        self.ask(|mut manager| async move { call.invoke_async(&mut manager).await }).await
+    }
+
+    /// An idle connection finds out that Valkey has restarted only when it is used, so a request gets a second try.
+    async fn ask<T, F: Future<Output = RedisResult<T>>>(&self, request: impl Fn(ConnectionManager) -> F) -> Result<T> {
+        promptly(async {
+            match request(self.manager.clone()).await {
+                Err(error) if error.is_io_error() => request(self.manager.clone()).await,
+                outcome => outcome,
+            }
+        })
+        .await
     }
 
     /// With no timeout: sending a large batch again, to a Valkey that is only slow, would keep it slow for good.
     pub async fn run_long_script<T: FromRedisValue>(&self, call: &ScriptInvocation<'_>) -> Result<T> {
-        call.invoke_async(&mut self.0.clone()).await.map_err(describe)
+        call.invoke_async(&mut self.manager.clone()).await.map_err(describe)
     }
 
     /// Up to `count` items of a list.
