@@ -16,21 +16,19 @@ impl Follower {
     /// Reads the news from its beginning into the boards, and then the names that they show.
     pub async fn load(hub: &Hub) -> Result<Follower> {
         let mut follower = Follower { read: 0 };
-        loop {
-            let items = hub.store.news(follower.read).await?;
-            if items.is_empty() {
-                break;
-            }
-            follower.apply(hub, items);
+        // In both loops, the store reads the next page while this one is being taken in.
+        let mut items = hub.store.news(0).await?;
+        while !items.is_empty() {
+            let next = hub.store.news(follower.read + items.len() as u64);
+            items = while_waiting_for(next, || follower.apply(hub, items)).await?;
         }
         hub.scores.write().loaded();
         // One pass over all names is far quicker than a look-up for each.
-        let mut next = Some(Vec::new());
-        while let Some(place) = next {
-            let found = hub.store.all_names(place).await?;
-            next = found.next;
-            hub.names.set_names(found.names);
+        let mut found = hub.store.all_names(Vec::new()).await?;
+        while let Some(place) = found.next {
+            found = while_waiting_for(hub.store.all_names(place), || hub.names.set_names(found.names)).await?;
         }
+        hub.names.set_names(found.names);
         Ok(follower)
     }
 
@@ -79,6 +77,12 @@ impl Follower {
         }
         hub.names.keep_for_boards(&scorers);
     }
+}
+
+/// Sends off a request, and does some work before waiting for the answer.
+async fn while_waiting_for<T>(request: impl Future<Output = T>, work: impl FnOnce()) -> T {
+    let (answer, ()) = tokio::join!(biased; request, async { work() });
+    answer
 }
 
 /// For those of the players whose names are in memory.

@@ -248,3 +248,12 @@ async fn a_read_that_is_stuck_holds_up_neither_results_nor_entry() {
         }
     }
 }
+
+#[tokio::test]
+async fn each_of_a_rounds_scores_is_news() {
+    let place = Place::new().await;
+    let store = &*place.open().await;
+    let (write, scores) = round(&[(); 64].map(|()| Id::random()), 1);
+    commit(store, [write]).await;
+    assert_eq!(store.news(0).await.unwrap(), scores.into_iter().map(News::Score).map(Some).collect::<Vec<_>>());
+}

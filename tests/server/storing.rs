@@ -155,3 +155,21 @@ async fn keep_drops_old_rounds_that_are_nobodys_best_and_nothing_does_by_default
     assert_eq!(store.replay(Id([31; 12])).await.unwrap(), None);
     assert!((store.bytes().await.unwrap() as f64) < before - 190_000.0);
 }
+
+#[tokio::test]
+async fn start_up_reads_every_page_of_news_and_of_names() {
+    let players = gridcade::store::BULK_ROWS + 1;
+    let mut writes = Vec::new();
+    for score in 1..=players as u64 {
+        let mut player = Id::default();
+        player.0[4..].copy_from_slice(&score.to_be_bytes());
+        let (game, mode) = ("2048".into(), "classic".into());
+        writes.push(Write::News(News::Score(Score { player, game, mode, ranked: true, score, ..Score::default() })));
+        writes.push(Write::Name(player, Some(format!("P{score}").into())));
+    }
+    let server = Server::on(store_with(writes).await, Config::default()).await;
+    let rows = server.await_scores(players).await;
+    for (row, score) in [(0, players), (1, players - 1)] {
+        assert_has(&rows[row], json!({"score": score, "player": {"name": format!("P{score}")}}));
+    }
+}

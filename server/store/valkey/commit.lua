@@ -1,18 +1,20 @@
 -- Applies a batch of writes, and returns the code and epoch of each one whose lease has been overtaken.
--- ARGV is this node's id, and then for each write its kind, code, epoch and list of values. A list follows its length.
+-- ARGV is this node's id, and then for each write its kind, code, epoch and values.
 -- Epoch 0 overrides any owner, and an empty value stands for none.
 local node = ARGV[1]
-local taken = 1
 
-local function take()
-  taken = taken + 1
-  return ARGV[taken]
-end
+-- How many values each kind of write has.
+local VALUES = { document = 5, log = 2, delete = 0, round = 6, drop_round = 3, name = 2, removal = 2, news = 1 }
 
-local function take_list()
-  local list = {}
-  for index = 1, tonumber(take()) do list[index] = take() end
-  return list
+-- Goes through a string of items, each after two bytes that hold its length.
+local function each_item(items)
+  local at = 1
+  return function()
+    if at > #items then return nil end
+    local item
+    item, at = struct.unpack('>Hc0', items, at)
+    return item
+  end
 end
 
 -- Takes a session off its player's list of unfinished rounds.
@@ -21,11 +23,10 @@ local function unlist(code)
   if player and player ~= '' then redis.call('ZREM', 'gridcade:resumable:' .. player, code) end
 end
 
--- One function for each kind of write. It is given the code, the values, and any further lists.
+-- One function for each kind of write. It is given the code and the values.
 local apply = {}
 
-function apply.document(code, values)
-  local party, expires, player, unfinished, release = unpack(values)
+function apply.document(code, party, expires, player, unfinished, release)
   local owner = node
   if release == '1' then owner = '' end
   unlist(code)
@@ -35,8 +36,7 @@ function apply.document(code, values)
   if player ~= '' then redis.call('ZADD', 'gridcade:resumable:' .. player, expires, code) end
 end
 
-function apply.log(code, values)
-  local offset, bytes = unpack(values)
+function apply.log(code, offset, bytes)
   if offset == '0' then
     redis.call('SET', 'gridcade:log:' .. code, bytes)
   else
@@ -50,27 +50,25 @@ function apply.delete(code)
   redis.call('ZREM', 'gridcade:expiry', code)
 end
 
-function apply.round(_, values, players, news)
-  local id, party, summary, log = unpack(values)
+-- `players` is their ids, with spaces between.
+function apply.round(_, id, party, summary, log, players, news)
   if redis.call('EXISTS', 'gridcade:round:' .. id) == 1 then return end
   redis.call('HSET', 'gridcade:round:' .. id, 'summary', summary, 'log', log)
   redis.call('ZADD', 'gridcade:finished', redis.call('INCR', 'gridcade:last_round'), id)
   if party ~= '' then redis.call('RPUSH', 'gridcade:party:' .. party, id) end
-  for _, player in ipairs(players) do redis.call('LPUSH', 'gridcade:history:' .. player, id) end
-  for _, item in ipairs(news) do redis.call('RPUSH', 'gridcade:news', item) end
+  for player in players:gmatch('%x+') do redis.call('LPUSH', 'gridcade:history:' .. player, id) end
+  for item in each_item(news) do redis.call('RPUSH', 'gridcade:news', item) end
 end
 
 -- Each list is searched from its old end.
-function apply.drop_round(_, values, players)
-  local id, party = unpack(values)
+function apply.drop_round(_, id, party, players)
   if redis.call('DEL', 'gridcade:round:' .. id) == 0 then return end
   redis.call('ZREM', 'gridcade:finished', id)
   if party ~= '' then redis.call('LREM', 'gridcade:party:' .. party, 1, id) end
-  for _, player in ipairs(players) do redis.call('LREM', 'gridcade:history:' .. player, -1, id) end
+  for player in players:gmatch('%x+') do redis.call('LREM', 'gridcade:history:' .. player, -1, id) end
 end
 
-function apply.name(_, values)
-  local player, name = unpack(values)
+function apply.name(_, player, name)
   if name == '' then
     redis.call('HDEL', 'gridcade:people', player)
   else
@@ -78,28 +76,24 @@ function apply.name(_, values)
   end
 end
 
-function apply.removal(_, values)
-  local party, player = unpack(values)
+function apply.removal(_, party, player)
   redis.call('SADD', 'gridcade:removed:' .. party, player)
 end
 
-function apply.news(_, values)
-  redis.call('RPUSH', 'gridcade:news', values[1])
+function apply.news(_, item)
+  redis.call('RPUSH', 'gridcade:news', item)
 end
 
 local refused = {}
-while taken < #ARGV do
-  local kind = take()
-  local code = take()
-  local epoch = take()
-  local values = take_list()
-  local players, news
-  if kind == 'round' or kind == 'drop_round' then players = take_list() end
-  if kind == 'round' then news = take_list() end
+local at = 2
+while at <= #ARGV do
+  local kind, code, epoch = ARGV[at], ARGV[at + 1], ARGV[at + 2]
+  local last = at + 2 + VALUES[kind]
   if epoch == '0' or redis.call('HGET', 'gridcade:session:' .. code, 'epoch') == epoch then
-    apply[kind](code, values, players, news)
+    apply[kind](code, unpack(ARGV, at + 3, last))
   else
     table.insert(refused, { code, epoch })
   end
+  at = last + 1
 end
 return refused

@@ -2,7 +2,9 @@
 
 use crate::ids::Id;
 use crate::packed;
+use crate::scores::News;
 use crate::store::{Lease, SessionWrite, Summary, Write};
+use itertools::Itertools;
 use redis::{Script, ScriptInvocation, ToRedisArgs};
 use std::sync::LazyLock;
 
@@ -15,14 +17,13 @@ pub fn call(node: &str, writes: &[Write]) -> ScriptInvocation<'static> {
             Write::Session(write) => call.session(write),
             Write::Delete(lease) => call.write("delete", Some(*lease), None::<&str>),
             Write::Round { lease, summary, log, news } => {
-                let values = (summary.id.to_string(), or_empty(summary.party), packed::encode(summary), log);
+                let id = summary.id.to_string();
+                let summary_bytes = packed::encode(summary);
+                let values = (id, or_empty(summary.party), summary_bytes, log, players(summary), items(news));
                 call.write("round", *lease, values);
-                call.list(players(summary));
-                call.list(news.iter().map(packed::encode).collect::<Vec<_>>());
             }
             Write::DropRound(summary) => {
-                call.write("drop_round", None, (summary.id.to_string(), or_empty(summary.party)));
-                call.list(players(summary));
+                call.write("drop_round", None, (summary.id.to_string(), or_empty(summary.party), players(summary)));
             }
             Write::Name(player, name) => {
                 call.write("name", None, (player.to_string(), name.as_deref().unwrap_or_default()));
@@ -55,17 +56,23 @@ impl Call {
             Some(lease) => self.script.arg((kind, lease.code.as_str(), lease.epoch)),
             None => self.script.arg((kind, "", 0)),
         };
-        self.list(values);
-    }
-
-    fn list(&mut self, values: impl ToRedisArgs) {
-        let values = values.to_redis_args();
-        self.script.arg(values.len()).arg(values);
+        self.script.arg(values);
     }
 }
 
-fn players(summary: &Summary) -> Vec<String> {
-    summary.scores.iter().map(|score| score.player.to_string()).collect()
+fn players(summary: &Summary) -> String {
+    summary.scores.iter().map(|score| score.player).join(" ")
+}
+
+/// Each after two bytes that hold its length.
+fn items(news: &[News]) -> Vec<u8> {
+    let mut items = Vec::new();
+    for item in news {
+        let bytes = packed::encode(item);
+        items.extend((bytes.len() as u16).to_be_bytes());
+        items.extend(bytes);
+    }
+    items
 }
 
 fn or_empty(id: Option<Id>) -> String {
