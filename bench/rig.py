@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -33,8 +34,8 @@ class Settings:
     seconds: float
     runs: int
     soak_seconds: float
-    soak_rows: list[str]
     chart: Path | None
+    soak_rows: Iterable[str] = ()
 
 
 def show(label: str, figures: Figures, *names: str) -> None:
@@ -68,6 +69,12 @@ class Server:
     def stop(self) -> None:
         self.process.terminate()
         self.process.wait(START_LIMIT_S)
+
+
+def metric(server: Server, name: str) -> dict[str, float]:
+    """A family's values by label."""
+    rows = re.findall(rf'^gridcade_{name}{{\w+="(.*)"}} (.*)$', server.get("/metrics").decode(), re.MULTILINE)
+    return {label: float(value) for label, value in rows}
 
 
 @dataclass

@@ -2,11 +2,12 @@
 
 import json
 import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from rig import Figures, Load, Rig, Server
+from rig import Figures, Load, Rig, Server, metric
 
 # Nothing in a soak may outlast this, even if nobody stops it.
 LONGEST_S = 3600
@@ -183,6 +184,27 @@ def match(turn: Turn) -> Figures:
     return seen | {"seated_s": seconds, "sessions": sessions}
 
 
+def parties(turn: Turn) -> Figures:
+    """An honest class runs ten arenas and ten races of 64, and twelve bots battle in lockstep, all at one address."""
+    replays: Figures = {"again": [AGAIN, START]}
+    for game, mode in [("snake", "arena"), ("2048", "race")]:
+        full = [*opponents(32), *opponents(31, "strong")]
+        turn.start(clients=10, enter=[create(game, mode), *full, START], **replays)
+    bot: Figures = {"hello": {"bot": True}, "habits": [every(10, MOVE)]}
+    battle = create("snake", "battle", play=False, options={"lockstep": True, "wrap": True})
+    [session] = turn.start(clients=1, enter=[battle], habits=[every(1000, START)], again=[AGAIN])["sessions"]
+    turn.start(clients=12, enter=[{"type": "join", "session": session}], **bot)
+    # Adding 63 opponents at once is faster than one connection may send.
+    time.sleep(2)
+    slowed = metric(turn.server, "refusals_total").get("slowed", 0)
+    turn.wait()
+    slowed = metric(turn.server, "refusals_total").get("slowed", 0) - slowed
+    turn.expect(slowed == 0, f"the class was slowed {slowed:.0f} times")
+    seen = [load.finish() for load in turn.crowds]
+    turn.expect(all("rate_limited" not in crowd["answers"] for crowd in seen), "the class met a limit")
+    return seen[-1]
+
+
 PUPILS = 1500
 
 
@@ -223,7 +245,7 @@ ROWS: dict[str, Callable[[Turn], Figures]] = {
     row.__name__: row
     for row in [
         *[quiet, rogues, unread, me, replay, lockstep, again, thinking, watchers, names, pausing, renames],
-        *[match, school, restart],
+        *[parties, match, school, restart],
     ]
 }
-HONEST = ["match", "school", "restart"]
+HONEST = ["parties", "match", "school", "restart"]

@@ -1,14 +1,13 @@
 """Honest players beside each row in turn, with the default limits on and the server's memory capped."""
 
 import math
-import re
 import secrets
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from play import LARGE_BOARD
-from rig import SNAKES, Figures, Load, Rig, Server, Settings, show
+from rig import SNAKES, Figures, Load, Rig, Server, Settings, metric, show
 from rows import AGAIN, HONEST, LONGEST_S, MOVE, ROWS, START, Stock, Turn, create, crowd, every, opponents
 
 PLAYERS = 2000
@@ -24,12 +23,10 @@ MAX_OVER_MS = 100
 # An opponent that steers turns on about a quarter of its steps, and one that only avoids walls on a twentieth.
 MIN_TURNING = 0.1
 MAX_GROWTH = 1.15
-
-
-def metric(server: Server, name: str) -> dict[str, float]:
-    """A family's values by label."""
-    rows = re.findall(rf'^gridcade_{name}{{\w+="(.*)"}} (.*)$', server.get("/metrics").decode(), re.MULTILINE)
-    return {label: float(value) for label, value in rows}
+# Of the server's one core, with the honest players' share.
+MAX_BUSY = 0.85
+# What one address may store in any minute, and what the honest players and the probes store together.
+ADDRESS_MB, HONEST_MB = 4, 3
 
 
 def written_mb(server: Server) -> float:
@@ -79,11 +76,11 @@ class Soak:
             time.sleep(SAMPLE_S)
 
     def probes(self) -> tuple[Load, Load]:
-        """Honest players who finish many small games of 2048, and one who watches three opponents steer."""
+        """Honest players who finish many small games of 2048, and one who watches seven opponents steer."""
         script: Figures = {"group": PROBE_GROUP, "again": [AGAIN, START], "follows_play": True}
         small = create("2048", "classic", options={"size": 3})
         finishers = crowd(self.rig, self.server, clients=50, enter=[small, START], habits=[every(100, MOVE)], **script)
-        arena = [create("snake", "arena"), *opponents(2), *opponents(1, "strong"), START]
+        arena = [create("snake", "arena"), *opponents(4), *opponents(3, "strong"), START]
         onlooker = crowd(self.rig, self.server, clients=1, enter=arena, **script)
         finishers.line()
         onlooker.line()
@@ -103,19 +100,24 @@ class Soak:
 
     def run_row(self, row: str, seconds: float) -> None:
         finishers, onlooker = self.probes()
-        began, first_sample = time.monotonic(), len(self.rss_mib)
-        cpu_s, disk_mb, stored_mb = self.server.cpu_s(), written_mb(self.server), self.stored_mb()
+        began = time.monotonic()
+        first_sample = len(self.rss_mib)
+        cpu_s = self.server.cpu_s()
+        disk_mb = written_mb(self.server)
+        stored_mb = self.stored_mb()
         ticks = metric(self.server, "tick_lateness_seconds_bucket")
         seen = ROWS[row](self.turn(row, seconds))
         spent = time.monotonic() - began
         ticks = {le: count - ticks[le] for le, count in metric(self.server, "tick_lateness_seconds_bucket").items()}
         finished, watched = finishers.finish(), onlooker.finish()
+        busy = (self.server.cpu_s() - cpu_s) / spent
+        stored_mb = self.stored_mb() - stored_mb
         over_ms = finished["over_p99_ms"] or math.inf
         figures = {
-            "busy": (self.server.cpu_s() - cpu_s) / spent,
+            "busy": busy,
             "peak_mib": max(self.rss_mib[first_sample:], default=math.nan),
             "mapped_mib": self.server.rss_kib("VmData") / 1024,
-            "stored_mb_a_minute": (self.stored_mb() - stored_mb) * 60 / spent,
+            "stored_mb": stored_mb,
             "disk_mb_a_second": (written_mb(self.server) - disk_mb) / spent,
             "ticks_10_ms_late": f"{1 - ticks['0.01'] / max(ticks['+Inf'], 1):.2%}",
             "over_p99_ms": over_ms,
@@ -124,6 +126,10 @@ class Soak:
         show(f"soak, {row}", figures)
         if seen:
             show(f"  {'they' if row in HONEST else 'it'} saw", {name: value for name, value in seen.items() if value})
+        if row not in HONEST:
+            allowed_mb = ADDRESS_MB * max(1, spent / 60) + HONEST_MB * spent / 60
+            self.expect(row, stored_mb < allowed_mb, f"the store grew by {stored_mb:.1f} MB in {spent:.0f} s")
+            self.expect(row, busy < MAX_BUSY, f"the server was {busy:.0%} busy")
         self.expect(row, over_ms < MAX_OVER_MS, f"p99 from the last move to `over` is {over_ms} ms")
         self.expect(row, finished["not_stored"] == 0, "a result was announced as not stored")
         self.expect(row, watched["turning"] > MIN_TURNING, "opponents stopped steering")
