@@ -53,6 +53,8 @@ pub struct Allowance {
 pub struct AddressLimits {
     /// A browser holds up to six HTTP connections beside its socket.
     pub connections: usize,
+    /// Unread output, beyond what each connection may always hold.
+    pub unread_bytes: usize,
     pub wrong_codes: Rate,
     /// The most messages on one connection.
     pub top_speed: Rate,
@@ -87,6 +89,7 @@ impl Default for AddressLimits {
         let rate = |burst, per_second| Rate { burst, per_second };
         AddressLimits {
             connections: 2000,
+            unread_bytes: 12 << 20,
             wrong_codes: rate(300, 1.0),
             top_speed: rate(1000, 200.0),
             // The page sends 41 to come back after a restart, and then about six a second.
@@ -94,8 +97,8 @@ impl Default for AddressLimits {
             // The page's first load takes about 50.
             requests: Allowance { connection: rate(60, 1.0), address: rate(80_000, 1000.0) },
             creations: Allowance { connection: rate(5, 0.02), address: rate(8000, 20.0) },
-            // A game of Snake stores about 30 bytes a second. The address's total stays under 4 MB and 500 MB.
-            stored_in_a_minute: Allowance { connection: rate(600, 40.0), address: rate(600_000, 55_000.0) },
+            // A game of Snake stores 600 bytes to begin, and 25 a second. The address's total stays under 4 MB and 500 MB.
+            stored_in_a_minute: Allowance { connection: rate(1000, 40.0), address: rate(1_200_000, 45_000.0) },
             stored_in_a_day: Allowance { connection: rate(200_000, 5.0), address: rate(400_000_000, 1100.0) },
             reads: Allowance { connection: rate(32_000, 2000.0), address: rate(64_000_000, 4e6) },
             // A race of 64 people sends each spectator about 25 kB a second, and a hall holds 2,000.
@@ -120,10 +123,9 @@ pub const OUTPUT_PATIENCE: Duration = Duration::from_secs(2);
 /// Past this much unread output, the reader has stalled and is dropped. Past half of it we stop reading from the
 /// connection, which slows a bot that sends without reading; that is more than a player is sent while 64 seats fill.
 pub const MAX_UNREAD_BYTES: usize = 1024 * 1024;
-/// Any connection may hold this much. It may hold more only while the excess at its address, and on the whole
-/// server, is under the next two.
+/// Any connection may hold this much. It may hold more only while its address has room, and the excess on the whole
+/// server is under the next.
 pub const OWN_UNREAD_BYTES: usize = 16 * 1024;
-pub const UNREAD_BYTES_OF_ADDRESS: usize = 12 << 20;
 pub const UNREAD_BYTES_OF_ALL: usize = 48 << 20;
 
 // HTTP
@@ -218,7 +220,7 @@ pub const SPECTATORS_PER_MS: Millis = 5;
 /// Before a larger audience, and in a busy session, those who come and go within this long are announced together.
 /// Each announcement is up to 6 KiB for everyone there.
 pub const ANNOUNCEMENT_HOLD_MS: Millis = 250;
-/// A session with more members than this is busy.
+/// A session with more members and spectators than this is busy.
 pub const BUSY_SESSION: usize = 16;
 /// How often to look whether a slow reader of whole states is ready for the newest.
 pub const CATCH_UP_MS: Millis = 100;

@@ -78,8 +78,11 @@ impl Account {
     pub fn wait_for(&self, cost: Cost) -> Duration {
         let Some(limited) = &self.limited else { return Duration::ZERO };
         let now = limited.address.now();
-        let waits = cost.limits().iter().map(|&limit| limited.take(limit, 0.0, now));
-        Duration::from_secs_f64(waits.fold(0.0, f64::max))
+        let mut wait: Seconds = 0.0;
+        for &limit in cost.limits() {
+            wait = wait.max(limited.wait_for(limit, now));
+        }
+        Duration::from_secs_f64(wait)
     }
 
     /// Charges for something that can be refused. Past the limit it is refused, by the limit's name, and is free.
@@ -110,9 +113,11 @@ impl Account {
         self.address().is_some_and(|address| address.turns.is_resting())
     }
 
+    /// Lets other tasks run. Of all that an address has waiting here, one goes on at a time.
     pub async fn take_turn(&self) {
-        if let Some(address) = self.address() {
-            address.turns.take().await;
+        match self.address() {
+            Some(address) => address.turns.take().await,
+            None => tokio::task::yield_now().await,
         }
     }
 
@@ -173,11 +178,15 @@ impl Limited {
         bucket.wait_for(0.0, rate, now)
     }
 
+    fn wait_for(&self, limit: Limit, now: Seconds) -> Seconds {
+        let own = self.own.lock().buckets[limit as usize];
+        let shared = self.address.buckets.lock()[limit as usize];
+        self.waits(limit, own, shared, now).shortest()
+    }
+
     fn refuse_if_longer(&self, patience: Seconds, limits: &[Limit], now: Seconds) -> Result<(), Error> {
         for &limit in limits {
-            let own = self.own.lock().buckets[limit as usize];
-            let shared = self.address.buckets.lock()[limit as usize];
-            if self.waits(limit, own, shared, now).shortest() > patience {
+            if self.wait_for(limit, now) > patience {
                 return Err(limit.refusal(&self.address.limits));
             }
         }

@@ -1,7 +1,8 @@
 //! Output that waits in memory for a slow reader, on a socket or in an HTTP answer.
 
 use super::Account;
-use crate::config::{MAX_UNREAD_BYTES, OWN_UNREAD_BYTES, UNREAD_BYTES_OF_ADDRESS, UNREAD_BYTES_OF_ALL};
+use super::address::Address;
+use crate::config::{MAX_UNREAD_BYTES, OWN_UNREAD_BYTES, UNREAD_BYTES_OF_ALL};
 use crate::error::{Error, ErrorCode};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -45,17 +46,17 @@ impl Unread {
 
     /// The address, or the server, holds all that it may.
     pub fn is_scarce(&self) -> bool {
-        self.address_is_full() || ALL_UNREAD_BYTES.load(Relaxed) > UNREAD_BYTES_OF_ALL
+        self.full_address().is_some() || ALL_UNREAD_BYTES.load(Relaxed) > UNREAD_BYTES_OF_ALL
     }
 
-    fn address_is_full(&self) -> bool {
-        self.account.address().is_some_and(|address| address.unread_bytes.load(Relaxed) > UNREAD_BYTES_OF_ADDRESS)
+    fn full_address(&self) -> Option<&Address> {
+        self.account.address().filter(|address| address.unread_bytes.load(Relaxed) > address.limits.unread_bytes)
     }
 
     /// Names the limit that has made room scarce.
     pub fn refusal(&self) -> Error {
-        if self.address_is_full() {
-            let mib = UNREAD_BYTES_OF_ADDRESS >> 20;
+        if let Some(address) = self.full_address() {
+            let mib = address.limits.unread_bytes >> 20;
             ErrorCode::RateLimited.because(format!("too much unread output for this address; the limit is {mib} MiB"))
         } else {
             let mib = UNREAD_BYTES_OF_ALL >> 20;

@@ -120,6 +120,7 @@ impl Hub {
             return Err(Error::no_such_session());
         }
         account.spend(Cost::Work(std::time::Duration::ZERO))?;
+        account.spend(Cost::Read(0))?;
         match self.store.claim(code).await.map_err(unavailable)? {
             Claim::Missing => Err(Error::no_such_session()),
             Claim::Elsewhere(address) => Ok(Found::Elsewhere(address)),

@@ -29,6 +29,8 @@ impl Hub {
     }
 
     async fn rebuild(&self, lease: Lease, record: Record, payer: Account) -> anyhow::Result<(Session, Saver)> {
+        // This also bounds the logs that an address keeps in memory by visiting one stored session after another.
+        payer.charge(Cost::Read(record.log.len()));
         let read = move || {
             let began = Instant::now();
             let party = &record.document.party;

@@ -1,6 +1,7 @@
 //! What members and hosts may ask of a session, other than a move. A command that is refused changes nothing.
 
 use super::lifecycle::{Lifecycle, Next, Pause};
+use super::step::someone_came_or_went;
 use super::{Effect, Session, opponents};
 use crate::engine::{Level, Millis, Mode, Setup};
 use crate::error::{Error, ErrorCode};
@@ -8,11 +9,13 @@ use crate::ids::PlayerId;
 use crate::protocol::{Again, ClientMessage, Door, Status};
 
 pub fn carry_out(session: &mut Session, now: Millis, from: PlayerId, message: ClientMessage) -> Result<(), Error> {
-    if !matches!(message, ClientMessage::Sit(_)) {
-        session.roster.expect_host(from)?;
+    if let ClientMessage::Sit(wish) = message {
+        sit(session, from, wish.play)?;
+        someone_came_or_went(session, now);
+        return Ok(());
     }
+    session.roster.expect_host(from)?;
     match message {
-        ClientMessage::Sit(wish) => sit(session, from, wish.play)?,
         ClientMessage::Start(_) => start(session, now)?,
         ClientMessage::Pause(_) => {
             session.lifecycle.expect("pause", &[Status::Running, Status::Countdown])?;

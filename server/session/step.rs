@@ -154,11 +154,11 @@ impl Step<'_> {
 }
 
 /// Anyone can cause these, and many at once, so a busy session announces them together.
-fn someone_came_or_went(session: &mut Session, now: Millis) {
+pub(super) fn someone_came_or_went(session: &mut Session, now: Millis) {
     if !session.roster.is_anyone_here() {
         session.interrupt(now);
     }
-    if session.roster.members.len() > BUSY_SESSION {
+    if session.roster.members.len() + session.announcer.spectators > BUSY_SESSION {
         session.settle_and_announce_later(now);
     } else {
         session.settle(now);

@@ -100,7 +100,7 @@ fn stalled_readers_at_one_address_leave_the_others_their_room() {
         reader.set(reader.limit());
     }
     let held: usize = stalled.iter().map(Unread::bytes).sum();
-    assert!(held <= UNREAD_BYTES_OF_ADDRESS + MAX_UNREAD_BYTES + 100 * OWN_UNREAD_BYTES, "{held}");
+    assert!(held <= AddressLimits::default().unread_bytes + MAX_UNREAD_BYTES + 100 * OWN_UNREAD_BYTES, "{held}");
     let neighbour = Unread::new(accounts.open(SCHOOL.into()));
     assert_eq!(neighbour.limit(), OWN_UNREAD_BYTES);
     assert_eq!(Unread::new(accounts.open(ELSEWHERE.into())).limit(), MAX_UNREAD_BYTES);

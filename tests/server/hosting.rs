@@ -187,6 +187,20 @@ fn with_stand_in() -> Rig {
 }
 
 #[test]
+fn standing_up_and_sitting_down_before_an_audience_is_announced_once() {
+    let mut rig = race(3);
+    rig.watchers(50);
+    rig.heard.clear();
+    for play in [false, true].repeat(20) {
+        rig.send(1, json!({"type": "sit", "play": play}));
+    }
+    rig.send(2, json!({"type": "sit", "play": false}));
+    rig.pass(250);
+    assert_eq!([rig.all("players").len(), rig.all("party").len()], [1, 1]);
+    assert_eq!(rig.mirror.snapshot["players"], rig.snapshot()["players"]);
+}
+
+#[test]
 fn a_stand_in_keeps_rounds_going_and_cannot_take_the_party() {
     let mut rig = with_stand_in();
     rig.leave(2);

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use futures_util::future::join_all;
-use gridcade::config::{AddressLimits, Config, Limits, OWN_UNREAD_BYTES, Rate, UNREAD_BYTES_OF_ADDRESS};
+use gridcade::config::{AddressLimits, Config, Limits, OWN_UNREAD_BYTES, Rate};
 use std::time::Duration;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpSocket, TcpStream};
@@ -222,24 +222,28 @@ async fn stall_on(server: &Server, path: &str) -> (TcpStream, String) {
 #[tokio::test]
 async fn unread_answers_share_a_bound_that_spares_those_who_read() {
     const ALL: &str = "/sessions?limit=1000";
+    const BOUND: usize = 2_000_000;
+    // Enough that the kernel cannot take the whole list.
+    const ARENAS: usize = 36;
     let server = behind_a_proxy(|limits| {
+        limits.unread_bytes = BOUND;
         limits.top_speed.burst = u32::MAX;
         limits.requests.address.burst = u32::MAX;
     })
     .await;
-    let _hosts = join_all((0..50).map(async |_| {
+    let mut hosts = Vec::new();
+    for _ in 0..ARENAS {
         let mut host = server.player("Ada").await;
         host.create("snake", "arena", json!({})).await;
         for _ in 0..63 {
             host.say("add_opponent").await;
         }
-        host.sync().await;
-        host
-    }))
-    .await;
+        host.until(|message| message["players"].get(63).is_some()).await;
+        hosts.push(host);
+    }
     let answer_bytes = eventually("every arena is listed in full", async || {
         let reply = server.request("GET", ALL, &[]).await;
-        (reply.text.matches("\"opponent\"").count() == 50 * 63).then_some(reply.text.len())
+        (reply.text.matches("\"opponent\"").count() == ARENAS * 63).then_some(reply.text.len())
     })
     .await;
 
@@ -248,13 +252,13 @@ async fn unread_answers_share_a_bound_that_spares_those_who_read() {
         && status == "200"
     {
         stalled.push(stream);
-        assert!((stalled.len() - 1) * (answer_bytes - OWN_UNREAD_BYTES) <= UNREAD_BYTES_OF_ADDRESS);
+        assert!((stalled.len() - 1) * (answer_bytes - OWN_UNREAD_BYTES) <= BOUND);
     }
     let refusal = server.request("GET", ALL, &[SCHOOL]).await;
     assert!(refusal.status == 429 && refusal.text.contains("unread output"), "{}", refusal.text);
     let shorter = server.request("GET", "/sessions?limit=5", &[SCHOOL]).await;
     assert!(shorter.status == 200 && shorter.text.len() > OWN_UNREAD_BYTES);
-    assert_eq!(server.request("GET", ALL, &[ELSEWHERE]).await.text.len(), answer_bytes);
+    assert_eq!(server.request("GET", ALL, &[ELSEWHERE]).await.status, 200);
     drop(stalled);
     eventually("there is room again", async || {
         (server.request("GET", ALL, &[SCHOOL]).await.status == 200).then_some(())

@@ -19,6 +19,8 @@ use std::time::Duration;
 const CHUNK_BYTES: usize = 8 * 1024;
 /// Roughly what one chunk takes to make.
 const CHUNK_WORK: Duration = Duration::from_micros(100);
+/// Roughly what a replay holds beside its log: the game, and the chunks that wait to be written.
+const TELLING_BYTES: usize = 64 * 1024;
 
 pub async fn replay(
     State(app): Shared,
@@ -60,12 +62,11 @@ pub async fn replay(
 /// Charges for reading a log of this size, and for holding it until its replay has been sent.
 fn pay_for(account: &Account, bytes: usize) -> Result<Unread, Error> {
     let mut held = Unread::new(account.clone());
-    // A short replay fits in the little that every connection may hold.
-    if held.is_scarce() && bytes > held.limit() {
+    if held.is_scarce() {
         return Err(held.refusal());
     }
     account.spend(Cost::Read(bytes))?;
-    held.set(bytes);
+    held.set(bytes + TELLING_BYTES);
     Ok(held)
 }
 
@@ -126,10 +127,9 @@ impl Teller {
         let for_work = self.account.charge(Cost::Work(CHUNK_WORK));
         let for_output = self.account.charge(Cost::Sent(CHUNK_BYTES));
         let wait = for_work.max(for_output);
-        if wait.is_zero() {
-            tokio::task::yield_now().await;
-        } else {
+        if !wait.is_zero() {
             tokio::time::sleep(wait).await;
         }
+        self.account.take_turn().await;
     }
 }
