@@ -139,7 +139,7 @@ export type ServerMessage =
       /**
        * The seats whose place has changed.
        */
-      places?: [unknown, unknown][];
+      places?: [number, number][];
       seq: number;
       type: "diff";
     }
@@ -152,7 +152,7 @@ export type ServerMessage =
       type: "status";
     }
   | {
-      places?: [unknown, unknown][];
+      places?: [number, number][];
       players: SeatView[];
       seq: number;
       type: "players";
@@ -628,7 +628,7 @@ export interface Snapshot {
   /**
    * Each seat's place, the best first, in a mode for several players.
    */
-  places?: [unknown, unknown][];
+  places?: [number, number][];
   players: SeatView[];
   ranked: boolean;
   remaining_ms?: number;

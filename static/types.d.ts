@@ -18,7 +18,12 @@ type Send = (message: Outgoing) => void;
 type Ask = (message: Outgoing, answer: Incoming["type"]) => Promise<void>;
 
 /** The latest snapshot with later messages applied. Its timers count from `stamp`, a `performance.now()`. */
-type Session = Omit<Snapshot, "seq" | "state" | "session"> & { code?: string; stamp: number };
+type Session = Omit<Snapshot, "seq" | "state" | "session" | "places"> & {
+  code?: string;
+  stamp: number;
+  /** Each seat's place, by the mode's own rule. */
+  placeOf: Map<number, number>;
+};
 
 type Child = Node | string | number | false | null | undefined | Child[];
 
@@ -37,7 +42,7 @@ interface ViewHost {
   notice(text: string): void;
 }
 
-/** A seat that is `out` of the round ranks below those still in it. */
+/** A seat that is `out` of the round is dimmed in the standings. */
 type Tally = { seat: number; score: number; out?: boolean };
 
 /** Draws one game, for play, spectating, the projector and replays alike. */

@@ -177,3 +177,26 @@ test("names stay text, stay in their row, and twins can be told apart", async ()
   assert.equal(new Set(await host.locator(".people .name", { hasText: "Twin" }).allTextContents()).size, 2);
   assert.ok(await host.locator(".sheet").evaluate((sheet) => sheet.scrollWidth <= sheet.clientWidth));
 });
+
+test("in a round, players with one score are placed as the server places them", async () => {
+  const board = [
+    [8, 8, 0],
+    [0, 0, 0],
+    [0, 0, 0],
+  ];
+  const early = await site.client({ name: "Early" });
+  const late = await site.client({ name: "Late" });
+  const { session } = await late.ask({ type: "create", game: "2048", mode: "race", options: { board } });
+  await early.ask({ type: "join", session });
+  const page = await site.visit(`#/watch/${session}`);
+  late.send({ type: "start" });
+  await inStatus(page, "running");
+  await early.ask({ type: "move", dir: "left" }, "diff");
+  const texts = (selector) => page.locator(`.standings ${selector}`).allTextContents();
+  await becomes(() => texts("li > b"), ["16", "0"]);
+  // The race gives a tie to whoever took fewer moves.
+  for (const dir of ["down", "left"]) late.send({ type: "move", dir });
+  await becomes(() => texts("li > b"), ["16", "16"]);
+  assert.deepEqual(await texts("bdi"), ["Early", "Late"]);
+  assert.deepEqual(await texts(".place"), ["1", "2"]);
+});

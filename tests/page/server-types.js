@@ -38,6 +38,8 @@ function simplify(key, schema) {
       if (!schema.required?.includes(name)) schema.properties[name] = withoutNull(field);
     }
   }
+  // The generator knows a tuple only by its older keyword.
+  if (schema?.prefixItems) return { ...schema, items: schema.prefixItems };
   if (typeof schema?.$ref !== "string") return schema;
   // The generator does not read a $ref with fields beside it.
   const { $ref, ...rest } = schema;

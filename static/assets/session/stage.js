@@ -6,7 +6,7 @@ import { duration, number, t } from "../lib/i18n.js";
 import { loaded } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { nameTag, setTitle } from "../lib/ui.js";
-import { emptySession, secondsLeft, updateSession } from "./state.js";
+import { emptySession, playerAt, secondsLeft, updatePlaces, updateSession } from "./state.js";
 import { resetZoom } from "./zoom.js";
 
 const REDRAW_MS = 200;
@@ -14,6 +14,13 @@ const NOTICE_MS = 3000;
 const HURRY_SECONDS = 10;
 
 /** @typedef {Tally & {place: number}} Ranked */
+
+/** A solo round has no places. @type {(tallies: Tally[], session: Session) => Ranked[]} */
+function inOrderOfPlace(tallies, session) {
+  const counted = tallies.filter(({ seat }) => !playerAt(session, seat)?.removed);
+  const ranks = counted.map((tally) => ({ ...tally, place: session.placeOf.get(tally.seat) ?? counted.length }));
+  return ranks.sort((a, b) => a.place - b.place || a.seat - b.seat);
+}
 
 export class Stage {
   session = emptySession();
@@ -93,6 +100,7 @@ export class Stage {
     }
     if (!this.view) return;
     if (message.type === "diff") {
+      updatePlaces(this.session, message);
       this.view.apply(message, instant);
     } else if (["blocked", "error", "lost"].includes(message.type)) {
       this.view.refused?.(message.type === "blocked");
@@ -127,11 +135,7 @@ export class Stage {
     if (!this.view) return;
     const { session } = this;
     const crowd = (modeInfo(session.game, session.mode)?.max_seats ?? 1) > 1;
-    const tallies = this.view.scores().sort((a, b) => Number(!!a.out) - Number(!!b.out) || b.score - a.score);
-    const ranks = tallies.map((tally) => ({
-      ...tally,
-      place: 1 + tallies.findIndex((other) => other.score === tally.score && other.out === tally.out),
-    }));
+    const ranks = inOrderOfPlace(this.view.scores(), session);
     this.el.classList.toggle("crowd", crowd);
     this.el.classList.toggle("seated", session.seat !== null);
     if (this.el.dataset.status !== session.status) this.el.dataset.status = session.status;

@@ -13,6 +13,7 @@ export const emptySession = () => ({
   players: [],
   spectators: 0,
   stamp: 0,
+  placeOf: new Map(),
 });
 
 const NO_TIMERS = { countdown_ms: undefined, remaining_ms: undefined, next_ms: undefined };
@@ -27,7 +28,15 @@ export function updateSession(session, message) {
   else if (message.type === "status") Object.assign(session, timed, message);
   else if (message.type === "over") Object.assign(session, timed, message, { status: "over" });
   else if (["players", "party", "audience"].includes(message.type)) Object.assign(session, message);
+  updatePlaces(session, message);
   if (session.seat !== null && underway(session) && playerAt(session, session.seat)?.left) session.seat = null;
+}
+
+/** A snapshot has every place, and other messages those that changed. @type {typeof updateSession} */
+export function updatePlaces(session, message) {
+  if (message.type === "snapshot") session.placeOf.clear();
+  if (!("places" in message)) return;
+  for (const [seat, place] of message.places ?? []) session.placeOf.set(seat, place);
 }
 
 /** Whole seconds left on a timer. @type {(session: Session, timer: keyof Timers) => number | undefined} */

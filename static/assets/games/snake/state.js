@@ -46,7 +46,7 @@ export const ownSnake = (state) => snakeAt(latest(state), state.host.session.sea
 export const period = (state) => latest(state).tick_ms / state.host.speed();
 
 /** Whether a snake that dies stays out of the round. @param {World} world */
-export const deathIsFinal = (world) => world.margin !== undefined;
+export const deathIsFinal = (world) => world.respawn_ticks === undefined;
 
 /** @type {(state: State, world: World, now: number) => void} */
 export function showSnapshot(state, world, now) {
