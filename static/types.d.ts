@@ -73,8 +73,17 @@ type GameModule = { createView(el: HTMLElement, host: ViewHost): View; realtime?
 /** What a file in `assets/pages` exports as `open`. `signal` aborts when the player goes elsewhere. */
 type Page = (main: HTMLElement, path: string[], signal: AbortSignal) => void | Promise<void>;
 
-/** A piece of the page that is built once and then kept current. */
-type Part = { el: HTMLElement; update?(): void };
+/** A piece of the page that is built once and then kept current. `beforeRemoval` can save what was typed into it. */
+type Part = { el: HTMLElement; update?(): void; beforeRemoval?(): void };
 
 /** What the parts around a board need. On a `projector` they show no controls. */
-type Context = { session: Session; send: Send; ask?: Ask; projector?: boolean };
+type Context = {
+  session: Session;
+  send: Send;
+  ask?: Ask;
+  projector?: boolean;
+  /** Opens the dialog with the invite, the people and the door. */
+  showPeople?(): void;
+  /** Asks whether to leave the party, and does so. */
+  leave?(): void;
+};

@@ -24,7 +24,7 @@ pub static GAME: GameKind = GameKind {
         Mode::solo("speedup", "The longer you grow, the faster you go.", r#"{"side":25}"#),
         Mode {
             name: "arena",
-            about: "Eat the most in two minutes. A crash costs only time.",
+            about: "Eat the most before time is up. A crash costs only time.",
             min_seats: 1,
             max_seats: MAX_SEATS,
             late_entry: true,

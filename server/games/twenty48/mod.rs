@@ -23,7 +23,7 @@ pub static GAME: GameKind = GameKind {
         Mode::solo("original", "One in ten new tiles is a 4.", r#"{"fours_in_ten":1}"#),
         Mode {
             name: "race",
-            about: "Everyone gets the same tiles. The highest score in three minutes wins.",
+            about: "Everyone gets the same tiles. The highest score when time is up wins.",
             min_seats: 1,
             max_seats: MAX_SEATS,
             late_entry: true,
