@@ -3,7 +3,7 @@
 use super::{Period, Score, Table};
 use crate::ids::{Id, PlayerId, RoundId};
 use indexset::BTreeSet;
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,8 @@ impl Entry {
 impl Ord for Entry {
     /// The higher score first, then the earlier. The id settles results of one round.
     fn cmp(&self, other: &Entry) -> Ordering {
-        (Reverse(self.score), self.at, &self.player).cmp(&(Reverse(other.score), other.at, &other.player))
+        let by_score = other.score.cmp(&self.score);
+        by_score.then(self.at.cmp(&other.at)).then_with(|| self.player.cmp(&other.player))
     }
 }
 
@@ -72,10 +73,12 @@ impl<'a> Board<'a> {
 
     /// The offset of a full page with this player as near its middle as can be.
     pub fn offset_around(self, player: PlayerId, limit: usize) -> Option<usize> {
-        Some(self.position(player)?.saturating_sub(limit / 2).min(self.total().saturating_sub(limit)))
+        let centred = self.position(player)?.saturating_sub(limit / 2);
+        let last_full_page = self.total().saturating_sub(limit);
+        Some(centred.min(last_full_page))
     }
 
-    /// Copies, because a loop that does nothing else waits for all of their memory at once.
+    /// The entries are copied in one tight loop, which lets the processor fetch them from memory together.
     pub fn page(self, offset: usize, limit: usize) -> Vec<Entry> {
         let end = offset.saturating_add(limit).min(self.total());
         self.order().range_idx(offset.min(end)..end).map(|entry| **entry).collect()

@@ -1,6 +1,8 @@
 //! Where a store is, as the operator typed it.
 
-use super::{Store, sqlite, valkey::Valkey};
+use super::Store;
+use super::sqlite::{self, Sqlite};
+use super::valkey::Valkey;
 use anyhow::{Context, Result, bail};
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
@@ -24,7 +26,7 @@ impl FromStr for Location {
         }
         let mut parts = Path::new(typed).components();
         let path = match parts.next().context("the store's path is empty")? {
-            // A mistyped address must not become a new, empty file.
+            // A mistyped address must not become a new, empty file. On Windows, `C:` is a prefix and not this.
             Component::Normal(first) if first.to_string_lossy().contains(':') => return valkey_url(typed),
             // No shell expands it in a variable, or after `--store=`.
             Component::Normal(first) if first == "~" => {
@@ -62,12 +64,15 @@ impl fmt::Display for Location {
 
 impl Location {
     pub async fn open(&self) -> Result<Arc<dyn Store>> {
-        let opened: Result<Arc<dyn Store>> = match self {
-            Location::Memory => sqlite::Sqlite::in_memory().map(|store| Arc::new(store) as _),
-            Location::File(path) => sqlite::Sqlite::open(path).map(|store| Arc::new(store) as _),
-            Location::Valkey(url) => Valkey::open(url).await.map(|store| Arc::new(store) as _),
-        };
-        opened.with_context(|| format!("cannot use the store {self}"))
+        self.connect().await.with_context(|| format!("cannot use the store {self}"))
+    }
+
+    async fn connect(&self) -> Result<Arc<dyn Store>> {
+        Ok(match self {
+            Location::Memory => Arc::new(Sqlite::in_memory()?),
+            Location::File(path) => Arc::new(Sqlite::open(path)?),
+            Location::Valkey(url) => Arc::new(Valkey::open(url).await?),
+        })
     }
 
     /// Writes a consistent copy of a store, which a server may be using.

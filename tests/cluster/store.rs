@@ -38,7 +38,8 @@ async fn a_password_is_used_and_never_shown() {
 
 #[tokio::test]
 async fn tls_needs_a_certificate_that_is_trusted() {
-    let (mut valkey, stranger) = (Place::stopped(), tempfile::tempdir().unwrap());
+    let mut valkey = Place::stopped();
+    let stranger = tempfile::tempdir().unwrap();
     for folder in [&valkey.folder, &stranger] {
         certify(folder.path(), &format!("IP:{}", valkey.address.ip())).await;
     }
@@ -54,7 +55,8 @@ async fn tls_needs_a_certificate_that_is_trusted() {
 #[tokio::test]
 async fn a_slow_commit_is_waited_for_when_reads_give_up() {
     let valkey = Place::new().await;
-    let (store, server) = (valkey.open().await, valkey.server.as_ref().unwrap());
+    let store = valkey.open().await;
+    let server = valkey.server.as_ref().unwrap();
     let news = News::PlayerRemoved(Id::random());
     server.signal(Signal::STOP);
     let (committed, ()) = tokio::join!(store.commit(vec![Write::News(news.clone())].into()), async {
@@ -68,7 +70,8 @@ async fn a_slow_commit_is_waited_for_when_reads_give_up() {
 #[tokio::test]
 async fn every_write_under_an_overtaken_lease_is_refused() {
     let valkey = Place::new().await;
-    let (old, new) = (valkey.open().await, valkey.open().await);
+    let old = valkey.open().await;
+    let new = valkey.open().await;
     old.heartbeat("old:1", Some(Vec::new())).await.unwrap();
     let lease = old.reserve(Code::random()).await.unwrap().unwrap();
     let document = Document { party: "{}".into(), expires: 1, unfinished: None };
@@ -105,7 +108,8 @@ async fn copy_moves_scores_replays_and_games_to_valkey_and_back() {
     let read = async |server: &Process| futures_util::future::join_all(paths.map(|path| server.get(path))).await;
     let before = read(&server).await;
 
-    let (file_busy, valkey_busy) = ("another gridcade has it open", "a server is using the source");
+    let file_busy = "another gridcade has it open";
+    let valkey_busy = "a server is using the source";
     for (from, to, score, busy) in [(&first, &valkey.url(), 20, file_busy), (&valkey.url(), &last, 60, valkey_busy)] {
         ada.slide_until(score).await;
         refuses(Process::command().args(["copy", from, to]), busy).await;

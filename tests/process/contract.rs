@@ -47,9 +47,12 @@ fn append(lease: Lease, offset: usize, bytes: &[u8]) -> Write {
 
 /// A round in which each player scored `score`, and their scores.
 fn round(players: &[PlayerId], score: u64) -> (Write, Vec<Score>) {
-    let (id, at, details) = (Id::random(), 1_800_000_000_000_000, [u64::MAX, 0]);
+    let id = Id::random();
+    let at = 1_800_000_000_000_000;
+    let details = [u64::MAX, 0];
     let scores = players.iter().zip(0..).map(|(&player, seat)| {
-        let (game, mode) = ("2048".into(), "race".into());
+        let game = "2048".into();
+        let mode = "race".into();
         Score { round: id, seat, player, game, mode, bot: false, ranked: true, score, at, details, ..Score::default() }
     });
     let scores: Vec<_> = scores.collect();
@@ -101,7 +104,8 @@ async fn a_log_grows_is_replaced_and_is_there_for_the_next_process() {
 async fn a_commit_made_twice_counts_once() {
     let place = Place::new().await;
     let store = &*place.open().await;
-    let (lease, ada) = (reserve(store).await, Id::random());
+    let lease = reserve(store).await;
+    let ada = Id::random();
     let (write, scores) = round(&[ada], 8);
     commit(store, [save(lease, record(b"a"))]).await;
     for _ in 0..2 {
@@ -116,7 +120,8 @@ async fn a_commit_made_twice_counts_once() {
 async fn history_is_each_players_own_and_newest_first() {
     let place = Place::new().await;
     let store = &*place.open().await;
-    let (ada, bob) = (Id::random(), Id::random());
+    let ada = Id::random();
+    let bob = Id::random();
     let rounds = [round(&[ada, bob], 1), round(&[ada], 2), round(&[], 3), round(&[bob, ada], 4)];
     commit(store, rounds.clone().map(|(write, _)| write)).await;
     assert_eq!(store.history(ada, Page::first(2)).await.unwrap(), [rounds[3].1[1].clone(), rounds[1].1[0].clone()]);
@@ -139,7 +144,8 @@ async fn news_comes_in_order_a_page_at_a_time() {
 async fn expiry_and_unfinished_rounds_follow_the_latest_record() {
     let place = Place::new().await;
     let store = &*place.open().await;
-    let (lease, ada) = (reserve(store).await, Id::random());
+    let lease = reserve(store).await;
+    let ada = Id::random();
     let unfinished = unfinished(ada, 2000);
     for (write, expired, listed) in [
         (save(lease, unfinished.clone()), vec![], vec!["2000"]),
@@ -155,9 +161,12 @@ async fn expiry_and_unfinished_rounds_follow_the_latest_record() {
 
 #[tokio::test]
 async fn a_copy_out_and_back_is_whole() {
-    let (first, last) = (Place::new().await, Place::new().await);
-    let (from, to) = (&*first.open().await, &*last.open().await);
-    let (lease, ada) = (reserve(from).await, Id::random());
+    let first = Place::new().await;
+    let last = Place::new().await;
+    let from = &*first.open().await;
+    let to = &*last.open().await;
+    let lease = reserve(from).await;
+    let ada = Id::random();
     let session = unfinished(ada, 1000);
     commit(from, [save(lease, session.clone()), append(lease, 1, b"b")]).await;
     commit(from, (0..1200).map(|score| round(&[ada], score).0).collect::<Vec<_>>()).await;
@@ -206,8 +215,10 @@ async fn a_partys_rounds_are_found_in_order_until_they_are_dropped() {
 
 #[tokio::test]
 async fn names_and_removals_are_kept_and_copied() {
-    let (first, last) = (Place::new().await, Place::new().await);
-    let (from, to) = (&*first.open().await, &*last.open().await);
+    let first = Place::new().await;
+    let last = Place::new().await;
+    let from = &*first.open().await;
+    let to = &*last.open().await;
     let [ada, bob, eve] = [1, 2, 3].map(|byte| Id([byte; 12]));
     let name = |player, name: &str| Write::Name(player, Some(name.into()));
     commit(from, [name(ada, "Ada"), name(eve, "Eve"), name(ada, "小明"), Write::Name(eve, None)]).await;

@@ -36,7 +36,8 @@ async fn a_sound_store_on_a_disk_that_takes_no_writes_is_not_called_corrupt() {
 
 #[tokio::test]
 async fn a_backup_that_fails_leaves_nothing_and_can_be_made_again() {
-    let (place, backup) = (Place::new().await, Place::new().await);
+    let place = Place::new().await;
+    let backup = Place::new().await;
     let server = place.serve();
     server.player("Ada").await.earn(4).await;
     refuses(&mut on_a_full_disk(&place, &["backup", &backup.file]), "cannot back up").await;

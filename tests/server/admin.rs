@@ -29,7 +29,8 @@ async fn the_routes_need_the_token_and_do_not_exist_without_one() {
 async fn removing_a_score_brings_back_the_players_next_best() {
     let server = start().await;
     let mut ada = server.player("Ada").await;
-    let (best, next) = (ada.earn(200).await, ada.earn(4).await);
+    let best = ada.earn(200).await;
+    let next = ada.earn(4).await;
     assert_eq!(delete(&server, &format!("players/{}/scores/{}", ada.id, best["replay"].as_str().unwrap())).await, 204);
     assert_has(&server.get("/scores").await["boards"][0]["scores"], json!([{"replay": next["replay"]}]));
     assert_has(&server.get(&format!("/players/{}", ada.id)).await["recent"], json!([{"replay": next["replay"]}]));
@@ -39,7 +40,8 @@ async fn removing_a_score_brings_back_the_players_next_best() {
 #[tokio::test]
 async fn a_removed_player_is_on_no_board_and_in_no_replay() {
     let server = start().await;
-    let (mut rude, mut ada) = (server.player("Rude").await, server.player("Ada").await);
+    let mut rude = server.player("Rude").await;
+    let mut ada = server.player("Ada").await;
     let solo = rude.earn(4).await;
     ada.create("2048", "race", json!({})).await;
     rude.join(&ada.session).await;

@@ -11,7 +11,9 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 fn score(player: u8, score: u64, at: Timestamp) -> News {
-    let (game, mode, at) = ("2048".into(), "classic".into(), at.as_microsecond());
+    let game = "2048".into();
+    let mode = "classic".into();
+    let at = at.as_microsecond();
     News::Score(Score {
         round: id(player),
         seat: 0,

@@ -136,7 +136,8 @@ async fn keep_drops_old_rounds_that_are_nobodys_best_and_nothing_does_by_default
     let round = |days_ago: u32, score| {
         let id = Id([days_ago as u8; 12]);
         let at = (Timestamp::now() - days_ago * DAY).as_microsecond();
-        let (game, mode) = ("2048".into(), "classic".into());
+        let game = "2048".into();
+        let mode = "classic".into();
         let score = Score { round: id, player: ada, game, mode, ranked: true, score, at, ..Score::default() };
         finished(Summary { id, party: None, at, scores: vec![score] }, vec![0; 100_000])
     };
@@ -163,7 +164,8 @@ async fn start_up_reads_every_page_of_news_and_of_names() {
     for score in 1..=players as u64 {
         let mut player = Id::default();
         player.0[4..].copy_from_slice(&score.to_be_bytes());
-        let (game, mode) = ("2048".into(), "classic".into());
+        let game = "2048".into();
+        let mode = "classic".into();
         writes.push(Write::News(News::Score(Score { player, game, mode, ranked: true, score, ..Score::default() })));
         writes.push(Write::Name(player, Some(format!("P{score}").into())));
     }

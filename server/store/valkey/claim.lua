@@ -1,6 +1,9 @@
 -- Makes this node a session's owner and returns the new epoch, unless a live node owns it.
 -- ARGV: this node's id, the code, whether it may take from a silent node, and for a new session its expiry.
-local node, code, may_take, expires = ARGV[1], ARGV[2], ARGV[3] == '1', ARGV[4]
+local node = ARGV[1]
+local code = ARGV[2]
+local may_take = ARGV[3] == '1'
+local expires = ARGV[4]
 local session = 'gridcade:session:' .. code
 local exists = redis.call('EXISTS', session) == 1
 

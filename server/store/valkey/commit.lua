@@ -87,7 +87,9 @@ end
 local refused = {}
 local at = 2
 while at <= #ARGV do
-  local kind, code, epoch = ARGV[at], ARGV[at + 1], ARGV[at + 2]
+  local kind = ARGV[at]
+  local code = ARGV[at + 1]
+  local epoch = ARGV[at + 2]
   local last = at + 2 + VALUES[kind]
   if epoch == '0' or redis.call('HGET', 'gridcade:session:' .. code, 'epoch') == epoch then
     apply[kind](code, unpack(ARGV, at + 3, last))
