@@ -57,7 +57,7 @@ async fn a_game_is_played_through_the_documented_proxy() {
     let get = async |path: &str| site.request("GET", path, HOST).await;
 
     let page = get("/games/").await.text;
-    let script = get(&format!("/games/{}", between(&page, r#"src=""#, r#"""#))).await;
+    let script = get(&format!("/games/{}", between(&page, r#"type="module" src=""#, r#"""#))).await;
     assert!(script.status == 200 && script.text.contains("import "), "{page}");
     assert_eq!(get("/games").await.text, page);
     assert_eq!(get("/games/metrics").await.status, 404);
