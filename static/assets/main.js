@@ -75,6 +75,14 @@ async function changeLanguage(code) {
   if (document.documentElement.dataset.page !== "play") await route();
 }
 
+/** Shows the way back to a party that the player was in before this page loaded. */
+async function resumeParties() {
+  if (!recall("parties")) return;
+  await languageReady;
+  const parties = await loaded(import("./party/return.js"));
+  await parties.resume();
+}
+
 function drawBar() {
   const options = languages.map((code) =>
     h("option", { value: code, selected: code === language }, languageName(code)),
@@ -106,3 +114,4 @@ addEventListener("loadfailure", reloadWhenServerAnswers);
 if (recall("token")) saveCookie();
 languageReady.then(drawBar);
 route();
+resumeParties();

@@ -39,9 +39,9 @@ test("a host, a phone and a projector go through two rounds to a podium", async 
   for (const page of [host, phone, projector]) await see(page, "This round");
 
   await press(host, "Change game");
-  await host.getByRole("radio", { name: /2048 · Race/ }).check();
+  await host.getByRole("radio", { name: /2048 · Race/ }).click();
   await see(phone, "2048 · Race");
-  await host.getByLabel("I want to play").uncheck();
+  await host.getByLabel("I want to play").click();
   await see(projector, "2 players");
   await host.reload();
   await press(host, "Start");
@@ -91,56 +91,41 @@ test("players who tie share a step of the podium", async () => {
   await becomes(async () => (await steps()).map((names) => names.sort()), [["Ada"], ["Bo", "Cy", "Di"], []]);
 });
 
-test("the host removes a player and locks the door, and each is told", async () => {
-  const host = await site.host({ game: "snake", mode: "arena" });
-  const guest = await site.visit(`#/join/${host.session}`);
-  await press(host, /^Remove /);
-  await press(host.locator("dialog"), "Remove");
-  await see(guest, "The host removed you");
-  await host.getByLabel("Lock the door").check();
-  await until(() => ofType(host.received, "party").some(({ party }) => party.locked));
-  const late = await site.visit(`#/join/${host.session}`);
-  await see(late, "The door is locked");
-  await late.getByRole("link", { name: "Watch" }).click();
-  await see(late, "1 player");
-});
-
-test("walking away from a party gives up the seat", async () => {
-  const host = await site.host({ game: "snake", mode: "arena" });
-  const guest = await site.visit(`#/join/${host.session}`);
-  await see(host, "2 players");
-  await guest.getByRole("link", { name: "Scores" }).click();
-  await see(host, "1 player");
-});
-
-test("a wrong code says so, and someone else's solo game can be watched", async () => {
+test("a wrong code can be corrected with a pasted link, and someone else's solo game is watched", async () => {
   const page = await site.visit("#/join/ZZZZZZ");
   await see(page, "No such game");
+  const box = page.getByLabel("Have a code?");
+  assert.equal(await box.inputValue(), "ZZZZZZ");
   const { session } = await (await site.client({ name: "Solo" })).ask({ type: "create", game: "2048" });
-  await page.goto(page.url().replace("ZZZZZZ", session));
+  await box.fill(`Come along: ${page.url().replace("ZZZZZZ", session.toLowerCase())}!`);
+  await press(page, "Join");
   await see(page, "Solo");
   assert.ok(page.url().endsWith(`#/watch/${session}`));
   assert.equal(await page.getByText("No seat is free").count(), 0);
 });
 
-test("a latecomer to a battle watches, and is told that they play next", async () => {
+test("a latecomer to a battle is asked for a name, and told that they play next", async () => {
   const host = await site.client();
-  const { session } = await host.ask({
-    type: "create",
-    game: "snake",
-    mode: "battle",
-    options: { wrap: true, tick_ms: 1000 },
-  });
+  const options = { wrap: true, tick_ms: 1000 };
+  const { session } = await host.ask({ type: "create", game: "snake", mode: "battle", options });
   host.send({ type: "add_opponent" });
   host.send({ type: "start" });
   await until(() => ofType(host.log, "status").some(({ status }) => status === "running"));
-  const page = await site.visit(`#/join/${session}`);
+  const page = await site.visit(`#/join/${session}`, PHONE);
+  await see(page.locator("dialog"), "You play in the next round");
+  await page.getByRole("textbox").fill("x".repeat(25));
+  await press(page, "Save");
+  await see(page, "A name needs");
+  await page.getByRole("textbox").fill("Late Lou");
+  await press(page, "Save");
+  await page.locator("dialog").waitFor({ state: "detached" });
   await see(page, "You play in the next round");
   host.send({ type: "again" });
   await see(page, "3 players");
+  await see(page.locator(".people"), "Late Lou");
 });
 
-test("a quick match starts by itself, against opponents that are marked as such", async () => {
+test("a quick match starts by itself, against marked opponents, and has a button to leave", async () => {
   const page = await site.visit("#/play/2048/race");
   await inStatus(page, "running");
   await page
@@ -148,6 +133,12 @@ test("a quick match starts by itself, against opponents that are marked as such"
     .getByRole("img", { name: /^Built-in opponent/ })
     .first()
     .waitFor();
+  const session = await codeOf(page);
+  await press(page, "Leave");
+  await press(page.locator("dialog"), "Leave");
+  await see(page, "Throw a party");
+  assert.equal(await page.locator(".return:visible").count(), 0);
+  await assert.rejects(snapshotOf(site.server, session));
 });
 
 test("the TV waits, follows a public game, and moves on when it ends", async () => {

@@ -33,8 +33,8 @@ export class Connection {
   #pingedAt = 0;
   /** Since when the server has owed an answer, if it does. @type {number | undefined} */
   #waitingSince;
-  /** @type {{answer: string, resolve: () => void, reject: (error: unknown) => void} | undefined} */
-  #asked;
+  /** The oldest first. @type {{answer: string, resolve: () => void, reject: (error: unknown) => void}[]} */
+  #asked = [];
   #closed = new AbortController();
   #retryTimer = 0;
   #pingTimer = setInterval(() => this.#keepAlive(), PING_MS.realtime);
@@ -64,7 +64,7 @@ export class Connection {
   ask = (message, answer) =>
     new Promise((resolve, reject) => {
       if (!this.entered) return reject(new Error("not connected"));
-      this.#asked = { answer, resolve, reject };
+      this.#asked.push({ answer, resolve, reject });
       this.send(message);
     });
 
@@ -85,6 +85,13 @@ export class Connection {
     // The first round trips include the page's own loading.
     const slow = this.#trips.length > 2 && this.rtt() > POOR_MS;
     return slow || this.#silence() > 3 * POOR_MS ? "poor" : "good";
+  }
+
+  /** Gives the open connection to another part of the page. @param {this["receive"]} receive @param {this["end"]} end */
+  handOver(receive, end) {
+    this.receive = receive;
+    this.end = end;
+    this.realtime = false;
   }
 
   close() {
@@ -114,8 +121,8 @@ export class Connection {
       this.#socket.close();
       this.#socket = undefined;
     }
-    this.#asked?.reject(new Error("the connection dropped"));
-    this.#asked = undefined;
+    for (const { reject } of this.#asked) reject(new Error("the connection dropped"));
+    this.#asked = [];
     this.entered = false;
     this.#waitingSince = undefined;
   }
@@ -160,10 +167,10 @@ export class Connection {
   /** @param {Server.ServerMessage} message */
   #handle(message) {
     this.#waitingSince = undefined;
-    if (message.type === this.#asked?.answer) {
-      this.#asked.resolve();
-      this.#asked = undefined;
+    for (const { answer, resolve } of this.#asked) {
+      if (answer === message.type) resolve();
     }
+    this.#asked = this.#asked.filter(({ answer }) => answer !== message.type);
     switch (message.type) {
       case "pong":
         return this.#addTrip(performance.now() - Number(message.id));
@@ -190,9 +197,8 @@ export class Connection {
 
   /** @param {Server.Error & {type: "error"}} error */
   #handleError(error) {
-    if (this.#asked) {
-      this.#asked.reject(error);
-      this.#asked = undefined;
+    if (this.#asked.length > 0) {
+      this.#asked.shift()?.reject(error);
     } else if (this.entered) {
       this.receive(error);
     } else if (error.code === "bad_token") {

@@ -3,12 +3,12 @@
 import { games, gameTitle, isSolo, modeAbout, roundTitle, term } from "../lib/catalog.js";
 import { every, fill, h, refill } from "../lib/dom.js";
 import { t, tOr } from "../lib/i18n.js";
-import { lineForm } from "../lib/line.js";
 import { loaded, useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { recall } from "../lib/storage.js";
 import { link, nameText, setTitle } from "../lib/ui.js";
 import { getSessions } from "../net/http.js";
+import { codeForm } from "../party/code.js";
 
 useStyles("css/home.css");
 
@@ -88,13 +88,6 @@ function partyCard() {
     .map(({ game }) => link(`#/host/${game}`, t("party.host", { game: gameTitle(game) })));
   const words = h("div", "", h("h2", "", t("party")), h("p", "", t("party.about")));
   return h("section", "card party", words, h("div", "row", hosts));
-}
-
-function codeForm() {
-  const box = { class: "code-box", autocapitalize: "characters", size: 9 };
-  return lineForm(t("party.code"), box, t("join"), (code) => {
-    location.hash = `#/join/${encodeURIComponent(code.replace(/\s/g, "").toUpperCase())}`;
-  });
 }
 
 /** @param {Server.Listing} listing */

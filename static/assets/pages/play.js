@@ -7,7 +7,7 @@ import { t } from "../lib/i18n.js";
 import { loaded } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
-import { me } from "../lib/storage.js";
+import { me, recall } from "../lib/storage.js";
 import { button, confirmThen, errorText, link, message as messagePage, say, toast, toolButton } from "../lib/ui.js";
 import { Connection } from "../net/connection.js";
 import { getBoard } from "../net/http.js";
@@ -23,9 +23,16 @@ const HARMLESS = ["not_running", "wrong_status", "not_seated"];
 /** The session that is being watched because it had no seat to give. */
 let fullSession = "";
 
+/** Loaded only for what may be a party. @type {typeof import("../party/return.js") | undefined} */
+let parties;
+
 /** @type {Page} */
-export function open(main, path, signal) {
-  return new Promise((entered) => new PlayPage(main, entryFor(path), signal, entered));
+export async function open(main, path, signal) {
+  const entry = entryFor(path);
+  const mayBeParty = entry.type !== "create" || entry.private;
+  if (mayBeParty || recall("parties")) parties = await loaded(import("../party/return.js"));
+  if (signal.aborted) return;
+  await new Promise((entered) => new PlayPage(main, entry, signal, () => entered(undefined)));
 }
 
 /** The message that enters the session which a link names. @param {string[]} path @returns {Entry} */
@@ -44,6 +51,10 @@ class PlayPage {
   /** `start` or `resume` is on its way, so the next keys need not repeat it. */
   #starting = false;
   #lastStatus = "";
+  /** The round has been seen in its lobby, and not yet in play. */
+  #unplayed = false;
+  /** The player has chosen to leave or to close the party. */
+  #quitting = false;
   /** Why the server would not let the player in, if it said. */
   #refusal = "";
   #over = new AbortController();
@@ -55,13 +66,19 @@ class PlayPage {
     const { signal } = this.#over;
     this.main = main;
     this.entered = entered;
-    this.connection = new Connection(entry, this.#receive, this.#end);
+    this.connection = this.#connect(entry);
     this.send = this.connection.send;
     this.stage = new Stage(signal, { send: this.send, rtt: this.connection.rtt });
     this.session = this.stage.session;
-    this.context = { session: this.session, send: this.send, ask: this.connection.ask };
+    this.context = {
+      session: this.session,
+      send: this.#command,
+      ask: this.connection.ask,
+      showPeople: () => this.#openDialog("inviteDialog"),
+      leave: this.#leave,
+    };
     this.drawPanel = showPanels(this.stage, this.context);
-    this.mindAbsence = pauseWhileAway(this.context, () => this.#solo && this.stage.realtime, signal);
+    this.mindAbsence = pauseWhileAway(this.session, this.send, () => this.#solo && this.stage.realtime, signal);
     this.stayAwake = wakeLock(signal);
     this.stage.onchange = () => this.#changed();
     this.stage.board.tabIndex = 0;
@@ -78,13 +95,44 @@ class PlayPage {
     });
     every(250, signal, () => this.#drawHealth());
     addEventListener("language", () => this.#changed(), { signal });
-    leaving.addEventListener("abort", () => {
-      // An unfinished solo round is dropped, not left, so that the home page offers to continue it.
-      if (this.#inside && !(this.#solo && underway(this.session))) this.send({ type: "leave" });
-      this.connection.close();
-      this.#over.abort();
-    });
+    leaving.addEventListener("abort", () => this.#lookElsewhere());
   }
+
+  /** Goes on with the connection that kept the player's place, if there is one. @param {Entry} entry */
+  #connect(entry) {
+    const kept = entry.type === "join" && parties?.takeBack(entry.session.trim().toUpperCase());
+    if (!kept) return new Connection(entry, this.#receive, this.#end);
+    kept.handOver(this.#receive, this.#end);
+    if (kept.entered) kept.send({ type: "sync" });
+    return kept;
+  }
+
+  /** Another page is opening. That is not leaving a party, nor an unfinished solo round, which Home offers again. */
+  #lookElsewhere() {
+    const { connection, session } = this;
+    const isMember = this.#inside && !this.#over.signal.aborted;
+    this.#over.abort();
+    if (isMember && parties?.isKnown(connection.session)) {
+      parties.keepPlace(connection, session);
+    } else {
+      if (isMember && this.#solo && !underway(session)) this.send({ type: "leave" });
+      connection.close();
+    }
+    parties?.depart();
+  }
+
+  /** Sends what a control asks for, or says that it cannot. @type {Send} */
+  #command = (message) => {
+    if (this.connection.entered) this.send(message);
+    else toast(t("unsent"));
+  };
+
+  #leave = async () => {
+    const type = await parties?.askToLeave(this.session);
+    if (!type) return;
+    this.#quitting = this.connection.entered;
+    this.#command({ type });
+  };
 
   get #solo() {
     return !!this.session.party?.solo && this.session.seat !== null;
@@ -112,6 +160,8 @@ class PlayPage {
   /** @type {(reason: string, cause?: string) => Promise<void>} */
   #end = async (reason, cause = "") => {
     this.#over.abort();
+    if (this.#inside) parties?.noteEnding(this.connection.session, reason);
+    if (this.#quitting) return location.replace("#/");
     // A reload found that its own solo round or quick match has expired: another is as good.
     if (reason === "no_such_session" && history.state?.afresh) return location.replace(history.state.afresh);
     if (reason === "session_full") {
@@ -151,7 +201,10 @@ class PlayPage {
       // Whoever follows a solo game's code expects to watch, and needs no excuse.
       if (fullSession && !this.#inside && !session.party?.solo) toast(t("ended.session_full"));
       fullSession = "";
+      if (this.#inside) this.#arrive();
     }
+    if (this.#inside) parties?.follow(session);
+    if (session.status !== "countdown") this.#unplayed = session.status === "waiting";
     if (session.seat !== null && this.#lastStatus === "countdown" && session.status === "running") sound("go");
     this.#lastStatus = session.status;
     this.connection.realtime = stage.realtime && session.seat !== null && session.status !== "over";
@@ -161,6 +214,18 @@ class PlayPage {
     this.drawPanel();
     this.#dialog?.update?.();
     this.mindAbsence();
+  }
+
+  async #arrive() {
+    const { session } = this;
+    const isNew = parties?.arrive(session);
+    const { solo, matched, podium, founder } = session.party ?? {};
+    // They sat out of the quick match by looking elsewhere.
+    if (matched && benched(session)?.play === false) this.send({ type: "sit", play: true });
+    const missedLobby = session.status !== "waiting" || podium;
+    if (!isNew || !missedLobby || solo || matched || founder === me()?.id) return;
+    const { greetLatecomer } = await loaded(import("../party/dialogs.js"));
+    if (!this.#over.signal.aborted) this.#dialog = greetLatecomer(this.context);
   }
 
   #drawControls() {
@@ -179,6 +244,8 @@ class PlayPage {
       session.party?.solo
         ? toolButton("invite", t("share"), invite)
         : toolButton("invite", t("invite"), invite, t("invite.short")),
+      // A host has no room for it here, and finds it with the invite.
+      this.#inside && !host && toolButton("leave", t("leave"), this.#leave),
     ]);
     const soloKeys = pausable ? "keys.pause" : "keys.restart";
     const outside = !this.#inside && !session.party?.solo && !session.party?.locked;
@@ -186,7 +253,7 @@ class PlayPage {
     refill(stage.controls, [seated, solo, outside, resting, pausable], () => [
       seated && [pad(this.#move), h("p", "keys muted", t(solo ? soloKeys : "keys"))],
       outside && link(`#/join/${session.code}`, t("join.this"), "primary"),
-      resting && button(t("sit"), () => this.send({ type: "sit", play: true })),
+      resting && button(t("sit"), () => this.#command({ type: "sit", play: true })),
     ]);
   }
 
@@ -248,7 +315,7 @@ class PlayPage {
 
   #togglePause = () => {
     if (this.#solo && this.session.status === "waiting") this.send({ type: "start" });
-    else if (isHost(this.context) && this.session.status === "paused") this.send({ type: "resume" });
+    else if (isHost(this.context) && this.session.status === "paused") this.#command({ type: "resume" });
     else this.#pause();
   };
 
@@ -260,5 +327,10 @@ class PlayPage {
     confirmThen(t("restart.ask"), t("restart"), again);
   };
 
-  #endRound = () => confirmThen(t("end.ask"), t("end"), () => this.send({ type: "end" }));
+  #endRound = () => {
+    const end = () => this.#command({ type: "end" });
+    // The first countdown would be over before a question was answered, and nothing is lost by stopping it.
+    if (this.#unplayed) end();
+    else confirmThen(t("end.ask"), t("end"), end);
+  };
 }

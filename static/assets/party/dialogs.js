@@ -1,33 +1,46 @@
 // The dialogs that open over a round: its invite and people, and a solo round's options.
 
 import { fill, h, refill } from "../lib/dom.js";
-import { nameForm } from "../lib/forms.js";
 import { t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
-import { me } from "../lib/storage.js";
 import { confirmed, dialog } from "../lib/ui.js";
-import { underway } from "../session/state.js";
+import { isHost, underway } from "../session/state.js";
 import "../session/taps.js";
+import { switches } from "./controls.js";
 import { invite } from "./invite.js";
+import { nameBox } from "./name.js";
 import { applyOptions, optionsForm } from "./options.js";
-import { roster, switches } from "./roster.js";
+import { standInText } from "./roles.js";
+import { roster } from "./roster.js";
 import { modePicker } from "./setup.js";
+import { leaveButton, projectorLink } from "./sheet.js";
+
+export { greetLatecomer } from "./name.js";
 
 useStyles("css/party.css", "css/forms.css");
 
 /** @param {Context} context @returns {Part} */
 export function inviteDialog(context) {
-  const solo = context.session.party?.solo;
-  const parts = solo ? [switches(context)] : [switches(context), roster(context)];
-  const rename = nameForm(me()?.name, (name) => context.ask?.({ type: "rename", name }, "welcome"));
+  const { session } = context;
+  const solo = session.party?.solo;
+  const name = nameBox(context);
+  const door = switches(context);
+  const people = roster(context);
+  const standIn = h("p", "advice");
+  const exits = h("div", "row", isHost(context) && projectorLink(session), leaveButton(context));
   const el = dialog(
     t(solo ? "share" : "invite"),
+    standIn,
     invite(context),
-    rename,
-    parts.map((part) => part.el),
+    name.el,
+    door.el,
+    !solo && [people.el, exits],
   );
+  el.addEventListener("close", name.beforeRemoval);
   const update = () => {
-    for (const part of parts) part.update();
+    refill(standIn, standInText(context), () => standInText(context) || null);
+    door.update();
+    people.update();
   };
   update();
   return { el, update };
@@ -44,7 +57,7 @@ export function optionsDialog(context) {
   /** @param {{game: string, mode: string}} round */
   function choose(round) {
     chosen = round;
-    if (!forms.has(round.game)) forms.set(round.game, optionsForm(session, round.game, apply));
+    if (!forms.has(round.game)) forms.set(round.game, optionsForm(session, round.game, apply).el);
     fill(formPlace, forms.get(round.game));
   }
 

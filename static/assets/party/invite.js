@@ -1,17 +1,21 @@
 // A session's invite: its QR code, code and link. On a machine with several addresses, the host picks one.
 
-import { fill, h } from "../lib/dom.js";
+import { fill, h, refill } from "../lib/dom.js";
 import { copyButton } from "../lib/forms.js";
 import { t } from "../lib/i18n.js";
-import { pixels } from "../lib/pixels.js";
+import { icon, pixels } from "../lib/pixels.js";
 import { recall, remember, storageKey } from "../lib/storage.js";
 import { get } from "../net/http.js";
 
-/** How to bring each invite up to date. @type {WeakMap<Element, () => void>} */
-const loaders = new WeakMap();
+/** How to bring each invite up to date. @type {WeakMap<Element, {load(): void, drawDoor(): void}>} */
+const invites = new WeakMap();
 
 function reloadInvites() {
-  for (const el of document.querySelectorAll(".invite")) loaders.get(el)?.();
+  for (const el of document.querySelectorAll(".invite")) invites.get(el)?.load();
+}
+
+function drawDoors() {
+  for (const el of document.querySelectorAll(".invite")) invites.get(el)?.drawDoor();
 }
 
 // The projector is another tab, which hears of the host's choice in this way.
@@ -19,6 +23,7 @@ addEventListener("storage", (event) => {
   if (event.key === storageKey("address")) reloadInvites();
 });
 addEventListener("online", reloadInvites);
+addEventListener("sessionchange", drawDoors);
 
 /**
  * With no session, invites to the page itself. A solo round can only be watched.
@@ -49,11 +54,28 @@ export function invite({ session, projector }) {
     fill(picker, !projector && answer.addresses.length > 1 && addressPicker(answer));
   }
 
-  const caption = h("p", "muted", t(code ? `invite.${verb}` : "invite.visit"));
-  const copy = !projector && copyButton(t("invite.copy"), () => url);
-  const words = h("div", "words", caption, address, code && h("p", "code", code), copy);
-  const el = h("div", "invite", qr, words, advice, picker);
-  loaders.set(el, load);
+  const sign = h("div", "sign");
+  const words = h("div", "words");
+
+  /** A locked party invites nobody, and keeps its code up for members who come back. */
+  function drawDoor() {
+    const { locked, hide_code: hidden } = session?.party ?? {};
+    el.classList.toggle("shut", !!(locked || hidden));
+    refill(sign, [locked, hidden], () => {
+      if (locked) return [icon("lock"), h("b", "", t("error.session_locked"))];
+      return hidden && [icon("eye"), h("b", "", t("invite.hidden"))];
+    });
+    refill(words, [locked, hidden], () => [
+      locked && h("p", "muted", t("invite.locked")),
+      !locked && !hidden && [h("p", "muted", t(code ? `invite.${verb}` : "invite.visit")), address],
+      code && !hidden && h("p", "code", code),
+      !projector && copyButton(t("invite.copy"), () => url),
+    ]);
+  }
+
+  const el = h("div", "invite", qr, sign, words, advice, picker);
+  invites.set(el, { load, drawDoor });
+  drawDoor();
   load();
   return el;
 }

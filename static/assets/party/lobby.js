@@ -1,69 +1,98 @@
-// A party before a round: the invite, the people, and the host's choices.
+// A party before a round: the invite, the people, the standings, and the host's choices.
 
-import { modeAbout, modeInfo, roundTitle } from "../lib/catalog.js";
+import { detailValue, modeAbout, modeInfo, roundTitle, term } from "../lib/catalog.js";
 import { h, refill } from "../lib/dom.js";
-import { nameForm } from "../lib/forms.js";
 import { t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
-import { me } from "../lib/storage.js";
 import { button, link } from "../lib/ui.js";
 import { isHost, isWatching } from "../session/state.js";
-import "../session/taps.js";
+import { serverDecides, switches } from "./controls.js";
 import { invite } from "./invite.js";
+import { nameBox } from "./name.js";
 import { applyOptions, optionsForm } from "./options.js";
-import { roster, switches } from "./roster.js";
+import { roster } from "./roster.js";
 import { modePicker } from "./setup.js";
+import { leaveButton, projectorLink, sheet } from "./sheet.js";
+import { standingsCard } from "./standings.js";
 
-useStyles("css/party.css", "css/forms.css");
+useStyles("css/forms.css");
+
+/** The round's length and its other options, in words. @param {Session} session */
+function rulesText({ game, mode, options }) {
+  const rules = [];
+  for (const [name, value] of Object.entries({ seconds: modeInfo(game, mode)?.seconds, ...options })) {
+    if (typeof value === "number") rules.push(`${term(name)} ${detailValue(name, value)}`);
+    else if (value) rules.push(term(name));
+  }
+  return rules.join(" · ");
+}
+
+/** The host's choice of mode and options. `save` applies options that are only typed. @param {Context} context */
+function setupCard(context) {
+  const { session, send } = context;
+  const picker = serverDecides(h("div"));
+  const formPlace = h("div");
+  /** @type {ReturnType<typeof optionsForm> | undefined} */
+  let form;
+  /** @type {(options: Options, changed: boolean) => Promise<void>} */
+  async function apply(options, changed) {
+    if (changed) await applyOptions(context, session, options);
+  }
+  function update() {
+    refill(picker, [session.game, session.mode], () => modePicker(session, (next) => send({ type: "again", ...next })));
+    refill(formPlace, [session.game, session.mode, session.options, session.ranked], () => {
+      form = optionsForm(session, session.game, apply);
+      return form.el;
+    });
+  }
+  const options = h("details", "", h("summary", "", t("options")), formPlace);
+  return { el: h("div", "card", h("h2", "", t("mode")), picker, options), update, save: () => form?.save() };
+}
 
 /** @param {Context} context @returns {Part} */
 export function lobby(context) {
-  const { session, send, ask, projector } = context;
+  const { session, send, projector } = context;
   const host = isHost(context);
-  const people = roster(context);
-  const door = switches(context);
-  const heading = h("div");
-  const picker = h("div");
-  const form = h("div");
-  const hint = h("p", { class: "muted", role: "status" });
-  const start = button([icon("play"), t("start")], () => send({ type: "start" }), "primary large");
-  const screen = link(`#/tv/${session.code}`, [icon("screen"), t("projector")]);
-  screen.target = "_blank";
-
   const member = !isWatching(context);
-  const own = member ? [nameForm(me()?.name, (name) => ask?.({ type: "rename", name }, "welcome")), door.el] : [];
-  const cards = [
-    !projector && h("div", "card entry", invite(context), host && [screen, own]),
-    h("div", "stack main", [
-      member && !host && h("div", "card", own),
-      h("div", "card", people.el),
-      host && h("div", "card", h("h2", "", t("mode")), picker, h("details", "", h("summary", "", t("options")), form)),
-    ]),
-  ];
-  const joiner = !member && !projector && link(`#/join/${session.code}`, t("join.this"), "primary");
-  const top = h("div", "sheet-top", heading, h("div", "row", hint, host && start, joiner));
-  const el = h("div", `sheet lobby ${host ? "hosting" : ""}`, top, h("div", "columns", cards));
+  const name = nameBox(context);
+  const door = switches(context);
+  const people = roster(context);
+  const standings = standingsCard(context);
+  const setup = host ? setupCard(context) : undefined;
+  const heading = h("div");
+  const hint = h("p", { class: "muted", role: "status" });
+
+  async function saveAndStart() {
+    if ((await name.save()) && (await setup?.save())) send({ type: "start" });
+  }
+  const start = button([icon("play"), t("start")], saveAndStart, "primary large");
+  const joiner = link(`#/join/${session.code}`, t("join.this"), "primary");
+
+  const own = [name.el, door.el];
+  const entry = !projector && h("div", "card entry", invite(context), host && [projectorLink(session), own]);
+  const cards = [member && !host && h("div", "card", own), h("div", "card", people.el), setup?.el, standings.el];
+  const page = sheet(context, host ? "lobby hosting" : "lobby", {
+    heading,
+    actions: [hint, leaveButton(context), host && start, !member && !projector && joiner],
+    body: h("div", "columns", entry, h("div", "stack main", cards)),
+  });
 
   function update() {
     const round = (session.party?.rounds ?? 0) + 1;
-    const missing =
-      (modeInfo(session.game, session.mode)?.min_seats ?? 1) - session.players.filter(({ left }) => !left).length;
+    const seated = session.players.filter(({ left }) => !left).length;
+    const missing = (modeInfo(session.game, session.mode)?.min_seats ?? 1) - seated;
     const waiting = missing > 0 ? t("lobby.needs", { n: missing }) : !host && t("await.start");
     start.disabled = missing > 0;
+    joiner.hidden = !!session.party?.locked;
     refill(hint, waiting, () => waiting);
-    refill(heading, [session.game, session.mode, round, session.ranked], () => [
+    refill(heading, [session.game, session.mode, round, session.ranked, session.options], () => [
       h("p", "eyebrow", t("round", { n: round }), !session.ranked && ` · ${t("unranked")}`),
       h("h1", "", roundTitle(session)),
       h("p", "muted", modeAbout(session)),
+      h("p", "rules", rulesText(session)),
     ]);
-    people.update();
-    door.update();
-    if (!host) return;
-    refill(picker, [session.game, session.mode], () => modePicker(session, (next) => send({ type: "again", ...next })));
-    refill(form, [session.game, session.mode, session.options, session.ranked], () =>
-      optionsForm(session, session.game, (options, changed) => changed && applyOptions(context, session, options)),
-    );
+    for (const part of [page, name, people, door, standings, setup]) part?.update();
   }
-  return { el, update };
+  return { el: page.el, update, beforeRemoval: name.beforeRemoval };
 }

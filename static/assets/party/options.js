@@ -63,6 +63,7 @@ class Field {
   refuse(why) {
     this.input.setAttribute("aria-invalid", "true");
     fill(this.#note, h("span", { class: "refusal", role: "alert" }, why));
+    this.el.closest("details")?.setAttribute("open", "");
     this.input.focus();
     this.el.scrollIntoView({ block: "nearest" });
   }
@@ -106,6 +107,7 @@ export async function applyOptions({ session, ask }, { game, mode }, options) {
 }
 
 /**
+ * `save` does what the Apply button does, and says whether the server now has what is typed.
  * @param {Session} session
  * @param {string} game whose options to offer; the session's own start out filled in
  * @param {(options: Options, changed: boolean) => unknown} apply gives false if it did nothing, or throws a refusal
@@ -117,31 +119,42 @@ export function optionsForm(session, game, apply) {
   const failure = h("p", { class: "answer refusal", role: "alert" });
   const typed = () => Object.fromEntries(fields.map(({ option, value }) => [option.name, value]));
   let applied = JSON.stringify(typed());
-  let applying = false;
+  /** @type {Promise<boolean> | undefined} */
+  let applying;
 
   function clear() {
     for (const field of fields) field.clear();
     // A round can be unranked by something that the form does not show, such as a seed from another device.
     if (!session.ranked) applied = "";
     // In a lobby nothing is lost by it, and the host's next press is Start.
-    if (!session.party?.solo) submit();
+    if (!session.party?.solo) save();
+  }
+
+  /** A second press waits for the first. */
+  async function save() {
+    applying ??= submit();
+    const done = await applying;
+    applying = undefined;
+    return done;
   }
 
   async function submit() {
-    if (applying) return;
     fill(failure);
     for (const field of fields) field.accept();
     const wrong = fields.find((field) => field.mistake);
-    if (wrong) return wrong.refuse(wrong.mistake);
+    if (wrong) {
+      wrong.refuse(wrong.mistake);
+      return false;
+    }
     const options = typed();
-    applying = true;
     try {
-      const done = await apply(options, JSON.stringify(options) !== applied);
-      if (done !== false) applied = JSON.stringify(options);
+      if ((await apply(options, JSON.stringify(options) !== applied)) === false) return false;
+      applied = JSON.stringify(options);
+      return true;
     } catch (error) {
       explain(/** @type {{code?: string}} */ (error));
+      return false;
     }
-    applying = false;
   }
 
   /**
@@ -154,6 +167,7 @@ export function optionsForm(session, game, apply) {
     const suspect = fields.find((field) => field.value !== undefined && ruleOf(field));
     if (suspect && error.code === "bad_request") suspect.refuse(ruleOf(suspect));
     else fill(failure, errorText(error));
+    failure.closest("details")?.setAttribute("open", "");
   }
 
   const boxes = fields.map((field) => field.el);
@@ -174,7 +188,7 @@ export function optionsForm(session, game, apply) {
   ]);
   form.onsubmit = (event) => {
     event.preventDefault();
-    submit();
+    save();
   };
-  return form;
+  return { el: form, save };
 }

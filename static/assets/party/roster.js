@@ -2,76 +2,89 @@
 
 import { gameInfo } from "../lib/catalog.js";
 import { h, refill } from "../lib/dom.js";
-import { toggle } from "../lib/forms.js";
 import { t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { me } from "../lib/storage.js";
 import { badge, button, confirmThen, iconButton, nameTag, nameText, swatch } from "../lib/ui.js";
-import { benched, isHost } from "../session/state.js";
+import { isHost } from "../session/state.js";
+import { present } from "./roles.js";
 
 useStyles("css/standings.css");
 
-/** @param {Context} context @returns {Required<Part>} */
+/** @typedef {Person & Partial<Player> & {play?: boolean}} Member */
+
+/** Those who have gone, and whose names may still be on a screen. @param {Session} session @returns {Person[]} */
+function departed(session) {
+  const { party, players } = session;
+  const named = [...(party?.gone ?? []), ...(party?.standings ?? []), ...players.filter(({ removed }) => !removed)];
+  /** @type {Map<string, Person>} */
+  const byId = new Map();
+  for (const person of named) byId.set(person.id, person);
+  for (const { id } of present(session)) byId.delete(id);
+  return [...byId.values()];
+}
+
+/** @type {(context: Context, person: Person, crowd: Person[]) => Child} */
+function removeButton(context, person, crowd) {
+  const { party } = context.session;
+  if (!isHost(context) || person.id === party?.host || person.id === party?.founder) return null;
+  const name = nameText(person, crowd);
+  const remove = () => context.send({ type: "remove", player: person.id });
+  const ask = () => confirmThen(t("remove.ask", { name }), t("remove"), remove);
+  const el = iconButton("close", t("remove.name", { name }), person.opponent ? remove : ask);
+  el.id = `remove-${person.id}`;
+  return el;
+}
+
+/** @param {Member} member */
+function seatMark({ seat, play }) {
+  if (seat !== undefined) return swatch(seat);
+  return play ? badge("step", t("bench.next")) : badge("eye", t("bench"));
+}
+
+/** @type {(context: Context, member: Member, crowd: Person[]) => HTMLElement} */
+function memberChip(context, member, crowd) {
+  const mine = !context.projector && member.id === me()?.id;
+  const dropped = member.connected === false;
+  return h(
+    "li",
+    `${mine ? "mine" : ""} ${dropped ? "out" : ""}`,
+    seatMark(member),
+    nameTag(member, crowd),
+    member.id === context.session.party?.host && badge("crown", t("host")),
+    dropped && badge("signal", t("dropped")),
+    removeButton(context, member, crowd),
+  );
+}
+
+/** @param {Context} context @returns {{el: HTMLElement, update(): void}} */
 export function roster(context) {
   const { session, send } = context;
   const heading = h("h2");
   const list = h("ul", "people");
   const adders = h("div", "row");
+  const goneList = h("ul", "people");
+  const goneSection = h("div", "gone stack", h("h3", "muted", t("gone")), goneList);
   /** @param {Server.Level} level */
   const adder = (level) =>
     button([icon("bot"), t(`opponent.add.${level}`)], () => send({ type: "add_opponent", level }));
 
-  /** @type {(person: Person & Partial<Player>, crowd: Person[]) => HTMLElement} */
-  function chip(person, crowd) {
-    const mine = !context.projector && person.id === me()?.id;
-    const label = t("remove.name", { name: nameText(person, crowd) });
-    const remove = () => send({ type: "remove", player: person.id });
-    const ask = () => confirmThen(t("remove.ask", { name: nameText(person, crowd) }), t("remove"), remove);
-    const remover = isHost(context) && !mine && iconButton("close", label, person.opponent ? remove : ask);
-    if (remover) remover.id = `remove-${person.id}`;
-    return h(
-      "li",
-      `${mine ? "mine" : ""} ${person.connected === false ? "out" : ""}`,
-      person.seat === undefined ? badge("eye", t("bench")) : swatch(person.seat),
-      nameTag(person, crowd),
-      person.id === session.party?.host && badge("crown", t("host")),
-      person.connected === false && badge("signal", t("dropped")),
-      remover,
-    );
-  }
-
-  return {
-    el: h("div", "roster stack", heading, list, adders),
-    update() {
-      const players = session.players.filter((player) => !player.left);
-      const crowd = [...players, ...(session.party?.bench ?? [])];
-      refill(heading, players.length, () => t("players", { n: players.length }));
-      refill(list, [crowd, session.party?.host], () => crowd.map((person) => chip(person, crowd)));
-      adders.hidden = !(isHost(context) && gameInfo(session.game)?.opponents);
-      refill(adders, adders.hidden, () => !adders.hidden && [adder("easy"), adder("strong")]);
-    },
-  };
-}
-
-/**
- * The switches that this player may use: their own seat, and for the host the door.
- * @param {Context} context
- * @returns {Required<Part>}
- */
-export function switches(context) {
-  const { session, send } = context;
-  const el = h("div", "switches");
-  const update = () => {
-    const { solo, matched, locked = false, private: unlisted } = session.party ?? {};
-    const playing = session.seat !== null || !!benched(session)?.play;
-    const member = !solo && !matched && (session.seat !== null || !!benched(session));
+  function update() {
     const host = isHost(context);
-    refill(el, [member, playing, host, locked, unlisted], () => [
-      member && toggle("sit", t("sit"), playing, (play) => send({ type: "sit", play })),
-      host && toggle("listed", t("door.listed"), !unlisted, (listed) => send({ type: "door", private: !listed })),
-      host && !solo && toggle("locked", t("door.locked"), locked, (shut) => send({ type: "door", locked: shut })),
-    ]);
-  };
-  return { el, update };
+    /** @type {Member[]} */
+    const members = present(session);
+    const gone = host ? departed(session) : [];
+    const crowd = [...members, ...gone];
+    const playing = members.filter(({ play }) => play !== false).length;
+    refill(heading, playing, () => t("players", { n: playing }));
+    refill(list, [crowd, session.party?.host], () => members.map((member) => memberChip(context, member, crowd)));
+    goneSection.hidden = gone.length === 0;
+    refill(goneList, crowd, () =>
+      gone.map((person) => h("li", "", nameTag(person, crowd), removeButton(context, person, crowd))),
+    );
+    adders.hidden = !(host && gameInfo(session.game)?.opponents);
+    refill(adders, adders.hidden, () => !adders.hidden && [adder("easy"), adder("strong")]);
+  }
+  return { el: h("div", "roster stack", heading, list, adders, goneSection), update };
 }

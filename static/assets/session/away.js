@@ -5,9 +5,9 @@ import { recall, remember } from "../lib/storage.js";
 /**
  * Returns a function to call after each change of the session. The reason for the pause is kept in storage, so that a
  * reload or a duplicated tab carries on too, and a pause that the player asked for stays.
- * @type {(context: Context, applies: () => boolean, signal: AbortSignal) => () => void}
+ * @type {(session: Session, send: Send, applies: () => boolean, signal: AbortSignal) => () => void}
  */
-export function pauseWhileAway({ session, send }, applies, signal) {
+export function pauseWhileAway(session, send, applies, signal) {
   function check() {
     if (!applies()) return;
     const moving = session.status === "running" || session.status === "countdown";

@@ -2,6 +2,7 @@
 
 import { t, tOr } from "../lib/i18n.js";
 import { button, errorText, link, message } from "../lib/ui.js";
+import { codeForm } from "../party/code.js";
 
 /**
  * @param {string} reason an error's code, or the reason of `left`
@@ -9,9 +10,17 @@ import { button, errorText, link, message } from "../lib/ui.js";
  * @param {string} session
  */
 export function ended(reason, cause, session) {
+  if (reason === "no_such_session") return wrongCode(session);
   const next = nextStep(reason, session);
   const title = errorText({ code: reason, message: cause });
   return message(title, tOr(`ended.${reason}`, ""), next, link("#/", t("home"), next ? "" : "primary"));
+}
+
+/** @param {string} code */
+function wrongCode(code) {
+  const el = message(t("error.no_such_session"), t("ended.no_such_session"), link("#/", t("home")));
+  el.lastElementChild?.before(codeForm(code));
+  return el;
 }
 
 /** @type {(reason: string, session: string) => HTMLElement | undefined} */

@@ -25,7 +25,7 @@ const PANELS = {
   finish: async (context, stage) => (await loaded(import("./finish.js"))).finish(context, stage),
   lobby: async (context) => (await loaded(import("../party/lobby.js"))).lobby(context),
   results: async (context) => (await loaded(import("../party/results.js"))).results(context),
-  podium: async (context) => (await loaded(import("../party/results.js"))).podium(context),
+  podium: async (context) => (await loaded(import("../party/podium.js"))).podium(context),
 };
 
 /** @param {Session} session @returns {keyof typeof PANELS} */
@@ -49,12 +49,16 @@ export function showPanels(stage, context) {
   /** @type {Part | undefined} */
   let panel;
   every(100, stage.signal, () => panel?.el.matches(".timed") && panel.update?.());
+  stage.signal.addEventListener("abort", () => panel?.beforeRemoval?.());
   return async () => {
     fetchAhead(session);
+    // Invites listen for this, wherever they are on the page.
+    dispatchEvent(new Event("sessionchange"));
     const name = panelFor(session);
     const key = [name, session.code, session.replay, isHost(context), language].join();
     if (key !== shown) {
       shown = key;
+      panel?.beforeRemoval?.();
       const next = await PANELS[name](context, stage);
       if (key !== shown) return;
       const hadFocus = panel?.el.contains(document.activeElement);

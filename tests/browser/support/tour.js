@@ -86,10 +86,17 @@ export async function partyTour(site, device, stop) {
   await endRound();
   await everyone("results", { host, tv }, (page) => see(page, "This round"));
   await press(host, "Change game");
-  await host.getByRole("radio", { name: /Race/ }).check();
+  await host.getByRole("radio", { name: /Race/ }).click();
+  await see(host.locator("h1"), "Race");
   await press(host, "Start");
   await everyone("race", { guest, tv }, (page) => inStatus(page, "running"));
   await endRound();
   await press(host, "Podium");
   await everyone("podium", { host, tv }, (page) => page.locator(".steps").waitFor());
+  await press(host, "Keep playing");
+  await host.locator("#locked").click();
+  await everyone("locked", { host, tv }, (page) => see(page, "The door is locked"));
+  await host.getByRole("link", { name: "Scores" }).click();
+  await see(host, "Your place is kept");
+  await stop("way-back", host);
 }
