@@ -206,6 +206,32 @@ pub const KEEP_UNFINISHED: Duration = Duration::from_hours(30 * 24);
 pub const KEEP_PARTY: Duration = Duration::from_hours(24);
 pub const KEEP_OTHER: Duration = Duration::from_mins(10);
 
+// Fair boards
+
+/// A ranked round with a clock may pause this often, and once more for each stretch of play. More is slow motion.
+pub const FREE_PAUSES: u32 = 5;
+pub const PLAY_FOR_A_PAUSE_MS: Millis = 30_000;
+/// No hand makes more than the first in a second and keeps it up for the second. A fast one makes 15.
+pub const SCRIPT_MOVES_A_SECOND: u32 = 25;
+pub const SCRIPT_MOVES: u32 = 100;
+/// The most that a stalled network excuses. The page gives up on a connection long before.
+pub const LONGEST_STALL_MS: Millis = 15_000;
+/// In a matched session, whoever has sat for this long without a move gives up their seat when the round ends.
+pub const IDLE_SEAT_MS: Millis = 10_000;
+
+// Crowds
+
+pub const USUAL_TEAMS: u8 = 2;
+pub const MAX_TEAMS: usize = 4;
+/// The teams, the host and a few opponents.
+pub const CROWD_SEATS: usize = 8;
+/// Those who watch a crowd are told the votes this often, however many there are.
+pub const TALLY_MS: Millis = 200;
+/// A line remembers this many of those who have dropped, or as many as it has ever had connected if that is more.
+pub const MIN_DROPPED_IN_LINE: usize = 256;
+/// While people are waiting in line, messages show the top of the standings and those who are seated.
+pub const TOP_STANDINGS: usize = 16;
+
 // Fan-out
 
 /// Ticks wait for the next line of this grid, so that one wake-up serves many sessions.

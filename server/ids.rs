@@ -28,6 +28,19 @@ impl Id {
         Id(std::array::from_fn(|i| digest[i]))
     }
 
+    /// Every crowd's teams have the same ids, which no token can be found for.
+    pub fn of_team(number: u8) -> Id {
+        let mut bytes = [0xee; 12];
+        bytes[11] = number;
+        Id(bytes)
+    }
+
+    /// The number of the team that this is the id of.
+    pub fn team(&self) -> Option<u8> {
+        let number = self.0[11];
+        (*self == Id::of_team(number)).then_some(number)
+    }
+
     fn with_hex<T>(&self, take: impl FnOnce(&str) -> T) -> T {
         let mut digits = [0; 24];
         hex::encode_to_slice(self.0, &mut digits).expect("two digits for each byte");

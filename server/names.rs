@@ -65,6 +65,10 @@ pub fn clean(typed: &str) -> Result<Name, Error> {
 
 /// The same pleasant name for an id every time.
 pub fn guest(id: PlayerId) -> Name {
+    const TEAMS: [&str; crate::config::MAX_TEAMS] = ["Red", "Blue", "Green", "Gold"];
+    if let Some(&team) = id.team().and_then(|team| TEAMS.get(usize::from(team))) {
+        return Name::new_static(team);
+    }
     const MOODS: [&str; 32] = [
         "Amber", "Bold", "Brave", "Breezy", "Bright", "Calm", "Cheery", "Clever", "Cosmic", "Cosy", "Dapper", "Eager",
         "Fleet", "Gentle", "Golden", "Happy", "Jolly", "Keen", "Kind", "Lively", "Lucky", "Mellow", "Merry", "Mighty",

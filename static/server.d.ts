@@ -4,6 +4,7 @@
 export type Anything =
   | Benched
   | Best
+  | Board
   | BoardPage
   | BoardState
   | Boards
@@ -50,13 +51,19 @@ export type Anything =
   | State2048
   | StateSnake
   | Status
+  | Tally
   | Unfinished
+  | Unranked
   | FromClient;
 export type Id = string;
 /**
  * A time, written to the second in UTC.
  */
 export type Moment = string;
+/**
+ * Whose leaderboard a score goes on.
+ */
+export type Board = "people" | "bots";
 export type Period = "all" | "week" | "day";
 export type Cause = "wall" | "self" | "body" | "head" | "left";
 /**
@@ -144,8 +151,16 @@ export type ServerMessage =
       type: "diff";
     }
   | {
+      /**
+       * Time until a crowd's beat ends.
+       */
+      beat_left_ms?: number;
       countdown_ms?: number;
       next_ms?: number;
+      /**
+       * How often a ranked round with a clock can still pause, and stay ranked.
+       */
+      pauses_left?: number;
       remaining_ms?: number;
       seq: number;
       status: Status;
@@ -163,8 +178,16 @@ export type ServerMessage =
       type: "party";
     }
   | {
+      /**
+       * Time until a crowd's beat ends.
+       */
+      beat_left_ms?: number;
       countdown_ms?: number;
       next_ms?: number;
+      /**
+       * How often a ranked round with a clock can still pause, and stay ranked.
+       */
+      pauses_left?: number;
       remaining_ms?: number;
       replay?: Id;
       results: SeatResult[];
@@ -177,7 +200,27 @@ export type ServerMessage =
     }
   | {
       spectators: number;
+      /**
+       * In a crowd, how many are in each team.
+       */
+      teams?: number[];
       type: "audience";
+      /**
+       * How many are in line for a seat.
+       */
+      waiting?: number;
+    }
+  | {
+      place: number;
+      type: "line";
+    }
+  | {
+      tallies: Tally[];
+      type: "votes";
+    }
+  | {
+      tallies: Tally[];
+      type: "beat";
     }
   | {
       reason: Reason;
@@ -190,6 +233,10 @@ export type ServerMessage =
   | (Error & {
       type: "error";
     });
+/**
+ * Why a round goes on no board.
+ */
+export type Unranked = "options" | "private" | "pauses" | "crowd";
 export type FromClient =
   | {
       dir: "up" | "down" | "left" | "right";
@@ -437,12 +484,24 @@ export interface Game {
 export interface Mode {
   about: string;
   /**
+   * Set for a mode in which teams steer by vote: how long each vote is open, unless the host says otherwise.
+   */
+  beat_ms?: number;
+  /**
    * Whether a player may take a seat in a running round.
    */
   late_entry: boolean;
+  /**
+   * Only a round's winner goes on the leaderboard. It is for modes in which the score does not decide the places.
+   */
+  lists_winner_only: boolean;
   max_seats: number;
   min_seats: number;
   mode: string;
+  /**
+   * Options of this mode alone, beside the game's.
+   */
+  options?: OptionSpec[];
   /**
    * The round's time limit.
    */
@@ -504,6 +563,10 @@ export interface Listing {
   session: Code;
   spectators: number;
   status: Status;
+  /**
+   * How many are in its teams, or in line for a seat.
+   */
+  unseated: number;
 }
 export interface SeatView {
   bot?: boolean;
@@ -517,6 +580,10 @@ export interface SeatView {
    */
   removed?: boolean;
   seat: number;
+  /**
+   * A crowd steers it.
+   */
+  team?: boolean;
 }
 export interface Me {
   player: Identity;
@@ -579,6 +646,10 @@ export interface Standing {
   opponent?: Level;
   place: number;
   points: number;
+  /**
+   * A crowd steers it.
+   */
+  team?: boolean;
   wins: number;
 }
 export interface Played {
@@ -603,6 +674,10 @@ export interface ResultDetails {
   [k: string]: number;
 }
 export interface SeatResult {
+  /**
+   * The leaderboard that the score is for, if any.
+   */
+  board: Board | null;
   details: ResultDetails;
   place: number;
   points?: number;
@@ -617,6 +692,14 @@ export interface SeatResult {
   seat: number;
 }
 export interface Snapshot {
+  /**
+   * Time until a crowd's beat ends.
+   */
+  beat_left_ms?: number;
+  /**
+   * The length of a crowd's beat.
+   */
+  beat_ms?: number;
   countdown_ms?: number;
   game: string;
   mode: string;
@@ -625,6 +708,10 @@ export interface Snapshot {
     [k: string]: unknown;
   };
   party?: PartyView;
+  /**
+   * How often a ranked round with a clock can still pause, and stay ranked.
+   */
+  pauses_left?: number;
   /**
    * Each seat's place, the best first, in a mode for several players.
    */
@@ -646,6 +733,36 @@ export interface Snapshot {
   };
   status: Status;
   stored?: boolean;
+  /**
+   * In a crowd, the seat that you vote for.
+   */
+  team?: number;
+  /**
+   * In a crowd, how many are in each team.
+   */
+  teams?: number[];
+  /**
+   * Why not.
+   */
+  unranked?: Unranked;
+  /**
+   * How many are in line for a seat.
+   */
+  waiting?: number;
+}
+/**
+ * The votes for one seat.
+ */
+export interface Tally {
+  down: number;
+  left: number;
+  /**
+   * At the end of a beat: the direction that won, unless none could be played.
+   */
+  played?: Dir;
+  right: number;
+  seat: number;
+  up: number;
 }
 export interface Sessions {
   sessions: Listing[];

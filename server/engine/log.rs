@@ -50,14 +50,34 @@ pub struct Header {
     pub party: Option<PartyId>,
     /// The round was played in a private session.
     pub private: bool,
+    /// Too many pauses, or a private party, make the round unranked. Older logs lack these rules.
+    pub refereed: bool,
+    /// A score made at a script's pace goes on the bots' board.
+    pub judges_pace: bool,
+    /// Set when teams steer by vote.
+    pub voting: Option<Voting>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Voting {
+    pub teams: u8,
+    pub beat_ms: Millis,
 }
 
 impl Header {
-    /// The mode's rules with the options laid over them.
+    /// None, unless it is a crowd's round.
+    pub fn teams(&self) -> u8 {
+        self.voting.map_or(0, |voting| voting.teams)
+    }
+
+    /// The mode's rules with the options laid over them. For a crowd, `tick_ms` is the beat.
     pub fn rules<T: DeserializeOwned>(&self) -> Result<T, Error> {
         let merged = || {
             let mut rules: Options = serde_json::from_str(&self.mode_rules)?;
             rules.extend(serde_json::from_str::<Options>(&self.options)?);
+            if let Some(voting) = self.voting {
+                rules.insert("tick_ms".into(), voting.beat_ms.into());
+            }
             serde_json::from_value(rules.into())
         };
         merged().map_err(|error| Error::bad_request(format!("rules: {error}")))
@@ -72,6 +92,18 @@ pub struct Player {
     pub bot: bool,
     /// Set for a built-in opponent.
     pub opponent: Option<Level>,
+}
+
+impl Player {
+    /// A team, which a crowd steers. It takes the seat of its own number.
+    pub fn team(number: Seat) -> Player {
+        Player { id: PlayerId::of_team(number), bot: false, opponent: None }
+    }
+
+    /// Neither an opponent nor a team, and so someone with a connection of their own.
+    pub fn is_person(&self) -> bool {
+        self.opponent.is_none() && self.id.team().is_none()
+    }
 }
 
 /// Something that a round accepted. Add new variants, and new fields of a variant, at the end.
@@ -93,6 +125,12 @@ pub enum Event {
     Play,
     Pause,
     End,
+    /// A pause that is the server's doing, and so does not count against the round.
+    Restart,
+    /// The round was slowed, for want of an account to pay for it. That counts as a pause.
+    Slowed,
+    /// The host made the session private in mid-round.
+    MadePrivate,
 }
 
 fn put(log: &mut Vec<u8>, value: &impl Serialize) {

@@ -4,13 +4,15 @@ mod dice;
 mod grid;
 pub mod log;
 mod ranking;
+mod referee;
 mod round;
 mod setup;
 
 pub use dice::{Dice, Seed};
 pub use grid::{Cell, Dir};
-pub use log::{Event, Header, Millis, Player};
+pub use log::{Event, Header, Millis, Player, Voting};
 pub use ranking::{Measure, Ranking, SeatPlace};
+pub use referee::{Board, Pace, Referee, Unranked};
 pub use round::{Phase, Placing, Round, TakenSeat};
 pub use setup::{GameKind, Mode, OptionKind, OptionSpec, Options, Setup};
 
@@ -32,6 +34,11 @@ pub trait Game: Send {
 
     /// A direction from `seat`. A game that ticks should play it no sooner than `hold` ticks after the next.
     fn input(&mut self, seat: Seat, dir: Dir, hold: u8) -> Change;
+
+    /// Whether a crowd's vote for `dir` can count. A direction for which `input` returns `Blocked` never does.
+    fn allows(&self, _seat: Seat, _dir: Dir) -> bool {
+        true
+    }
 
     /// The time until the next tick, or `None` for a game that moves only on input.
     fn tick_ms(&self) -> Option<Millis> {

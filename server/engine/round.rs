@@ -1,7 +1,9 @@
 //! One round: a game, who sits where, and the log of everything that it accepted.
 
 use super::log::{self, GRAIN_MS, Reader};
-use super::{Change, Event, Game, GameKind, Header, MAX_SEATS, Millis, Outcome, Player, Seat, SeatPlace, ranking};
+use super::{
+    Change, Event, Game, GameKind, Header, MAX_SEATS, Millis, Outcome, Pace, Player, Referee, Seat, SeatPlace, ranking,
+};
 use crate::config::{MAX_LOG_BYTES, MAX_ROUND_EVENTS};
 use crate::error::Error;
 use crate::ids::PlayerId;
@@ -21,6 +23,9 @@ pub struct TakenSeat {
     pub left: bool,
     /// The player gets no result and no place.
     pub forfeit: bool,
+    /// The time on the round's clock when the player first sat down.
+    pub since: Millis,
+    pub pace: Pace,
 }
 
 /// One line of a round's results.
@@ -31,9 +36,17 @@ pub struct Placing {
     pub place: usize,
 }
 
+impl Placing {
+    /// A first place is a win only if it beats someone.
+    pub fn is_win(&self, all: &[Placing]) -> bool {
+        self.place == 1 && all.iter().any(|other| other.place > 1)
+    }
+}
+
 pub struct Round {
     pub kind: &'static GameKind,
     pub header: Header,
+    pub referee: Referee,
     game: Box<dyn Game>,
     /// In order of seat.
     seats: Vec<TakenSeat>,
@@ -54,6 +67,7 @@ impl Round {
             game: (kind.open)(&header)?,
             log: log::begin(&header),
             header,
+            referee: Referee::default(),
             seats: Vec::new(),
             last_places: Vec::new(),
             phase: Phase::Waiting,
@@ -92,12 +106,26 @@ impl Round {
             }
         }
         self.events += 1;
+        self.tell_referee(event);
         let out_of_time = self.header.limit_ms.is_some_and(|limit| self.clock >= limit);
         let out_of_room = self.events >= MAX_ROUND_EVENTS || self.log.len() >= MAX_LOG_BYTES;
         if self.phase != Phase::Waiting && (out_of_time || out_of_room || self.game.is_over()) {
             self.phase = Phase::Over;
         }
         change
+    }
+
+    fn tell_referee(&mut self, event: &Event) {
+        match *event {
+            Event::Move { seat, .. } => {
+                if let Ok(index) = self.index_of(seat) {
+                    self.seats[index].pace.count_move(self.clock);
+                }
+            }
+            Event::Pause | Event::Slowed => self.referee.count_pause(self.clock),
+            Event::MadePrivate => self.referee.note_made_private(),
+            _ => {}
+        }
     }
 
     fn play(&mut self, event: &Event) -> Change {
@@ -122,7 +150,8 @@ impl Round {
                 self.game.vacate(seat);
             }
             (Phase::Waiting | Phase::Paused, Event::Play) => self.phase = Phase::Running,
-            (Phase::Running, Event::Pause) => self.phase = Phase::Paused,
+            (Phase::Running, Event::Pause | Event::Restart) => self.phase = Phase::Paused,
+            (_, Event::Slowed | Event::MadePrivate) => {}
             (_, Event::End) => self.phase = Phase::Over,
             _ => return Change::Ignored,
         }
@@ -138,12 +167,15 @@ impl Round {
     }
 
     fn sit(&mut self, seat: Seat, player: Player) {
-        let taken = TakenSeat { seat, player, left: false, forfeit: false };
+        let since = self.clock;
+        let newcomer = TakenSeat { seat, player, left: false, forfeit: false, since, pace: Pace::starting_at(since) };
         self.last_places.clear();
         match self.index_of(seat) {
             Ok(index) => {
-                let before = std::mem::replace(&mut self.seats[index], taken);
+                let before = self.seats[index];
                 let returning = before.player.id == player.id;
+                self.seats[index] =
+                    if returning { TakenSeat { since: before.since, pace: before.pace, ..newcomer } } else { newcomer };
                 if before.left || !returning {
                     self.game.seat(seat, returning);
                 }
@@ -151,7 +183,7 @@ impl Round {
             Err(index) => {
                 // Most rounds only ever have one seat.
                 self.seats.reserve_exact(1);
-                self.seats.insert(index, taken);
+                self.seats.insert(index, newcomer);
                 self.game.seat(seat, false);
             }
         }

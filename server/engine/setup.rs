@@ -1,6 +1,7 @@
 //! How a game describes itself, and how a mode and its options become a round's header.
 
-use super::{Game, Header, Millis};
+use super::{Game, Header, MAX_SEATS, Millis, Voting};
+use crate::config::{CROWD_SEATS, MAX_TEAMS, USUAL_TEAMS};
 use crate::error::Error;
 use crate::ids::Id;
 use crate::words::{choose, tidy};
@@ -42,6 +43,14 @@ pub struct Mode {
     pub late_entry: bool,
     /// The round's time limit.
     pub seconds: Option<u64>,
+    /// Only a round's winner goes on the leaderboard. It is for modes in which the score does not decide the places.
+    pub lists_winner_only: bool,
+    /// Set for a mode in which teams steer by vote: how long each vote is open, unless the host says otherwise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beat_ms: Option<Millis>,
+    /// Options of this mode alone, beside the game's.
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub options: &'static [OptionSpec],
     /// A JSON object. Each round's log keeps a copy, so retuning a mode never breaks a replay.
     #[serde(skip)]
     pub rules: &'static str,
@@ -49,7 +58,37 @@ pub struct Mode {
 
 impl Mode {
     pub const fn solo(name: &'static str, about: &'static str, rules: &'static str) -> Mode {
-        Mode { name, about, min_seats: 1, max_seats: 1, late_entry: false, seconds: None, rules }
+        Mode {
+            name,
+            about,
+            min_seats: 1,
+            max_seats: 1,
+            late_entry: false,
+            seconds: None,
+            lists_winner_only: false,
+            beat_ms: None,
+            options: &[],
+            rules,
+        }
+    }
+
+    /// A timed mode for up to 64 players, which they may enter at any time.
+    pub const fn party(name: &'static str, about: &'static str, seconds: u64, rules: &'static str) -> Mode {
+        Mode { max_seats: MAX_SEATS, late_entry: true, seconds: Some(seconds), ..Mode::solo(name, about, rules) }
+    }
+
+    /// The mode in which any number of people steer a few seats by vote.
+    pub const fn crowd(about: &'static str, seconds: u64, beat_ms: Millis, rules: &'static str) -> Mode {
+        const OPTIONS: &[OptionSpec] = &[
+            OptionSpec::integer("teams", "How many teams", 1, MAX_TEAMS as u64),
+            OptionSpec::integer("beat_ms", "Milliseconds for each vote", 200, 10_000),
+        ];
+        let party = Mode::party("crowd", about, seconds, rules);
+        Mode { max_seats: CROWD_SEATS, beat_ms: Some(beat_ms), options: OPTIONS, ..party }
+    }
+
+    pub fn is_crowd(&self) -> bool {
+        self.beat_ms.is_some()
     }
 
     pub fn is_solo(&self) -> bool {
@@ -128,7 +167,7 @@ impl GameKind {
     }
 
     pub fn has_opponents(&'static self) -> bool {
-        let setup = Setup { game: self, mode: self.party_mode(), options: Options::new() };
+        let setup = Setup { game: self, mode: self.party_mode(), options: Options::new(), judges_pace: true };
         (self.open)(&setup.header(Id([0; 12]))).is_ok_and(|game| game.adviser().is_some())
     }
 }
@@ -139,16 +178,21 @@ pub struct Setup {
     pub game: &'static GameKind,
     pub mode: &'static Mode,
     pub options: Options,
+    /// See [`Header::judges_pace`].
+    pub judges_pace: bool,
 }
 
 impl Setup {
     pub fn new(game: &'static GameKind, mode: &'static Mode, typed: &Options) -> Result<Setup, Error> {
         let mut options = Options::new();
         for (name, value) in typed.iter().filter(|(_, value)| !value.is_null()) {
-            let spec = choose("option", name, game.options.iter().map(|spec| (spec.name, spec)))?;
+            // A crowd's beat sets its pace.
+            let applies = |spec: &&OptionSpec| !(mode.is_crowd() && ["tick_ms", "lockstep"].contains(&spec.name));
+            let specs = game.options.iter().chain(mode.options).filter(applies);
+            let spec = choose("option", name, specs.map(|spec| (spec.name, spec)))?;
             options.insert(spec.name.into(), spec.check(value)?);
         }
-        let setup = Setup { game, mode, options };
+        let setup = Setup { game, mode, options, judges_pace: true };
         if !setup.options.is_empty() {
             // Only the game can tell whether its options agree with one another.
             (game.open)(&setup.header(Id([0; 12])))?;
@@ -160,7 +204,12 @@ impl Setup {
     pub fn header(&self, secret: Id) -> Header {
         let mut options = self.options.clone();
         let seed = options.remove("seed").and_then(|seed| seed.as_str().map(String::from));
-        let seconds = options.get("seconds").and_then(Value::as_u64).or(self.mode.seconds);
+        let number = |name| options.get(name).and_then(Value::as_u64);
+        let seconds = number("seconds").or(self.mode.seconds);
+        let voting = self.mode.beat_ms.map(|usual_beat| Voting {
+            teams: number("teams").map_or(USUAL_TEAMS, |teams| teams as u8),
+            beat_ms: number("beat_ms").unwrap_or(usual_beat),
+        });
         Header {
             id: Id::derive(&secret.0),
             game: self.game.name.into(),
@@ -174,6 +223,9 @@ impl Setup {
             options: Value::Object(options).to_string(),
             party: None,
             private: false,
+            refereed: true,
+            judges_pace: self.judges_pace,
+            voting,
         }
     }
 }

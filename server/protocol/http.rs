@@ -15,6 +15,8 @@ pub struct Listing {
     pub status: Status,
     pub players: Vec<SeatView>,
     pub spectators: usize,
+    /// How many are in its teams, or in line for a seat.
+    pub unseated: usize,
     pub matched: bool,
     /// A newcomer can take a seat now.
     pub open: bool,

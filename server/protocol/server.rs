@@ -1,6 +1,6 @@
 //! What the server sends.
 
-use crate::engine::{Level, Millis, Options, Outcome, Ranking, Seat, SeatPlace};
+use crate::engine::{Board, Dir, Level, Millis, Options, Outcome, Ranking, Seat, SeatPlace, Unranked};
 use crate::error::Error;
 use crate::ids::{Code, PlayerId, RoundId};
 use crate::names::Name;
@@ -54,7 +54,20 @@ pub enum ServerMessage<'a> {
     },
     Blocked,
     Audience {
-        spectators: usize,
+        #[serde(flatten)]
+        heads: &'a HeadCount,
+    },
+    /// Your place among those who wait for a seat, from 1.
+    Line {
+        place: usize,
+    },
+    /// How a crowd's votes stand in this beat.
+    Votes {
+        tallies: &'a [Tally],
+    },
+    /// How they stood at its end. The diffs of the moves follow.
+    Beat {
+        tallies: &'a [Tally],
     },
     Left {
         reason: Reason,
@@ -98,6 +111,34 @@ pub struct Identity {
     pub name: Name,
 }
 
+#[derive(Default, Serialize, JsonSchema)]
+pub struct HeadCount {
+    pub spectators: usize,
+    /// How many are in line for a seat.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub waiting: usize,
+    /// In a crowd, how many are in each team.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub teams: Vec<usize>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+/// The votes for one seat.
+#[derive(Serialize, JsonSchema)]
+pub struct Tally {
+    pub seat: Seat,
+    pub up: u32,
+    pub down: u32,
+    pub left: u32,
+    pub right: u32,
+    /// At the end of a beat: the direction that won, unless none could be played.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub played: Option<Dir>,
+}
+
 // Durations, never times of day: a client's clock may be wrong.
 #[derive(Clone, Copy, Default, Serialize, JsonSchema)]
 pub struct Clocks {
@@ -107,12 +148,21 @@ pub struct Clocks {
     pub remaining_ms: Option<Millis>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_ms: Option<Millis>,
+    /// Time until a crowd's beat ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beat_left_ms: Option<Millis>,
+    /// How often a ranked round with a clock can still pause, and stay ranked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pauses_left: Option<u32>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Snapshot {
     // It comes first, where `SharedSnapshot` can change it.
     pub seat: Option<Seat>,
+    /// In a crowd, the seat that you vote for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub team: Option<Seat>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session: Option<Code>,
     pub game: &'static str,
@@ -120,6 +170,9 @@ pub struct Snapshot {
     pub seq: u64,
     pub status: Status,
     pub ranked: bool,
+    /// Why not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unranked: Option<Unranked>,
     #[schemars(with = "Options")]
     pub options: Box<RawValue>,
     pub players: Vec<SeatView>,
@@ -128,7 +181,11 @@ pub struct Snapshot {
     pub places: Vec<SeatPlace>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub party: Option<PartyView>,
-    pub spectators: usize,
+    #[serde(flatten)]
+    pub heads: HeadCount,
+    /// The length of a crowd's beat.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beat_ms: Option<Millis>,
     #[serde(flatten)]
     pub clocks: Clocks,
     #[serde(flatten)]
@@ -155,9 +212,17 @@ impl SharedSnapshot {
 
     pub fn text_for(&self, player: Option<PlayerId>) -> Cow<'_, str> {
         match self.seats.iter().find(|&&(id, _)| Some(id) == player) {
-            Some((_, seat)) => self.for_spectators.replacen(r#""seat":null"#, &format!(r#""seat":{seat}"#), 1).into(),
+            Some((_, seat)) => self.in_place_of_no_seat(&format!(r#""seat":{seat}"#)),
             None => Cow::Borrowed(&self.for_spectators),
         }
+    }
+
+    pub fn text_for_team(&self, team: Seat) -> Cow<'_, str> {
+        self.in_place_of_no_seat(&format!(r#""seat":null,"team":{team}"#))
+    }
+
+    fn in_place_of_no_seat(&self, fields: &str) -> Cow<'_, str> {
+        self.for_spectators.replacen(r#""seat":null"#, fields, 1).into()
     }
 }
 
@@ -171,6 +236,9 @@ pub struct SeatView {
     pub bot: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opponent: Option<Level>,
+    /// A crowd steers it.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub team: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub left: bool,
     /// Out of the places and the results: removed by the host, or an opponent that gave way to a person.
@@ -217,6 +285,9 @@ pub struct Standing {
     pub bot: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opponent: Option<Level>,
+    /// A crowd steers it.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub team: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -233,6 +304,8 @@ pub struct SeatResult {
     pub score: u64,
     pub place: usize,
     pub details: ResultDetails,
+    /// The leaderboard that the score is for, if any.
+    pub board: Option<Board>,
     /// What decided the place.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ranking: Option<Ranking>,

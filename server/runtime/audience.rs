@@ -1,21 +1,23 @@
 //! The connections in one session, and who is sent what, when.
 
+use super::galleries::Galleries;
 use super::gallery::Gallery;
 use super::outbox::Outbox;
 use crate::config::{CATCH_UP_MS, RIVAL_HOLD_MS};
-use crate::engine::Millis;
+use crate::engine::{Millis, Seat};
 use crate::ids::PlayerId;
 use crate::protocol::SharedSnapshot;
+use crate::session::Group;
 use std::sync::Arc;
 
 const AT_ONCE: Millis = 0;
 
 #[derive(Default)]
 pub struct Audience {
-    /// Those who are served one by one: the players first, and then the spectators who take whole states.
+    /// Those who are served one by one: members, and anyone who takes whole states. Players come before spectators.
     connections: Vec<Connection>,
-    /// The spectators who follow diffs.
-    gallery: Option<Box<Gallery>>,
+    /// Everyone else.
+    galleries: Option<Box<Galleries>>,
     /// The state after the last diff, for any connection that has skipped it.
     newest_state: Option<Box<SharedSnapshot>>,
     /// Messages queued since `take_sent` was last called.
@@ -32,6 +34,7 @@ pub enum Part {
 struct Connection {
     outbox: Arc<Outbox>,
     player: Option<PlayerId>,
+    team: Option<Seat>,
     takes: Takes,
     /// When what is queued for it must be written.
     due: Option<Millis>,
@@ -59,7 +62,8 @@ impl Connection {
         if self.takes == Takes::StatesButSkipped {
             self.takes = Takes::States;
         }
-        self.queue(&snapshot.text_for(self.player), due);
+        let text = self.team.map_or_else(|| snapshot.text_for(self.player), |team| snapshot.text_for_team(team));
+        self.queue(&text, due);
     }
 
     /// Comes before any other message, so that the message follows on from the state.
@@ -71,30 +75,42 @@ impl Connection {
 }
 
 impl Audience {
-    pub fn add(&mut self, outbox: Arc<Outbox>, part: Part, whole_states: bool) {
-        let takes = if whole_states { Takes::States } else { Takes::Diffs };
-        match part {
-            Part::Player(id) => {
-                // Most sessions only ever have one.
-                self.connections.reserve_exact(1);
-                let after_players = self.players().count();
-                self.connections.insert(after_players, Connection { outbox, player: Some(id), takes, due: None });
-            }
-            Part::Spectator if whole_states => {
-                self.connections.push(Connection { outbox, player: None, takes, due: None });
-            }
-            Part::Spectator => self.gallery.get_or_insert_default().add(outbox),
+    pub fn add_spectator(&mut self, outbox: Arc<Outbox>, whole_states: bool) {
+        if whole_states {
+            self.connections.push(Connection { outbox, player: None, team: None, takes: Takes::States, due: None });
+        } else {
+            self.galleries.get_or_insert_default().spectators.add(outbox);
         }
+    }
+
+    pub fn add_player(&mut self, outbox: Arc<Outbox>, player: PlayerId, group: Group, whole_states: bool) {
+        let team = if let Group::Team(team) = group { Some(team) } else { None };
+        if group != Group::Member && !whole_states {
+            return self.galleries.get_or_insert_default().add_player(outbox, player, team);
+        }
+        let takes = if whole_states { Takes::States } else { Takes::Diffs };
+        // Most sessions only ever have one.
+        self.connections.reserve_exact(1);
+        let after_players = self.players().count();
+        self.connections.insert(after_players, Connection { outbox, player: Some(player), team, takes, due: None });
+    }
+
+    /// Moves a player's connection, if they have one, to where their new group is served.
+    pub fn regroup(&mut self, player: PlayerId, group: Group) {
+        let Some(outbox) = self.outbox_of(player) else { return };
+        let whole_states = self.index_of(&outbox).is_some_and(|index| self.connections[index].takes != Takes::Diffs);
+        self.remove(&outbox);
+        self.add_player(outbox, player, group, whole_states);
     }
 
     /// Sends the connection what it is owed, and forgets it.
     pub fn remove(&mut self, outbox: &Arc<Outbox>) {
         if let Some(index) = self.index_of(outbox) {
-            self.connections.remove(index);
-        } else if let Some(gallery) = &mut self.gallery {
-            gallery.remove(outbox);
-            if gallery.len() == 0 {
-                self.gallery = None;
+            self.connections.remove(index).catch_up(self.newest_state.as_deref());
+        } else if let Some(galleries) = &mut self.galleries {
+            galleries.remove(outbox);
+            if galleries.len() == 0 {
+                self.galleries = None;
             }
         }
         outbox.flush(&[]);
@@ -106,27 +122,39 @@ impl Audience {
 
     /// `None` for a connection that is not in the session.
     pub fn part_of(&self, outbox: &Arc<Outbox>) -> Option<Part> {
-        match self.index_of(outbox) {
-            Some(index) => Some(self.connections[index].player.map_or(Part::Spectator, Part::Player)),
-            None => self.gallery.as_ref()?.includes(outbox).then_some(Part::Spectator),
+        if let Some(index) = self.index_of(outbox) {
+            return Some(self.connections[index].player.map_or(Part::Spectator, Part::Player));
         }
+        let galleries = self.galleries.as_ref()?;
+        let player = galleries.player_on(outbox).map(Part::Player);
+        player.or_else(|| galleries.spectators.includes(outbox).then_some(Part::Spectator))
     }
 
-    /// The connections of those who have joined.
+    /// The players who are served one by one.
     pub fn players(&self) -> impl Iterator<Item = (PlayerId, &Arc<Outbox>)> + Clone {
         self.connections.iter().map_while(|connection| Some((connection.player?, &connection.outbox)))
     }
 
     pub fn outbox_of(&self, player: PlayerId) -> Option<Arc<Outbox>> {
-        self.players().find(|&(id, _)| id == player).map(|(_, outbox)| outbox.clone())
+        let served_alone = self.players().find(|&(id, _)| id == player).map(|(_, outbox)| outbox);
+        served_alone.or_else(|| self.galleries.as_ref()?.outbox_of(player)).cloned()
     }
 
     pub fn spectators(&self) -> usize {
-        self.connections.len() - self.players().count() + self.gallery.as_ref().map_or(0, |gallery| gallery.len())
+        let in_gallery = self.galleries.as_ref().map_or(0, |galleries| galleries.spectators.len());
+        self.connections.len() - self.players().count() + in_gallery
+    }
+
+    pub fn len(&self) -> usize {
+        self.connections.len() + self.galleries.as_ref().map_or(0, |galleries| galleries.len())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.connections.is_empty() && self.gallery.is_none()
+        self.len() == 0
+    }
+
+    fn each_gallery(&mut self) -> impl Iterator<Item = &mut Gallery> {
+        self.galleries.iter_mut().flat_map(|galleries| galleries.each())
     }
 
     pub fn wants_whole_states(&self) -> bool {
@@ -141,7 +169,7 @@ impl Audience {
             connection.catch_up(self.newest_state.as_deref());
             return connection.queue(text, AT_ONCE);
         }
-        if let Some(gallery) = &mut self.gallery {
+        for gallery in self.each_gallery() {
             gallery.catch_up(outbox);
         }
         outbox.queue(text);
@@ -149,9 +177,43 @@ impl Audience {
     }
 
     pub fn send_snapshot_to(&mut self, outbox: &Arc<Outbox>, snapshot: &SharedSnapshot) {
-        let Some(index) = self.index_of(outbox) else { return self.send_to(outbox, &snapshot.text_for(None)) };
-        self.sent += 1;
-        self.connections[index].queue_snapshot(snapshot, AT_ONCE);
+        if let Some(index) = self.index_of(outbox) {
+            self.sent += 1;
+            return self.connections[index].queue_snapshot(snapshot, AT_ONCE);
+        }
+        match self.galleries.as_ref().and_then(|galleries| galleries.team_of(outbox)) {
+            Some(team) => self.send_to(outbox, &snapshot.text_for_team(team)),
+            None => self.send_to(outbox, &snapshot.text_for(None)),
+        }
+    }
+
+    /// For a message that has no place in the order, and can share the player's next write.
+    pub fn send_with_next(&mut self, player: PlayerId, text: &str) {
+        if let Some(outbox) = self.outbox_of(player) {
+            outbox.queue(text);
+            self.sent += 1;
+        }
+    }
+
+    /// For everyone but a crowd's voters. Whoever is behind goes without, since the next will soon outdate it.
+    pub fn send_tally(&mut self, now: Millis, text: &str) {
+        for connection in &mut self.connections {
+            if connection.team.is_none() && !connection.outbox.is_behind() {
+                connection.queue(text, AT_ONCE);
+                self.sent += 1;
+            }
+        }
+        if let Some(galleries) = &mut self.galleries {
+            galleries.spectators.push(now, text);
+            self.sent += galleries.spectators.len() as u64;
+        }
+    }
+
+    /// However large the galleries are, they get what has been sent in the next flush.
+    pub fn hurry(&mut self, now: Millis) {
+        for gallery in self.each_gallery() {
+            gallery.hurry(now);
+        }
     }
 
     pub fn send_to_all(&mut self, now: Millis, text: &str) {
@@ -160,7 +222,7 @@ impl Audience {
             connection.queue(text, AT_ONCE);
             self.sent += 1;
         }
-        self.send_to_gallery(now, text);
+        self.send_to_galleries(now, text);
     }
 
     pub fn send_snapshot_to_all(&mut self, now: Millis, snapshot: &SharedSnapshot) {
@@ -177,7 +239,10 @@ impl Audience {
             connection.queue_snapshot(snapshot, AT_ONCE);
             self.sent += 1;
         }
-        self.send_to_gallery(now, &snapshot.text_for(None));
+        if let Some(galleries) = &mut self.galleries {
+            galleries.push_snapshot(now, snapshot);
+            self.sent += galleries.len() as u64;
+        }
     }
 
     /// Sends a diff, or the `state` after it to those who take that. A `mover` is owed an answer, and gets it at once.
@@ -198,13 +263,13 @@ impl Audience {
             self.sent += 1;
         }
         self.newest_state = state;
-        self.send_to_gallery(now, text);
+        self.send_to_galleries(now, text);
     }
 
-    fn send_to_gallery(&mut self, now: Millis, text: &str) {
-        if let Some(gallery) = &mut self.gallery {
-            gallery.push(now, text);
-            self.sent += gallery.len() as u64;
+    fn send_to_galleries(&mut self, now: Millis, text: &str) {
+        if let Some(galleries) = &mut self.galleries {
+            galleries.push(now, text);
+            self.sent += galleries.len() as u64;
         }
     }
 
@@ -221,7 +286,7 @@ impl Audience {
             connection.outbox.flush(&[]);
             connection.due = must_wait.then_some(now + CATCH_UP_MS);
         }
-        let gallery_due = self.gallery.as_mut().and_then(|gallery| gallery.flush(now));
+        let gallery_due = self.each_gallery().filter_map(|gallery| gallery.flush(now)).min();
         self.connections.iter().filter_map(|connection| connection.due).chain(gallery_due).min()
     }
 
@@ -231,7 +296,7 @@ impl Audience {
 
     /// Empties the session.
     pub fn disperse(&mut self) -> impl Iterator<Item = Arc<Outbox>> {
-        let gallery = self.gallery.take().into_iter().flat_map(|gallery| gallery.disperse());
-        self.connections.drain(..).map(|connection| connection.outbox).chain(gallery)
+        let galleries = self.galleries.take().into_iter().flat_map(|galleries| galleries.disperse());
+        self.connections.drain(..).map(|connection| connection.outbox).chain(galleries)
     }
 }

@@ -54,7 +54,9 @@ struct Interest {
 
 impl Interest {
     fn of(listing: &Listing) -> Interest {
-        let people = listing.players.iter().filter(|player| player.opponent.is_none() && !player.bot).count();
+        let people =
+            listing.players.iter().filter(|player| player.opponent.is_none() && !player.bot && !player.team).count();
+        let people = people + listing.unseated;
         let weight = SPECTATORS_PER_PLAYER * if listing.close { 2 } else { 1 };
         Interest {
             active: listing.active,

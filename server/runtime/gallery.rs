@@ -59,6 +59,9 @@ impl Gallery {
     pub fn remove(&mut self, outbox: &Arc<Outbox>) {
         self.catch_up(outbox);
         self.spectators.swap_remove(&outbox.key());
+        if self.spectators.is_empty() {
+            *self = Gallery::default();
+        }
     }
 
     /// Brings one spectator up to date, so that a message for them alone keeps its place.
@@ -76,12 +79,20 @@ impl Gallery {
     }
 
     pub fn push(&mut self, now: Millis, text: &str) {
+        if self.spectators.is_empty() {
+            return;
+        }
         frame(text, &mut self.feed);
         if self.len() <= SMALL_AUDIENCE || self.feed.len() > FULL_FEED_BYTES {
             self.due = Some(now);
         } else if self.due.is_none() {
             self.due = Some(now + GALLERY_HOLD_MS.min(self.len() as Millis / SPECTATORS_PER_MS));
         }
+    }
+
+    /// What is in the feed is not to wait for more.
+    pub fn hurry(&mut self, now: Millis) {
+        self.due = self.due.and(Some(now));
     }
 
     /// Writes to the next slice of spectators, if it is time. Returns when to call it again.

@@ -95,6 +95,7 @@ impl Hub {
 
     pub async fn open(self: &Arc<Hub>, roster: Roster, setup: Setup) -> Result<(Code, Inbox), Error> {
         self.check_room()?;
+        let setup = Setup { judges_pace: self.limits.per_address.is_some(), ..setup };
         loop {
             if let Some(lease) = self.store.reserve(Code::random()).await.map_err(unavailable)? {
                 let session = Session::new(lease.code, roster, setup, Id::random());

@@ -41,6 +41,9 @@ impl Matchmaker {
         account: &Account,
     ) -> Result<Code, Error> {
         let (game, mode) = (setup.game.name, setup.mode.name);
+        if setup.mode.is_crowd() {
+            return Err(Error::bad_request("a crowd needs a host; send create"));
+        }
         let mut offers = self.offers.lock().await;
         offers.retain(|offer| offer.made.elapsed() < ARRIVAL_TIME);
         for offer in offers.iter_mut().filter(|offer| offer.game == game && offer.mode == mode) {

@@ -4,6 +4,7 @@ mod audience;
 mod committer;
 mod directory;
 mod farewell;
+mod galleries;
 mod gallery;
 mod health;
 mod hub;

@@ -2,7 +2,7 @@
 
 use super::saver::StoredParty;
 use crate::config::{KEEP_OTHER, KEEP_PARTY, KEEP_UNFINISHED};
-use crate::engine::Round;
+use crate::engine::{Board, Round};
 use crate::ids::Code;
 use crate::protocol::Unfinished;
 use crate::scores::{Score, Scores};
@@ -39,26 +39,25 @@ fn resumable(code: Code, round: &Round, now: Timestamp) -> Option<Resumable> {
     Some(Resumable { player, json: serde_json::to_string(&row).expect("a row is plain data") })
 }
 
-/// Built-in opponents get no score.
+/// Opponents and teams get no score.
 pub fn summary(round: &Round, boards: &Scores) -> Summary {
     let header = &round.header;
     let now = Timestamp::now();
     let at = now.as_microsecond();
     let day = boards.day_of(now);
     let mut scores = Vec::new();
-    for placing in round.placings() {
+    let placings = round.placings();
+    for placing in placings.iter().filter(|placing| placing.player.is_person()) {
         let player = placing.player;
-        if player.opponent.is_some() {
-            continue;
-        }
+        let board = round.board_for(placing, &placings);
         scores.push(Score {
             round: header.id,
             seat: placing.seat,
             player: player.id,
             game: header.game.as_str().into(),
             mode: header.mode.as_str().into(),
-            bot: player.bot,
-            ranked: header.ranked,
+            bot: player.bot || board == Some(Board::Bots),
+            ranked: board.is_some(),
             score: placing.outcome.score,
             // So that a tie on the leaderboard falls as it did in the round.
             at: at + placing.place as i64,
@@ -67,7 +66,9 @@ pub fn summary(round: &Round, boards: &Scores) -> Summary {
             place: Some(placing.place as u16),
             day: Some(day),
             party: header.party,
-            private: header.private,
+            private: round.is_private(),
+            pauses: round.referee.pauses,
+            moves: round.seat(placing.seat).map_or(0, |taken| taken.pace.moves),
         });
     }
     Summary { id: header.id, party: header.party, at, scores }

@@ -36,7 +36,7 @@ impl Scores {
     pub fn new(zone: TimeZone, now: Timestamp) -> Scores {
         let mut tables = Vec::new();
         for game in GAMES {
-            for mode in game.modes {
+            for mode in game.modes.iter().filter(|mode| !mode.is_crowd()) {
                 tables.push(Table::new(game, mode, false));
                 tables.push(Table::new(game, mode, true));
             }

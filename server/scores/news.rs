@@ -27,6 +27,9 @@ pub struct Score {
     pub day: Option<i32>,
     pub party: Option<PartyId>,
     pub private: bool,
+    /// For an operator who is looking for what is odd: the round's pauses, and the seat's accepted moves.
+    pub pauses: u32,
+    pub moves: u32,
 }
 
 /// A node skips a variant that it does not know.

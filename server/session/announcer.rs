@@ -1,6 +1,6 @@
 //! What a session has to say and to ask for, in order, and what its audience has been told so far.
 
-use super::Question;
+use super::{Group, Question};
 use crate::engine::SeatPlace;
 use crate::ids::PlayerId;
 use crate::protocol::{PartyView, SeatView, ServerMessage, SharedSnapshot};
@@ -17,6 +17,14 @@ pub enum Effect {
     Snapshot(Box<SharedSnapshot>),
     /// For those who follow diffs, when the last one did not say everything.
     Resync(Box<SharedSnapshot>),
+    /// A crowd's votes so far, for everyone but the voters.
+    Tally(String),
+    /// The end of a crowd's beat, for everyone. It is sent at once, with the diffs that follow it.
+    Beat(String),
+    /// These players now take part in another way.
+    Regroup(Vec<(PlayerId, Group)>),
+    /// New places in line, each to go out with the next message to its player.
+    Places(Vec<(PlayerId, usize)>),
     /// The host has removed this player: send them away, and take their name out of the party's replays.
     Remove(PlayerId),
     /// Work out the opponents' moves, and bring them to [`Step::advise`](super::Step::advise). Any earlier question
@@ -35,6 +43,8 @@ pub struct Announcer {
     pub whole_states: bool,
     /// The seats have changed in a way that only a snapshot can tell.
     pub owes_snapshot: bool,
+    /// Someone has joined or left the line since the document was last saved.
+    pub line_is_unsaved: bool,
     players: Topic,
     party: Topic,
     effects: VecDeque<Effect>,

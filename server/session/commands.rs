@@ -3,7 +3,7 @@
 use super::lifecycle::{Lifecycle, Next, Pause};
 use super::step::someone_came_or_went;
 use super::{Effect, Session, opponents};
-use crate::engine::{Level, Millis, Mode, Setup};
+use crate::engine::{Event, Level, Millis, Mode, Setup};
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
 use crate::protocol::{Again, ClientMessage, Door, Status};
@@ -29,8 +29,13 @@ pub fn carry_out(session: &mut Session, now: Millis, from: PlayerId, message: Cl
         ClientMessage::End(_) => end(session, now)?,
         ClientMessage::Again(wish) => again(session, now, *wish)?,
         ClientMessage::AddOpponent(wish) => add_opponent(session, wish.level.unwrap_or(Level::Easy))?,
-        ClientMessage::Remove(wish) => remove(session, wish.player)?,
-        ClientMessage::Door(wish) => set_door(session, wish)?,
+        ClientMessage::Remove(wish) => {
+            remove(session, wish.player)?;
+            if !session.roster.line().is_empty() {
+                session.recount_heads(now);
+            }
+        }
+        ClientMessage::Door(wish) => set_door(session, now, wish)?,
         ClientMessage::Podium(wish) => {
             session.lifecycle.expect("podium", &[Status::Waiting, Status::Over])?;
             session.standings.podium = wish.show.unwrap_or(true);
@@ -46,15 +51,22 @@ pub fn carry_out(session: &mut Session, now: Millis, from: PlayerId, message: Cl
 }
 
 fn sit(session: &mut Session, id: PlayerId, plays: bool) -> Result<(), Error> {
-    let is_full = session.roster.people_playing() >= session.setup.mode.max_seats;
-    let Some(member) = session.roster.member_mut(id).filter(|member| member.plays != plays) else { return Ok(()) };
-    if session.round.header.solo {
+    let Session { roster, setup, .. } = session;
+    if roster.line().includes(id) {
+        let refusal = ErrorCode::NotSeated.because("you have no seat to give up; send watch or leave");
+        return if plays { Ok(()) } else { Err(refusal) };
+    }
+    let is_full = roster.people_playing() >= setup.mode.max_seats;
+    let can_wait = roster.has_line(setup.mode) && roster.founder != Some(id) && roster.host != Some(id);
+    let Some(member) = roster.member_mut(id).filter(|member| member.plays != plays) else { return Ok(()) };
+    if setup.mode.is_solo() {
         return Err(Error::bad_request("a solo player cannot stand up; send leave"));
     }
-    if plays && is_full {
-        return Err(ErrorCode::SessionFull.because("every seat is taken"));
+    match (plays && is_full, can_wait) {
+        (false, _) => member.plays = plays,
+        (true, true) => roster.send_to_line(id),
+        (true, false) => return Err(ErrorCode::SessionFull.because("every seat is taken")),
     }
-    member.plays = plays;
     Ok(())
 }
 
@@ -87,7 +99,6 @@ fn end(session: &mut Session, now: Millis) -> Result<(), Error> {
 fn again(session: &mut Session, now: Millis, wish: Again) -> Result<(), Error> {
     let resets = wish.reset == Some(true);
     let setup = next_setup(&session.setup, wish)?;
-    let Mode { name, max_seats, .. } = *setup.mode;
     let roster = &session.roster;
     if resets {
         roster.expect_founder("clear the standings")?;
@@ -95,9 +106,12 @@ fn again(session: &mut Session, now: Millis, wish: Again) -> Result<(), Error> {
     if setup.mode.is_solo() && !session.round.header.solo {
         roster.expect_founder("make it a game for one")?;
     }
-    let people = if setup.mode.is_solo() { roster.people_present() } else { roster.people_playing() };
-    if people > max_seats {
-        let cause = format!("{name} has seats for {max_seats}, and {people} are here");
+    if setup.mode.is_crowd() && !session.setup.mode.is_crowd() {
+        roster.expect_founder("make it a crowd")?;
+    }
+    let people = roster.people_present() + roster.line().connected();
+    if setup.mode.is_solo() && people > 1 {
+        let cause = format!("{} is for one player, and {people} are here", setup.mode.name);
         return Err(ErrorCode::TooManyPlayers.because(cause));
     }
     session.end_round(now, Next::Round { setup: setup.into(), resets });
@@ -115,7 +129,7 @@ fn next_setup(last: &Setup, wish: Again) -> Result<Setup, Error> {
     };
     let is_same_mode = game.name == last.game.name && mode.name == last.mode.name;
     let options = wish.options.or_else(|| is_same_mode.then(|| last.options.clone()));
-    Setup::new(game, mode, &options.unwrap_or_default())
+    Ok(Setup { judges_pace: last.judges_pace, ..Setup::new(game, mode, &options.unwrap_or_default())? })
 }
 
 fn add_opponent(session: &mut Session, level: Level) -> Result<(), Error> {
@@ -137,10 +151,13 @@ fn remove(session: &mut Session, id: PlayerId) -> Result<(), Error> {
     if roster.founder == Some(id) {
         return Err(ErrorCode::NotHost.because("you are standing in, and cannot remove whoever opened this party"));
     }
+    if id.team().is_some() {
+        return Err(Error::bad_request("a team cannot be removed; set the option teams"));
+    }
     if roster.was_removed(id) {
         return Ok(());
     }
-    if roster.member(id).is_none() && round.seat_of(id).is_none() && !standings.includes(id) {
+    if roster.member(id).is_none() && !roster.includes(id) && round.seat_of(id).is_none() && !standings.includes(id) {
         return Err(ErrorCode::NotFound.because("player is not in this session"));
     }
     roster.remove(id);
@@ -155,7 +172,7 @@ fn remove(session: &mut Session, id: PlayerId) -> Result<(), Error> {
     Ok(())
 }
 
-fn set_door(session: &mut Session, wish: Door) -> Result<(), Error> {
+fn set_door(session: &mut Session, now: Millis, wish: Door) -> Result<(), Error> {
     let roster = &mut session.roster;
     let opens = |is_shut: bool, wish: Option<bool>| is_shut && wish == Some(false);
     if opens(roster.door.locked, wish.locked) {
@@ -171,5 +188,8 @@ fn set_door(session: &mut Session, wish: Door) -> Result<(), Error> {
     door.locked = wish.locked.unwrap_or(door.locked);
     door.private = wish.private.unwrap_or(door.private);
     door.hide_code = wish.hide_code.unwrap_or(door.hide_code);
+    if door.private && session.round.in_progress() && !session.round.is_private() {
+        session.record(now, Event::MadePrivate);
+    }
     Ok(())
 }

@@ -10,6 +10,7 @@ use crate::engine::{Options, Phase, Player, Round, Seat};
 use crate::games;
 use crate::ids::{PartyId, PlayerId};
 use crate::people::Person;
+use foldhash::HashMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::ops::Not;
@@ -27,6 +28,8 @@ pub(super) struct Document {
     #[serde(skip_serializing_if = "Not::not")]
     hide_code: bool,
     members: Vec<StoredMember>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    line: Vec<StoredGuest>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     removed: Vec<PlayerId>,
     rounds: u32,
@@ -61,6 +64,9 @@ struct StoredMember {
     left: bool,
 }
 
+/// An id, whether it is a bot's, and its team. There may be thousands, so the fields have no names.
+type StoredGuest = (PlayerId, bool, Option<Seat>);
+
 impl Document {
     pub fn of(Session { party, roster, standings, setup, lifecycle, .. }: &Session) -> Document {
         let members = roster.members.iter().map(|member| StoredMember {
@@ -78,12 +84,16 @@ impl Document {
             locked: roster.door.locked,
             hide_code: roster.door.hide_code,
             members: members.collect(),
+            line: roster.line().in_order().map(|(id, guest)| (id, guest.bot, guest.team)).collect(),
             removed: roster.removed.clone(),
             rounds: standings.rounds,
             standings: standings.totals.clone(),
             podium: standings.podium,
             options: setup.options.clone(),
-            interrupted: matches!(lifecycle, Lifecycle::Countdown | Lifecycle::Paused(Pause::Interrupted)),
+            interrupted: matches!(
+                lifecycle,
+                Lifecycle::Countdown | Lifecycle::Paused(Pause::Interrupted | Pause::Restart)
+            ),
             finished: matches!(lifecycle, Lifecycle::Storing(_) | Lifecycle::Over { .. }),
             unstored: matches!(lifecycle, Lifecycle::Over { stored: false }),
             closed: matches!(lifecycle, Lifecycle::Storing(Next::Close) | Lifecycle::Closed),
@@ -109,7 +119,7 @@ impl StoredSession {
 
     /// Everyone whose name the session may show.
     pub fn people(&self) -> Vec<PlayerId> {
-        self.players().filter(|player| player.opponent.is_none()).map(|player| player.id).collect()
+        self.players().filter(Player::is_person).map(|player| player.id).collect()
     }
 
     fn players(&self) -> impl Iterator<Item = Player> {
@@ -123,30 +133,38 @@ impl StoredSession {
     /// The roster, with every person dropped.
     pub(super) fn roster(&self, people: &[Person]) -> Roster {
         let document = &self.document;
+        let people: HashMap<PlayerId, &Person> = people.iter().map(|person| (person.id(), person)).collect();
+        let person = |id| people.get(&id).copied().cloned();
         let members = self.players().filter_map(|player| {
             let stored = document.members.iter().find(|member| member.player.id == player.id);
             let presence = match stored {
-                None if player.opponent.is_some() => return None,
+                None if !player.is_person() => return None,
                 None | Some(StoredMember { left: true, .. }) => Presence::Left,
                 Some(StoredMember { away: true, .. }) => Presence::Away,
-                Some(_) if player.opponent.is_some() => Presence::Here,
+                Some(_) if !player.is_person() => Presence::Here,
                 Some(_) => Presence::Dropped { grace_began: None },
             };
             Some(Member {
                 player,
-                person: people.iter().find(|person| person.id() == player.id).cloned(),
+                person: person(player.id),
                 plays: stored.is_some_and(|stored| stored.play),
                 last_seat: stored.and_then(|stored| stored.seat),
                 presence,
             })
         });
-        Roster {
-            founder: document.founder,
-            host: document.host,
-            door: Door { private: document.private, locked: document.locked, hide_code: document.hide_code },
-            members: members.collect(),
-            removed: document.removed.clone(),
+        let mut roster = Roster::default();
+        roster.founder = document.founder;
+        roster.host = document.host;
+        roster.door = Door { private: document.private, locked: document.locked, hide_code: document.hide_code };
+        roster.members = members.collect();
+        roster.removed = document.removed.clone();
+        for &(id, bot, team) in &document.line {
+            roster.line_mut().add(id, person(id), bot, team);
         }
+        if let Some(voting) = self.round.header.voting {
+            roster.line_mut().deal(voting.teams);
+        }
+        roster
     }
 
     pub(super) fn standings(&self) -> Standings {

@@ -1,13 +1,14 @@
 //! How a session moves on: from the countdown through play to stored results, passing each event between its parts.
 
 use super::lifecycle::{Lifecycle, Next, Pause};
-use super::opponents::{self, Question};
-use super::pacing::{Move, Pacing};
+use super::opponents::{self, Question, Thinking};
+use super::pacing::{Advance, Move, Pacing};
 use super::standings::Standings;
 use super::timers::Timer;
 use super::{Answer, Effect, Session, open_round, seating, view};
 use crate::config::{
-    ANNOUNCEMENT_HOLD_MS, COUNTDOWN_MS, LULL_MS, MATCH_LOBBY_MS, MATCH_RESULTS_MS, OPPONENT_BEAT_MS, SMALL_AUDIENCE,
+    ANNOUNCEMENT_HOLD_MS, AUDIENCE_NOTICE_MS, COUNTDOWN_MS, LULL_MS, MATCH_LOBBY_MS, MATCH_RESULTS_MS,
+    OPPONENT_BEAT_MS, SMALL_AUDIENCE,
 };
 use crate::engine::{Change, Event, Millis, Phase, Seat, Setup};
 use crate::error::{Error, ErrorCode};
@@ -41,30 +42,38 @@ impl Session {
 
     /// Stops play, or a countdown.
     pub(super) fn pause(&mut self, now: Millis, why: Pause) {
-        self.round.apply(self.pacing.clock(now, &self.round), &Event::Pause);
+        self.record(now, if why == Pause::Restart { Event::Restart } else { Event::Pause });
         self.stop_play();
         match self.round.phase() {
             Phase::Waiting => self.enter(now, Lifecycle::Lobby),
             Phase::Running | Phase::Paused => self.enter(now, Lifecycle::Paused(why)),
             Phase::Over => self.store_results(Next::Results),
         }
+        self.send_owed_snapshot(now);
+    }
+
+    /// Adds an event that no diff tells of. If that makes the round unranked, a snapshot is owed.
+    pub(super) fn record(&mut self, now: Millis, event: Event) {
+        let unranked = self.round.unranked();
+        self.round.apply(self.pacing.clock(now, &self.round), &event);
+        self.announcer.owes_snapshot |= self.round.unranked() != unranked;
     }
 
     /// Nobody is at the controls. A round that could be lost meanwhile pauses until someone is.
-    pub(super) fn interrupt(&mut self, now: Millis) {
+    pub(super) fn interrupt(&mut self, now: Millis, why: Pause) {
         let could_be_lost = match self.lifecycle {
             Lifecycle::Countdown => true,
             Lifecycle::Running => !self.round.header.solo || self.pacing.runs_by_itself(&self.round),
             _ => false,
         };
         if could_be_lost {
-            self.pause(now, Pause::Interrupted);
+            self.pause(now, why);
         }
     }
 
     /// The session has just been read from the store.
     pub(super) fn take_up(&mut self, now: Millis) {
-        self.interrupt(now);
+        self.interrupt(now, Pause::Restart);
         if self.lifecycle.is_running() {
             self.pacing.start(now, &self.round, &mut self.timers);
             self.carry_on(now);
@@ -88,9 +97,9 @@ impl Session {
 impl Session {
     pub(super) fn take_move(&mut self, now: Millis, turn: Move) -> Result<Answer, Error> {
         self.expect_moves(now)?;
-        self.announce_new_seats(now);
+        self.send_owed_snapshot(now);
         let seat = turn.seat;
-        let change = self.pacing.take(now, &mut self.round, turn)?;
+        let change = self.pacing.take(now, turn, &mut self.round, &mut self.timers)?;
         if change == Change::Blocked {
             return Ok(Answer::Blocked);
         }
@@ -111,10 +120,19 @@ impl Session {
     }
 
     pub(super) fn tick(&mut self, now: Millis, due: Millis) {
-        self.announce_new_seats(now);
+        self.send_owed_snapshot(now);
         self.thinking.use_reflexes_if_late(&mut self.round);
-        let change = self.pacing.tick(&mut self.round);
-        self.announce_diff(now, change, None);
+        match self.pacing.advance(&mut self.round) {
+            Advance::Tick(change) => self.announce_diff(now, change, None),
+            Advance::Beat { tallies, changes } => {
+                self.timers.stop(Timer::Tally);
+                self.thinking = Thinking::Idle;
+                self.announcer.push(Effect::Beat(ServerMessage::Beat { tallies: &tallies }.encode()));
+                for change in changes {
+                    self.announce_diff(now, change, None);
+                }
+            }
+        }
         self.timers.set(Timer::Tick, self.pacing.next_tick(now, due, &self.round));
         self.carry_on(now);
     }
@@ -174,7 +192,7 @@ impl Session {
     /// Ends the round if it is in progress, so that it counts. `next` follows as soon as its results are stored.
     pub(super) fn end_round(&mut self, now: Millis, next: Next) {
         if self.round.in_progress() {
-            self.round.apply(self.pacing.clock(now, &self.round), &Event::End);
+            self.record(now, Event::End);
             self.store_results(next);
         } else {
             self.go_on_to(now, next);
@@ -202,7 +220,7 @@ impl Session {
     pub fn stored(&mut self, now: Millis, stored: bool) {
         let Lifecycle::Storing(next) = &mut self.lifecycle else { return };
         let next = std::mem::replace(next, Next::Results);
-        self.announce_new_seats(now);
+        self.send_owed_snapshot(now);
         self.lifecycle = Lifecycle::Over { stored };
         self.arrange(now);
         let seq = self.announcer.next_seq();
@@ -225,11 +243,11 @@ impl Session {
     }
 
     fn open_next_round(&mut self, now: Millis, setup: Setup) {
-        if setup.mode.is_solo() {
-            self.roster.go_solo();
-        }
+        let played = self.round.seats().iter().filter(|_| self.round.phase() == Phase::Over);
+        let have_played: Vec<_> = played.map(|taken| taken.player.id).collect();
         self.timers.stop_play();
         self.round = open_round(&setup, self.party, &self.roster, &mut self.secrets);
+        self.roster.regroup(setup.mode, self.round.header.teams(), &have_played);
         self.pacing = Pacing::of(&self.round);
         self.setup = setup;
         self.lifecycle = Lifecycle::Lobby;
@@ -240,9 +258,12 @@ impl Session {
 
     pub(super) fn start_next_match(&mut self, now: Millis) {
         if matches!(self.lifecycle, Lifecycle::Over { .. }) {
+            seating::stand_up_the_idle(&self.round, &mut self.roster);
             self.open_next_round(now, self.setup.clone());
         }
-        self.count_down(now);
+        if self.roster.people_playing() > 0 {
+            self.count_down(now);
+        }
     }
 }
 
@@ -250,7 +271,7 @@ impl Session {
 impl Session {
     /// Makes the rest of the session agree with the roster, and tells everyone what has changed.
     pub(super) fn settle(&mut self, now: Millis) {
-        if self.announcer.spectators > SMALL_AUDIENCE {
+        if self.announcer.spectators + self.roster.line().connected() > SMALL_AUDIENCE {
             self.settle_and_announce_later(now);
         } else if self.arrange(now) {
             self.announce_changes(now);
@@ -277,7 +298,12 @@ impl Session {
             return false;
         }
         self.note_change();
-        self.timers.set(Timer::Grace, self.roster.keep_time(now));
+        self.timers.set(Timer::Grace, self.roster.update(now, self.setup.mode));
+        let regrouped = self.roster.take_regrouped();
+        if !regrouped.is_empty() {
+            self.announcer.push(Effect::Regroup(regrouped));
+            self.recount_heads(now);
+        }
         opponents::balance(&mut self.roster, &self.round, self.setup.mode, &mut self.secrets);
         let clock = self.pacing.clock(now, &self.round);
         self.announcer.owes_snapshot |= seating::update(&mut self.round, &mut self.roster, self.setup.mode, clock);
@@ -288,9 +314,9 @@ impl Session {
         true
     }
 
-    /// A matched session starts its own rounds, for as long as someone is here.
+    /// A matched session starts its own rounds, for as long as someone is here to play them.
     fn schedule_next_match(&mut self, now: Millis) {
-        let runs = self.roster.is_matched() && self.roster.is_anyone_here();
+        let runs = self.roster.is_matched() && self.roster.is_anyone_here() && self.roster.people_playing() > 0;
         match self.lifecycle {
             Lifecycle::Lobby if runs => self.timers.ensure(Timer::NextRound, now + MATCH_LOBBY_MS),
             Lifecycle::Over { .. } if runs => self.timers.ensure(Timer::NextRound, now + MATCH_RESULTS_MS),
@@ -322,7 +348,7 @@ impl Session {
     }
 
     /// Comes before a diff or a result, which may name a seat that nobody has heard of yet.
-    fn announce_new_seats(&mut self, now: Millis) {
+    pub(super) fn send_owed_snapshot(&mut self, now: Millis) {
         if self.announcer.owes_snapshot {
             self.announce_changes(now);
         }
@@ -338,6 +364,25 @@ impl Session {
             self.announcer.push(Effect::Resync(self.snapshot(now).into()));
         }
         self.note_play(now);
+    }
+
+    pub(super) fn announce_tallies(&mut self) {
+        let tallies = self.pacing.tallies(&self.round);
+        self.announcer.push(Effect::Tally(ServerMessage::Votes { tallies: &tallies }.encode()));
+    }
+
+    /// The numbers who are watching, waiting or in a team have changed. However often that is, it is told once a second.
+    pub(super) fn recount_heads(&mut self, now: Millis) {
+        self.timers.ensure(Timer::HeadCount, now + AUDIENCE_NOTICE_MS);
+    }
+
+    pub(super) fn announce_heads(&mut self) {
+        if self.roster.line().waiting() > 0 {
+            self.announcer.push(Effect::Places(self.roster.line_mut().take_new_places()));
+        }
+        self.announcer.send(&ServerMessage::Audience { heads: &self.head_count() });
+        self.changes.document |= std::mem::take(&mut self.announcer.line_is_unsaved);
+        self.changes.listing = true;
     }
 
     fn note_change(&mut self) {

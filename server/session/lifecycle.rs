@@ -28,6 +28,8 @@ pub enum Pause {
     Asked,
     /// Nobody was at the controls. It goes on when someone is back.
     Interrupted,
+    /// The same, because the server stopped.
+    Restart,
 }
 
 /// What follows a round.

@@ -5,10 +5,12 @@
 //! step is due even if nothing happens.
 
 mod announcer;
+mod ballots;
 mod commands;
 mod document;
 mod flow;
 mod lifecycle;
+mod line;
 mod opponents;
 mod pacing;
 mod replay;
@@ -24,14 +26,14 @@ pub use announcer::Effect;
 pub use document::StoredSession;
 pub use opponents::{Advice, Question};
 pub use replay::Replay;
-pub use roster::Roster;
+pub use roster::{Group, Roster};
 pub use step::{Answer, Step};
 
 use crate::engine::{Millis, Phase, Round, Setup};
 use crate::error::Error;
 use crate::ids::{Code, Id, PartyId, PlayerId};
 use crate::people::Person;
-use crate::protocol::{self, Clocks, Listing, SharedSnapshot, Snapshot, Status};
+use crate::protocol::{self, Clocks, HeadCount, Listing, SharedSnapshot, Snapshot, Status};
 use announcer::Announcer;
 use document::Document;
 use lifecycle::Lifecycle;
@@ -70,10 +72,11 @@ pub struct Changes {
 
 impl Session {
     /// A session with nobody in it yet. `secret` must be random.
-    pub fn new(code: Code, roster: Roster, setup: Setup, secret: Id) -> Session {
+    pub fn new(code: Code, mut roster: Roster, setup: Setup, secret: Id) -> Session {
         let mut secrets = Secrets::new(secret);
         let party = secrets.draw();
         let round = open_round(&setup, party, &roster, &mut secrets);
+        roster.regroup(setup.mode, round.header.teams(), &[]);
         Session::in_lobby(code, party, roster, setup, round, secrets)
     }
 
@@ -92,7 +95,8 @@ impl Session {
         if round.phase() == Phase::Over {
             round.disqualify(&roster.removed);
         }
-        let setup = Setup { game: round.kind, mode: round.kind.mode(&round.header.mode)?, options: document.options };
+        let mode = round.kind.mode(&round.header.mode)?;
+        let setup = Setup { game: round.kind, mode, options: document.options, judges_pace: round.header.judges_pace };
         let mut secrets = Secrets::new(secret);
         let party = document.party.unwrap_or_else(|| secrets.draw());
         let mut session =
@@ -171,7 +175,7 @@ impl Session {
 
     /// Whether this player may join.
     pub fn admits(&self, id: PlayerId) -> Result<(), Error> {
-        self.roster.admits(id, self.setup.mode.max_seats)
+        self.roster.admits(id, self.setup.mode)
     }
 
     /// What to store beside the round's log.
@@ -180,8 +184,8 @@ impl Session {
     }
 
     pub fn standings(&self) -> protocol::Standings {
-        let standings = view::standing_rows(&self.standings, &self.roster);
-        protocol::Standings { rounds: self.standings.rounds, standings }
+        let rows = self.standings.with_places().map(|(total, place)| view::standing(total, place, &self.roster));
+        protocol::Standings { rounds: self.standings.rounds, standings: rows.collect() }
     }
 
     pub fn snapshot(&self, now: Millis) -> SharedSnapshot {
@@ -193,7 +197,7 @@ impl Session {
         SharedSnapshot::new(&Snapshot {
             session: Some(self.code),
             party: Some(view::party(&self.round, &self.roster, &self.standings)),
-            spectators: self.announcer.spectators,
+            heads: self.head_count(),
             clocks: self.clocks(now),
             ending,
             ..view::round_snapshot(&self.round, self.announcer.seq, self.status(), players)
@@ -217,6 +221,7 @@ impl Session {
             status: self.status(),
             players,
             spectators: self.announcer.spectators,
+            unseated: self.roster.line().connected(),
             matched: self.roster.is_matched(),
             open: free_seats > 0,
             free_seats,
@@ -225,9 +230,15 @@ impl Session {
         })
     }
 
+    fn head_count(&self) -> HeadCount {
+        let line = self.roster.line();
+        HeadCount { spectators: self.announcer.spectators, waiting: line.waiting(), teams: line.team_sizes().to_vec() }
+    }
+
     fn clocks(&self, now: Millis) -> Clocks {
         Clocks {
             countdown_ms: self.timers.time_left(Timer::Countdown, now),
+            beat_left_ms: self.round.header.voting.and(self.timers.time_left(Timer::Tick, now)),
             next_ms: self.timers.time_left(Timer::NextRound, now),
             ..view::round_clocks(&self.round, self.pacing.clock(now, &self.round))
         }

@@ -60,7 +60,7 @@ impl Thinking {
         if *self == Thinking::Answered(Moment::of(round)) {
             return None;
         }
-        self.ask(round, |_, _| true, round.ticks())
+        self.ask(round, |_, _| true)
     }
 
     /// In other games they move at a human pace: a strong one on every fourth beat, and an easy one on every seventh.
@@ -70,11 +70,10 @@ impl Thinking {
             let beats_apart = if level == Level::Strong { 4 } else { 7 };
             (beat + u64::from(seat)).is_multiple_of(beats_apart)
         };
-        self.ask(round, is_due, round.log().len() as u64)
+        self.ask(round, is_due)
     }
 
-    /// `seed` is for the opponents' own dice. It is public, so they learn nothing of the round's.
-    fn ask(&mut self, round: &Round, is_due: impl Fn(Seat, Level) -> bool, seed: u64) -> Option<Question> {
+    fn ask(&mut self, round: &Round, is_due: impl Fn(Seat, Level) -> bool) -> Option<Question> {
         let moment = Moment::of(round);
         let unasked: Vec<_> = in_play(round).filter(|&(seat, level)| is_due(seat, level)).collect();
         if unasked.is_empty() || *self == Thinking::Asked(moment) {
@@ -83,7 +82,11 @@ impl Thinking {
         let adviser = round.game().adviser()?;
         *self = Thinking::Asked(moment);
         let advice = Advice { moment, moves: Vec::new() };
-        Some(Question { adviser, dice: Dice::new(&seed.to_string()), unasked, advice })
+        // Their dice come from something public, so they learn nothing of the round's.
+        let moves: u32 = round.seats().iter().map(|taken| taken.pace.moves).sum();
+        let progress = if round.game().tick_ms().is_some() { round.ticks() } else { moves.into() };
+        let dice = Dice::new(&progress.to_string());
+        Some(Question { adviser, dice, unasked, advice })
     }
 
     /// The moves to play, which are none if the game has moved on since the question.

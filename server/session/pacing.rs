@@ -1,10 +1,12 @@
 //! When a round advances, and with which moves. It knows seats, and nothing of names or the host.
 
+use super::ballots::Ballots;
 use super::timers::{Timer, Timers};
-use crate::config::{LOCKSTEP_PATIENCE_MS, MAX_HOLD_TICKS, MAX_LOCKSTEP_AHEAD};
+use crate::config::{LOCKSTEP_PATIENCE_MS, MAX_HOLD_TICKS, MAX_LOCKSTEP_AHEAD, TALLY_MS};
 use crate::engine::{Change, Dir, Event, Millis, Round, Seat};
 use crate::error::Error;
 use crate::ids::PlayerId;
+use crate::protocol::Tally;
 use std::collections::{BTreeMap, VecDeque};
 
 pub enum Pacing {
@@ -14,6 +16,14 @@ pub enum Pacing {
     Ticking,
     /// The game ticks as soon as every seat has answered.
     Lockstep(Answers),
+    /// Moves are votes. On each beat, every seat plays the direction that won.
+    Voting(Box<Ballots>),
+}
+
+/// What one tick or beat did.
+pub enum Advance {
+    Tick(Change),
+    Beat { tallies: Vec<Tally>, changes: Vec<Change> },
 }
 
 /// Time played, which leaves out pauses.
@@ -27,8 +37,9 @@ pub struct Stopwatch {
 #[derive(Default)]
 pub struct Answers(BTreeMap<Seat, VecDeque<Option<Dir>>>);
 
-/// What a seat asks for.
+/// What a player asks of the seat that they steer.
 pub struct Move {
+    pub from: PlayerId,
     pub seat: Seat,
     /// An opponent may choose to do nothing.
     pub dir: Option<Dir>,
@@ -38,6 +49,9 @@ pub struct Move {
 
 impl Pacing {
     pub fn of(round: &Round) -> Pacing {
+        if let Some(voting) = round.header.voting {
+            return Pacing::Voting(Ballots::new(round, voting.beat_ms).into());
+        }
         match round.game().tick_ms() {
             None => Pacing::OnInput(Stopwatch { before: round.clock(), running_since: None }),
             Some(_) if round.header.lockstep => Pacing::Lockstep(Answers::default()),
@@ -45,7 +59,7 @@ impl Pacing {
         }
     }
 
-    /// Whether the game moves in ticks, rather than on each input.
+    /// Whether the game moves in ticks or beats, rather than on each input.
     pub fn ticks(&self) -> bool {
         !matches!(self, Pacing::OnInput(_))
     }
@@ -54,14 +68,14 @@ impl Pacing {
     pub fn runs_by_itself(&self, round: &Round) -> bool {
         match self {
             Pacing::OnInput(_) => round.header.limit_ms.is_some(),
-            Pacing::Ticking => true,
+            Pacing::Ticking | Pacing::Voting(_) => true,
             Pacing::Lockstep(_) => !round.header.solo,
         }
     }
 
     /// A player may set their first turn during the countdown.
     pub fn takes_early_moves(&self) -> bool {
-        matches!(self, Pacing::Ticking)
+        matches!(self, Pacing::Ticking | Pacing::Voting(_))
     }
 
     /// The time on the round's clock, which never passes the round's limit.
@@ -69,6 +83,7 @@ impl Pacing {
         match self {
             Pacing::OnInput(stopwatch) => stopwatch.elapsed(now).min(round.header.limit_ms.unwrap_or(Millis::MAX)),
             Pacing::Ticking | Pacing::Lockstep(_) => round.clock(),
+            Pacing::Voting(ballots) => ballots.clock,
         }
     }
 
@@ -80,7 +95,7 @@ impl Pacing {
                 let time_left = round.header.limit_ms.map(|limit| limit.saturating_sub(stopwatch.before));
                 timers.set(Timer::TimeLimit, time_left.map(|time_left| now + time_left));
             }
-            Pacing::Ticking | Pacing::Lockstep(_) => timers.set(Timer::Tick, self.next_tick(now, now, round)),
+            _ => timers.set(Timer::Tick, self.next_tick(now, now, round)),
         }
     }
 
@@ -92,13 +107,21 @@ impl Pacing {
     }
 
     /// Plays a move, or keeps it for a tick to come.
-    pub fn take(&mut self, now: Millis, round: &mut Round, Move { seat, dir, tick }: Move) -> Result<Change, Error> {
+    pub fn take(&mut self, now: Millis, turn: Move, round: &mut Round, timers: &mut Timers) -> Result<Change, Error> {
+        let Move { from, seat, dir, tick } = turn;
         let hold = match self {
             Pacing::OnInput(_) => 0,
             Pacing::Ticking => ticks_to_hold(tick, round)?,
             Pacing::Lockstep(answers) => {
                 if round.game().in_play(seat) {
                     answers.add(seat, dir)?;
+                }
+                return Ok(Change::Unseen);
+            }
+            Pacing::Voting(ballots) => {
+                if let Some(dir) = dir {
+                    ballots.vote(from, seat, dir);
+                    timers.ensure(Timer::Tally, now + TALLY_MS);
                 }
                 return Ok(Change::Unseen);
             }
@@ -116,27 +139,32 @@ impl Pacing {
         })
     }
 
-    pub fn tick(&mut self, round: &mut Round) -> Change {
-        if let Pacing::Lockstep(Answers(answers)) = self {
-            for (&seat, choices) in answers {
-                if let Some(dir) = choices.pop_front().flatten() {
-                    round.apply(round.clock(), &Event::Move { seat, dir, hold: 0 });
-                }
+    pub fn advance(&mut self, round: &mut Round) -> Advance {
+        match self {
+            Pacing::Voting(ballots) => {
+                let (tallies, changes) = ballots.end_beat(round);
+                return Advance::Beat { tallies, changes };
             }
+            Pacing::Lockstep(answers) => answers.play_next(round),
+            Pacing::OnInput(_) | Pacing::Ticking => {}
         }
-        round.apply(round.clock(), &Event::Tick)
+        Advance::Tick(round.apply(round.clock(), &Event::Tick))
+    }
+
+    /// The votes so far in this beat.
+    pub fn tallies(&self, round: &Round) -> Vec<Tally> {
+        let Pacing::Voting(ballots) = self else { return Vec::new() };
+        ballots.tallies(round)
     }
 
     /// The latest time for the tick after the one that was `due`.
     pub fn next_tick(&self, now: Millis, due: Millis, round: &Round) -> Option<Millis> {
+        // A small delay is made up, so that the pace holds. Making up a stall would run a snake into a wall.
+        let after = |period: Millis| if now - due > period / 2 { now + period } else { due + period };
         match self {
             Pacing::OnInput(_) => None,
-            Pacing::Ticking => {
-                let tick_ms = round.game().tick_ms()?;
-                // A small delay is made up, so that the pace holds. Making up a stall would run a snake into a wall.
-                let stalled = now - due > tick_ms / 2;
-                Some(if stalled { now } else { due } + tick_ms)
-            }
+            Pacing::Ticking => round.game().tick_ms().map(after),
+            Pacing::Voting(ballots) => Some(after(ballots.beat_ms)),
             // A lone bot may sit at a breakpoint for ever.
             Pacing::Lockstep(_) if round.header.solo => None,
             Pacing::Lockstep(_) => Some(now + LOCKSTEP_PATIENCE_MS),
@@ -168,6 +196,14 @@ impl Answers {
         }
         choices.push_back(choice);
         Ok(())
+    }
+
+    fn play_next(&mut self, round: &mut Round) {
+        for (&seat, choices) in &mut self.0 {
+            if let Some(dir) = choices.pop_front().flatten() {
+                round.apply(round.clock(), &Event::Move { seat, dir, hold: 0 });
+            }
+        }
     }
 
     fn has_one_from(&self, seat: Seat) -> bool {

@@ -88,7 +88,7 @@ impl Replay {
         let seq = self.seq + 1;
         let message = match (change, event) {
             (Change::Diff { json, places, .. }, _) => ServerMessage::encode_diff(seq, places, json),
-            (_, Event::Play | Event::Pause) => {
+            (_, Event::Play | Event::Pause | Event::Restart) => {
                 let clocks = round_clocks(&self.round, self.round.clock());
                 ServerMessage::Status { seq, status: self.status(), clocks }.encode()
             }

@@ -1,22 +1,39 @@
 //! Who is in a session, who hosts it, and who may come in. It knows nothing of ticks, moves or the store.
 
+use super::line::Line;
 use crate::config::{HOST_GRACE_MS, MAX_LEAVERS, MAX_MEMBERS, MAX_REMOVED, SEAT_GRACE_MS};
-use crate::engine::{Millis, Player, Seat};
+use crate::engine::{Millis, Mode, Player, Seat};
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
 use crate::names::{self, Name};
 use crate::people::Person;
+use std::sync::LazyLock;
 
+#[derive(Default)]
 pub struct Roster {
     /// Whoever opened the session, and hosts it whenever they are here. A matched session has no founder and no host.
     pub(super) founder: Option<PlayerId>,
     /// The founder, or a guest who stands in for them.
     pub(super) host: Option<PlayerId>,
     pub(super) door: Door,
-    /// In order of arrival, with opponents, and with those who have left but may still be shown.
+    /// In order of arrival, with opponents and teams, and with those who have left but may still be shown.
     pub(super) members: Vec<Member>,
+    /// Everyone else who has joined. Few sessions ever have one.
+    line: Option<Box<Line>>,
+    /// Those whose [`Group`] has changed since `take_regrouped`.
+    regrouped: Vec<PlayerId>,
     /// Those whom the host has removed, the earliest first.
     pub(super) removed: Vec<PlayerId>,
+}
+
+/// How someone who has joined takes part.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Group {
+    Member,
+    /// They wait for a seat.
+    Line,
+    /// They vote for this seat's moves.
+    Team(Seat),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -31,7 +48,7 @@ pub struct Door {
 
 pub struct Member {
     pub player: Player,
-    /// Knows the player's name. An opponent has none, because its name follows from its id.
+    /// Knows the player's name. An opponent or a team has none, because its name follows from its id.
     pub person: Option<Person>,
     /// Would rather play than stand by.
     pub plays: bool,
@@ -83,7 +100,7 @@ impl Roster {
 
     /// For a session that `match` opens, which runs by itself.
     pub fn matched() -> Roster {
-        Roster { founder: None, host: None, door: Door::default(), members: Vec::new(), removed: Vec::new() }
+        Roster::default()
     }
 
     pub fn is_matched(&self) -> bool {
@@ -95,7 +112,33 @@ impl Roster {
     }
 
     pub fn is_anyone_here(&self) -> bool {
-        self.people().any(Member::is_connected)
+        self.line().connected() > 0 || self.people().any(Member::is_connected)
+    }
+
+    /// `None` for someone who is not in the session.
+    pub fn group_of(&self, id: PlayerId) -> Option<Group> {
+        match self.line().get(id) {
+            Some(guest) => Some(guest.team.map_or(Group::Line, Group::Team)),
+            None => self.includes(id).then_some(Group::Member),
+        }
+    }
+
+    pub fn place_in_line(&self, id: PlayerId) -> Option<usize> {
+        self.line().place_of(id)
+    }
+
+    pub(super) fn line(&self) -> &Line {
+        static NO_LINE: LazyLock<Line> = LazyLock::new(Line::default);
+        self.line.as_deref().unwrap_or_else(|| &NO_LINE)
+    }
+
+    pub(super) fn line_mut(&mut self) -> &mut Line {
+        self.line.get_or_insert_default()
+    }
+
+    /// Nobody is left, even among those who have dropped.
+    pub(super) fn is_deserted(&self) -> bool {
+        self.people().next().is_none() && self.line().is_empty()
     }
 
     pub(super) fn member(&self, id: PlayerId) -> Option<&Member> {
@@ -106,9 +149,9 @@ impl Roster {
         self.members.iter_mut().find(|member| member.player.id == id)
     }
 
-    /// The members who have not left, other than opponents.
+    /// The members who have not left, other than opponents and teams.
     pub(super) fn people(&self) -> impl Iterator<Item = &Member> {
-        self.members.iter().filter(|member| !member.is_opponent() && member.presence != Presence::Left)
+        self.members.iter().filter(|member| member.player.is_person() && member.presence != Presence::Left)
     }
 
     pub(super) fn people_present(&self) -> usize {
@@ -127,9 +170,9 @@ impl Roster {
         self.members.iter().any(Member::is_opponent)
     }
 
-    /// Whether this player is in the session, even if they are away.
+    /// Whether this player is in the session, even if they are away or in line.
     pub(super) fn includes(&self, id: PlayerId) -> bool {
-        self.member(id).is_some_and(|member| member.presence != Presence::Left)
+        self.line().includes(id) || self.member(id).is_some_and(|member| member.presence != Presence::Left)
     }
 
     pub(super) fn is_connected(&self, id: PlayerId) -> bool {
@@ -145,7 +188,9 @@ impl Roster {
     }
 
     pub(super) fn name(&self, id: PlayerId) -> Name {
-        self.member(id).map_or_else(|| names::guest(id), Member::name)
+        let in_line = || self.line().get(id)?.person.as_ref();
+        let person = self.member(id).and_then(|member| member.person.as_ref()).or_else(in_line);
+        person.map_or_else(|| names::guest(id), Person::name)
     }
 
     /// How many more people can come in to play. Opponents do not count, because they give way.
@@ -153,15 +198,21 @@ impl Roster {
         seats.saturating_sub(self.people_playing()).min(MAX_MEMBERS.saturating_sub(self.people_present()))
     }
 
-    /// Whether this player may join a session with so many seats. Nothing keeps the founder out.
-    pub(super) fn admits(&self, id: PlayerId, seats: usize) -> Result<(), Error> {
+    /// A party has no head limit: whoever finds no seat waits in line.
+    pub(super) fn has_line(&self, mode: &Mode) -> bool {
+        !self.is_matched() && !mode.is_solo()
+    }
+
+    /// Whether this player may join. Nothing keeps the founder out.
+    pub(super) fn admits(&self, id: PlayerId, mode: &Mode) -> Result<(), Error> {
+        let seats = mode.max_seats;
         if self.includes(id) || self.founder == Some(id) {
             Ok(())
         } else if self.was_removed(id) {
             Err(ErrorCode::Removed.because("the host removed you from this session"))
         } else if self.door.locked {
             Err(ErrorCode::SessionLocked.because("the host has locked this session; you can still watch"))
-        } else if self.room(seats) == 0 {
+        } else if !self.has_line(mode) && self.room(seats) == 0 {
             let cause = format!("every seat is taken ({seats} in this mode); you can still watch");
             Err(ErrorCode::SessionFull.because(cause))
         } else {
@@ -170,9 +221,13 @@ impl Roster {
     }
 
     /// Someone whom the roster `admits` arrives or comes back. Only a newcomer is asked whether they `play`.
-    pub(super) fn join(&mut self, person: Person, bot: bool, plays: bool, seats: usize) {
+    pub(super) fn join(&mut self, person: Person, bot: bool, plays: bool, mode: &Mode) {
         let id = person.id();
-        let has_room = self.wants_seat(id) || self.people_playing() < seats;
+        if self.must_wait(id, mode) {
+            self.leave_members(id);
+            return self.line_mut().join(person, bot);
+        }
+        let has_room = self.wants_seat(id) || self.people_playing() < mode.max_seats;
         // A bot cannot shed its mark by coming back.
         let bot = bot || self.member(id).is_some_and(|member| member.player.bot);
         let player = Player { id, bot, opponent: None };
@@ -183,14 +238,22 @@ impl Roster {
             member.presence = Presence::Here;
             return;
         }
-        if self.people().count() >= MAX_MEMBERS {
-            self.give_up_on_the_away();
-        }
-        self.members.retain(|member| member.player.id != id);
         self.add(player, Some(person), plays && has_room);
     }
 
+    fn must_wait(&self, id: PlayerId, mode: &Mode) -> bool {
+        if self.line().includes(id) {
+            return true;
+        }
+        let has_a_place = self.founder == Some(id) || self.member(id).is_some_and(Member::is_present);
+        !has_a_place && self.has_line(mode) && (mode.is_crowd() || self.room(mode.max_seats) == 0)
+    }
+
     pub(super) fn add(&mut self, player: Player, person: Option<Person>, plays: bool) {
+        if self.people().count() >= MAX_MEMBERS {
+            self.give_up_on_the_away();
+        }
+        self.members.retain(|member| member.player.id != player.id);
         // Most sessions only ever have one member.
         self.members.reserve_exact(1);
         self.members.push(Member { player, person, plays, last_seat: None, presence: Presence::Here });
@@ -205,12 +268,25 @@ impl Roster {
     }
 
     pub(super) fn disconnect(&mut self, id: PlayerId) {
+        if let Some(line) = &mut self.line {
+            line.disconnect(id);
+        }
         if let Some(member) = self.member_mut(id).filter(|member| member.is_connected()) {
             member.presence = Presence::Dropped { grace_began: None };
         }
     }
 
-    pub(super) fn leave(&mut self, id: PlayerId) {
+    /// `is_shown` says that a screen still needs their name.
+    pub(super) fn leave(&mut self, id: PlayerId, is_shown: bool) {
+        if let Some(guest) = self.line.as_mut().and_then(|line| line.remove(id))
+            && is_shown
+        {
+            self.add(Player { id, bot: guest.bot, opponent: None }, guest.person, false);
+        }
+        self.leave_members(id);
+    }
+
+    fn leave_members(&mut self, id: PlayerId) {
         if let Some(member) = self.member_mut(id) {
             member.presence = Presence::Left;
         }
@@ -218,6 +294,7 @@ impl Roster {
 
     /// Takes a player out, and keeps them out.
     pub(super) fn remove(&mut self, id: PlayerId) {
+        self.leave(id, false);
         self.members.retain(|member| member.player.id != id);
         // The oldest removal gives way. A host who needs this many should lock the door.
         if self.removed.len() == MAX_REMOVED {
@@ -233,17 +310,89 @@ impl Roster {
         true
     }
 
+    /// Rearranges everyone for a new round, with so many `teams` if it is a crowd's. `have_played` were in the last one.
+    pub(super) fn regroup(&mut self, mode: &Mode, teams: u8, have_played: &[PlayerId]) {
+        self.members.retain(|member| member.player.id.team().is_none());
+        if mode.is_solo() {
+            return self.go_solo();
+        }
+        let can_give_way =
+            |member: &&Member| Some(member.player.id) != self.founder && Some(member.player.id) != self.host;
+        let guests = self.people().filter(can_give_way);
+        let giving_way: Vec<PlayerId> = if mode.is_crowd() {
+            guests.map(|member| member.player.id).collect()
+        } else {
+            // Those who have played longest give way to the line. So does anyone for whom a smaller mode has no seat.
+            let seats_short = |wanted: usize| wanted.saturating_sub(mode.max_seats);
+            let playing: Vec<_> = guests.filter(|member| member.wants_seat()).map(|member| member.player.id).collect();
+            let rotated = playing.iter().filter(|id| have_played.contains(id));
+            let rotated = rotated.take(seats_short(self.people_playing() + self.line().connected()));
+            let surplus = playing.iter().rev().take(seats_short(self.people_playing()));
+            rotated.chain(surplus).copied().collect()
+        };
+        for id in giving_way {
+            self.send_to_line(id);
+        }
+        for team in (0..teams).rev() {
+            let player = Player::team(team);
+            let team = Member { player, person: None, plays: true, last_seat: Some(team), presence: Presence::Here };
+            self.members.insert(0, team);
+        }
+        if teams > 0 || self.line.is_some() {
+            let moved = self.line_mut().deal(teams);
+            self.regrouped.extend(moved);
+        }
+    }
+
     /// A solo round is for the one person who is present, and they play.
-    pub(super) fn go_solo(&mut self) {
-        self.members.retain(|member| !member.is_opponent());
+    fn go_solo(&mut self) {
+        self.line = None;
+        self.members.retain(|member| member.player.is_person());
         self.give_up_on_the_away();
         for member in &mut self.members {
             member.plays = true;
         }
     }
 
+    pub(super) fn send_to_line(&mut self, id: PlayerId) {
+        let Some(member) = self.member_mut(id).filter(|member| member.presence != Presence::Left) else { return };
+        let was_connected = member.is_connected();
+        member.presence = Presence::Left;
+        let (person, bot) = (member.person.clone(), member.player.bot);
+        match person {
+            Some(person) if was_connected => self.line_mut().join(person, bot),
+            person => self.line_mut().add(id, person, bot, None),
+        }
+        self.regrouped.push(id);
+    }
+
+    pub(super) fn can_seat_from_line(&self, mode: &Mode) -> bool {
+        self.line().waiting() > 0 && self.room(mode.max_seats) > 0
+    }
+
+    fn seat_from_line(&mut self, mode: &Mode) {
+        if !self.can_seat_from_line(mode) {
+            return;
+        }
+        let room = self.room(mode.max_seats);
+        for (id, guest) in self.line_mut().take_first(room) {
+            self.add(Player { id, bot: guest.bot, opponent: None }, guest.person, true);
+            self.regrouped.push(id);
+        }
+    }
+
+    pub(super) fn take_regrouped(&mut self) -> Vec<(PlayerId, Group)> {
+        let regrouped = std::mem::take(&mut self.regrouped);
+        regrouped.into_iter().filter_map(|id| Some((id, self.group_of(id)?))).collect()
+    }
+
     /// Forgets those who have left, except the last few and any whom a screen still shows.
     pub(super) fn forget_leavers(&mut self, is_shown: impl Fn(PlayerId) -> bool) {
+        // The line knows the names of those who are in it.
+        if let Some(line) = &self.line {
+            let has_name = |id| line.get(id).is_some_and(|guest| guest.person.is_some());
+            self.members.retain(|member| !has_name(member.player.id));
+        }
         let can_go = |member: &Member| member.presence == Presence::Left && !is_shown(member.player.id);
         let kept = if self.is_matched() { 0 } else { MAX_LEAVERS };
         while self.members.iter().filter(|member| can_go(member)).count() > kept
@@ -253,8 +402,16 @@ impl Roster {
         }
     }
 
-    /// Takes the seat, and the role of host, from those who have been gone too long. Returns when to look again.
-    pub(super) fn keep_time(&mut self, now: Millis) -> Option<Millis> {
+    /// Gives the seats, and the role of host, to those who should have them now. Returns when to look again.
+    pub(super) fn update(&mut self, now: Millis, mode: &Mode) -> Option<Millis> {
+        let next_look = self.run_grace(now);
+        self.seat_from_line(mode);
+        self.host = self.choose_host(now);
+        next_look
+    }
+
+    /// Those who have been gone too long are now away. Returns when the next grace ends.
+    fn run_grace(&mut self, now: Millis) -> Option<Millis> {
         let someone_waits = self.is_anyone_here();
         let mut grace_ends = Vec::new();
         for member in &mut self.members {
@@ -269,7 +426,6 @@ impl Roster {
                 member.presence = Presence::Away;
             }
         }
-        self.host = self.choose_host(now);
         grace_ends.into_iter().filter(|&at| at > now).min()
     }
 

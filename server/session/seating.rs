@@ -1,6 +1,7 @@
 //! Making a round's seats agree with the roster.
 
 use super::roster::{Member, Roster};
+use crate::config::IDLE_SEAT_MS;
 use crate::engine::{Event, Millis, Mode, Phase, Round, Seat};
 
 /// Seats those who may play now, and frees the seats of those who have gone. `clock` is the time on the round's clock.
@@ -20,6 +21,17 @@ pub fn update(round: &mut Round, roster: &mut Roster, mode: &Mode, clock: Millis
             seated_first || seated_after
         }
         Phase::Over => false,
+    }
+}
+
+/// Those who let a round go by without a move get no seat in the next, until they ask for one.
+pub fn stand_up_the_idle(round: &Round, roster: &mut Roster) {
+    for taken in round.seats() {
+        let had_time = taken.since == 0 || round.clock() >= taken.since + IDLE_SEAT_MS;
+        let is_idle = taken.player.is_person() && !taken.left && taken.pace.moves == 0 && had_time;
+        if is_idle && let Some(member) = roster.member_mut(taken.player.id) {
+            member.plays = false;
+        }
     }
 }
 

@@ -42,18 +42,13 @@ pub fn points(placing: &Placing, all: &[Placing]) -> usize {
     1 + all.iter().filter(|other| other.place > placing.place).count()
 }
 
-/// A first place is a win only if it beats someone.
-fn wins(placing: &Placing, all: &[Placing]) -> usize {
-    usize::from(placing.place == 1 && points(placing, all) > 1)
-}
-
 impl Standings {
     pub fn add_round(&mut self, placings: &[Placing]) {
         self.rounds += 1;
         for placing in placings {
             let total = self.total_of(placing.player);
             total.points += points(placing, placings);
-            total.wins += wins(placing, placings);
+            total.wins += usize::from(placing.is_win(placings));
         }
         self.totals.sort_by_key(|total| Reverse(total.ranking()));
     }
@@ -64,7 +59,7 @@ impl Standings {
         for placing in placings {
             let total = self.total_of(placing.player);
             total.points = total.points.saturating_sub(points(placing, placings));
-            total.wins = total.wins.saturating_sub(wins(placing, placings));
+            total.wins = total.wins.saturating_sub(usize::from(placing.is_win(placings)));
         }
     }
 

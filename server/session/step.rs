@@ -3,13 +3,13 @@
 use super::lifecycle::{Lifecycle, Next, Pause};
 use super::pacing::Move;
 use super::timers::Timer;
-use super::{Advice, Session, commands};
-use crate::config::{AUDIENCE_NOTICE_MS, BUSY_SESSION};
-use crate::engine::Millis;
+use super::{Advice, Group, Session, commands};
+use crate::config::BUSY_SESSION;
+use crate::engine::{Event, Millis};
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
 use crate::people::Person;
-use crate::protocol::{ClientMessage, ServerMessage};
+use crate::protocol::ClientMessage;
 
 /// The right to make one thing happen, at one time. Any step may end the round, so each method uses the step up, and
 /// [`Session::step`] gives no other until the results are stored.
@@ -30,17 +30,18 @@ impl Step<'_> {
         Step { session, now }
     }
 
-    /// A message from a member. An error means that nothing has changed.
+    /// A message from someone who has joined. An error means that nothing has changed.
     pub fn command(self, from: PlayerId, message: ClientMessage) -> Result<Answer, Error> {
         let Step { session, now } = self;
         let ClientMessage::Move(turn) = message else {
             commands::carry_out(session, now, from, message)?;
             return Ok(Answer::Done);
         };
-        let Some(taken) = session.round.seat_of(from).filter(|taken| !taken.left) else {
+        let own_seat = session.round.seat_of(from).filter(|taken| !taken.left).map(|taken| taken.seat);
+        let Some(seat) = own_seat.or_else(|| session.roster.line().get(from)?.team) else {
             return Err(ErrorCode::NotSeated.because("you have no seat in this round"));
         };
-        let answer = session.take_move(now, Move { seat: taken.seat, dir: Some(turn.dir), tick: turn.tick })?;
+        let answer = session.take_move(now, Move { from, seat, dir: Some(turn.dir), tick: turn.tick })?;
         session.tick_if_ready(now);
         Ok(answer)
     }
@@ -48,18 +49,30 @@ impl Step<'_> {
     /// Someone whom the session [admits](Session::admits) arrives or comes back. `plays` matters only on arrival.
     pub fn join(self, person: Person, bot: bool, plays: bool) {
         let Step { session, now } = self;
-        let is_first = session.roster.members.is_empty();
-        session.roster.join(person, bot, plays, session.setup.mode.max_seats);
-        if is_first {
+        let id = person.id();
+        let is_first =
+            session.roster.members.iter().all(|member| !member.player.is_person()) && session.roster.line().is_empty();
+        let was_in_use = session.roster.is_anyone_here();
+        let was_member = session.roster.group_of(id) == Some(Group::Member);
+        session.announcer.line_is_unsaved |= !session.roster.includes(id);
+        session.roster.join(person, bot, plays, session.setup.mode);
+        if session.roster.line().includes(id) {
+            session.recount_heads(now);
+            // Thousands may join the line, so that alone must cost next to nothing.
+            if was_in_use && !was_member && !session.roster.can_seat_from_line(session.setup.mode) {
+                return;
+            }
+        }
+        if is_first && session.announcer.seq == 0 {
             // There is nobody to tell, so the first snapshot has `seq` 0.
             return session.arrange_unannounced(now);
         }
         // A solo player's old connection may still look open. Their new one needs a countdown all the same.
         if session.round.header.solo {
-            session.interrupt(now);
+            session.interrupt(now, Pause::Interrupted);
         }
         someone_came_or_went(session, now);
-        if matches!(session.lifecycle, Lifecycle::Paused(Pause::Interrupted)) {
+        if matches!(session.lifecycle, Lifecycle::Paused(Pause::Interrupted | Pause::Restart)) {
             session.count_down(now);
         }
     }
@@ -68,13 +81,28 @@ impl Step<'_> {
     pub fn disconnect(self, id: PlayerId) {
         let Step { session, now } = self;
         session.roster.disconnect(id);
+        if session.roster.line().includes(id) {
+            session.recount_heads(now);
+            if session.roster.is_anyone_here() {
+                return;
+            }
+        }
         someone_came_or_went(session, now);
     }
 
     pub fn leave(self, id: PlayerId) {
         let Step { session, now } = self;
-        session.roster.leave(id);
-        if session.roster.people().next().is_none() {
+        let was_in_line = session.roster.line().includes(id);
+        let is_shown = session.standings.includes(id) || session.round.seat_of(id).is_some();
+        session.roster.leave(id, is_shown);
+        if was_in_line {
+            session.announcer.line_is_unsaved = true;
+            session.recount_heads(now);
+            if session.roster.is_anyone_here() && session.roster.member(id).is_none() {
+                return;
+            }
+        }
+        if session.roster.is_deserted() {
             // A party outlasts its guests, so that its founder can come back to the same code and points.
             let is_guest = !session.round.header.solo && session.roster.founder.is_some_and(|founder| founder != id);
             session.end_round(now, if is_guest { Next::Results } else { Next::Close });
@@ -90,13 +118,13 @@ impl Step<'_> {
     /// A player missed a ping that they had promised. Only a solo round pauses for that, until `resume` or `join`.
     pub fn fall_silent(self) {
         if self.session.round.header.solo {
-            self.session.interrupt(self.now);
+            self.session.interrupt(self.now, Pause::Interrupted);
         }
     }
 
     /// The server is stopping.
     pub fn interrupt(self) {
-        self.session.interrupt(self.now);
+        self.session.interrupt(self.now, Pause::Restart);
     }
 
     /// Nobody has come back in time. A round in progress ends, and counts.
@@ -109,9 +137,11 @@ impl Step<'_> {
         let Step { session, now } = self;
         for (seat, dir) in session.thinking.accept(advice, &session.round) {
             // A person may have taken the seat since the question.
-            if session.round.seat(seat).is_some_and(|taken| taken.player.opponent.is_some()) {
+            if let Some(opponent) =
+                session.round.seat(seat).map(|taken| taken.player).filter(|player| !player.is_person())
+            {
                 // A refusal means only that the move came too late.
-                _ = session.take_move(now, Move { seat, dir, tick: None });
+                _ = session.take_move(now, Move { from: opponent.id, seat, dir, tick: None });
             }
         }
         session.tick_if_ready(now);
@@ -124,13 +154,19 @@ impl Step<'_> {
         if session.announcer.spectators != spectators {
             session.announcer.spectators = spectators;
             session.changes.listing = true;
-            session.timers.ensure(Timer::SpectatorCount, now + AUDIENCE_NOTICE_MS);
+            session.recount_heads(now);
         }
     }
 
     /// Slows the round down: no tick comes, and no opponent is asked for a move, before `until`.
     pub fn hold_back(self, until: Millis) {
-        self.session.timers.hold_back(until);
+        let Step { session, now } = self;
+        // Otherwise a player could get slow motion by running up their own account.
+        if session.round.pauses_left().is_some() && session.next_tick().is_some_and(|tick| tick < until) {
+            session.record(now, Event::Slowed);
+            session.send_owed_snapshot(now);
+        }
+        session.timers.hold_back(until);
     }
 
     /// Does the first thing that is due, if anything is.
@@ -145,9 +181,8 @@ impl Step<'_> {
             Timer::NextRound => session.start_next_match(now),
             Timer::Grace => session.settle(now),
             Timer::Announcement => session.announce_changes(now),
-            Timer::SpectatorCount => {
-                session.announcer.send(&ServerMessage::Audience { spectators: session.announcer.spectators });
-            }
+            Timer::Tally => session.announce_tallies(),
+            Timer::HeadCount => session.announce_heads(),
             Timer::Lull => session.look_for_lull(now),
         }
     }
@@ -156,9 +191,9 @@ impl Step<'_> {
 /// Anyone can cause these, and many at once, so a busy session announces them together.
 pub(super) fn someone_came_or_went(session: &mut Session, now: Millis) {
     if !session.roster.is_anyone_here() {
-        session.interrupt(now);
+        session.interrupt(now, Pause::Interrupted);
     }
-    if session.roster.members.len() + session.announcer.spectators > BUSY_SESSION {
+    if session.roster.members.len() + session.roster.line().connected() + session.announcer.spectators > BUSY_SESSION {
         session.settle_and_announce_later(now);
     } else {
         session.settle(now);

@@ -5,7 +5,7 @@ use crate::engine::Millis;
 /// Timers that are due together run in this order.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Timer {
-    /// The next tick of a game that ticks.
+    /// The next tick of a game that ticks, or the end of a crowd's beat.
     Tick,
     /// The end of a timed round that does not tick.
     TimeLimit,
@@ -18,14 +18,16 @@ pub enum Timer {
     Grace,
     /// A large session is told who has come and gone.
     Announcement,
-    /// Everyone is told how many are watching.
-    SpectatorCount,
+    /// Those who watch a crowd are told how its votes stand.
+    Tally,
+    /// Everyone is told how many are watching, waiting or in each team.
+    HeadCount,
     /// The session asks whether anyone is still playing. It is set only while someone has played lately.
     Lull,
 }
 
 impl Timer {
-    const ALL: [Timer; 9] = [
+    const ALL: [Timer; 10] = [
         Timer::Tick,
         Timer::TimeLimit,
         Timer::Countdown,
@@ -33,7 +35,8 @@ impl Timer {
         Timer::NextRound,
         Timer::Grace,
         Timer::Announcement,
-        Timer::SpectatorCount,
+        Timer::Tally,
+        Timer::HeadCount,
         Timer::Lull,
     ];
 
@@ -93,7 +96,7 @@ impl Timers {
 
     /// Stops the timers that belong to a round in play.
     pub fn stop_play(&mut self) {
-        for timer in [Timer::Tick, Timer::TimeLimit, Timer::Countdown, Timer::Opponents, Timer::Lull] {
+        for timer in [Timer::Tick, Timer::TimeLimit, Timer::Countdown, Timer::Opponents, Timer::Tally, Timer::Lull] {
             self.stop(timer);
         }
     }

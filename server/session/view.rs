@@ -1,8 +1,8 @@
 //! How a round, a roster and standings look in messages. Live play and replays share it.
 
-use super::roster::{Member, Presence, Roster};
-use super::standings::{Standings, points};
-use crate::config::{CLOSE_PERCENT, MAX_LEAVERS};
+use super::roster::{Group, Member, Presence, Roster};
+use super::standings::{Standings, Total, points};
+use crate::config::{CLOSE_PERCENT, MAX_LEAVERS, MAX_STANDINGS, TOP_STANDINGS};
 use crate::engine::{Millis, Phase, Player, Round};
 use crate::ids::{Id, PlayerId};
 use crate::names::Name;
@@ -16,17 +16,20 @@ const NOBODY: Identity = Identity { id: Id([0; 12]), name: Name::new_static("—
 pub fn round_snapshot(round: &Round, seq: u64, status: Status, players: Vec<SeatView>) -> Snapshot {
     Snapshot {
         seat: None,
+        team: None,
         session: None,
         game: round.kind.name,
         mode: round.header.mode.clone(),
         seq,
         status,
-        ranked: round.header.ranked,
+        ranked: round.unranked().is_none(),
+        unranked: round.unranked(),
         options: RawValue::from_string(round.header.options.clone()).unwrap_or_default(),
         players,
         places: round.places(),
         party: None,
-        spectators: 0,
+        heads: HeadCount::default(),
+        beat_ms: round.header.voting.map(|voting| voting.beat_ms),
         clocks: round_clocks(round, round.clock()),
         ending: None,
         state: round.game().state(),
@@ -34,8 +37,11 @@ pub fn round_snapshot(round: &Round, seq: u64, status: Status, players: Vec<Seat
 }
 
 pub fn round_clocks(round: &Round, clock: Millis) -> Clocks {
-    let limit = round.header.limit_ms.filter(|_| round.phase() != Phase::Over);
-    Clocks { remaining_ms: limit.map(|limit| limit.saturating_sub(clock)), ..Clocks::default() }
+    if round.phase() == Phase::Over {
+        return Clocks::default();
+    }
+    let remaining_ms = round.header.limit_ms.map(|limit| limit.saturating_sub(clock));
+    Clocks { remaining_ms, pauses_left: round.pauses_left(), ..Clocks::default() }
 }
 
 /// The round's seats as its log has them. `name_of` gives `None` for a player who may not be named.
@@ -44,7 +50,8 @@ pub fn seats(round: &Round, name_of: impl Fn(PlayerId) -> Option<Name>) -> Vec<S
         let Player { id, bot, opponent } = taken.player;
         let Identity { id, name } = name_of(id).map_or(NOBODY, |name| Identity { id, name });
         let left = taken.left;
-        SeatView { seat: taken.seat, id, name, connected: !left, bot, opponent, left, removed: taken.forfeit }
+        let team = taken.player.id.team().is_some();
+        SeatView { seat: taken.seat, id, name, connected: !left, bot, opponent, team, left, removed: taken.forfeit }
     });
     views.collect()
 }
@@ -62,8 +69,21 @@ pub fn players(round: &Round, roster: &Roster) -> Vec<SeatView> {
 pub fn party(round: &Round, roster: &Roster, standings: &Standings) -> PartyView {
     let is_seated = |member: &Member| member.plays && round.seat_of(member.player.id).is_some_and(|taken| !taken.left);
     let bench = roster.members.iter().filter(|member| member.is_present() && !is_seated(member));
-    let is_gone = |member: &&Member| matches!(member.presence, Presence::Away | Presence::Left);
-    let gone = roster.members.iter().rev().filter(is_gone).take(if roster.is_matched() { 0 } else { MAX_LEAVERS });
+    let is_gone = |member: &&Member| {
+        matches!(member.presence, Presence::Away | Presence::Left) && !roster.line().includes(member.player.id)
+    };
+    let is_crowd = round.header.voting.is_some();
+    let gone_shown = if roster.is_matched() || is_crowd { 0 } else { MAX_LEAVERS };
+    let gone = roster.members.iter().rev().filter(is_gone).take(gone_shown);
+    // A crowd's screens show none of its people, and those of a party with a line must not grow with it.
+    let top_shown = match roster.line().is_empty() {
+        _ if is_crowd => 0,
+        false => TOP_STANDINGS,
+        true => MAX_STANDINGS,
+    };
+    let is_member = |id| roster.group_of(id) == Some(Group::Member);
+    let rows =
+        standings.with_places().enumerate().filter(|(index, (total, _))| *index < top_shown || is_member(total.id));
     PartyView {
         host: roster.host,
         founder: roster.founder,
@@ -76,21 +96,13 @@ pub fn party(round: &Round, roster: &Roster, standings: &Standings) -> PartyView
         bench: bench.map(|member| Benched { id: member.player.id, name: member.name(), play: member.plays }).collect(),
         gone: gone.map(|member| Identity { id: member.player.id, name: member.name() }).collect(),
         rounds: standings.rounds,
-        standings: standing_rows(standings, roster),
+        standings: rows.map(|(_, (total, place))| standing(total, place, roster)).collect(),
     }
 }
 
-pub fn standing_rows(standings: &Standings, roster: &Roster) -> Vec<Standing> {
-    let rows = standings.with_places().map(|(total, place)| Standing {
-        id: total.id,
-        name: roster.name(total.id),
-        place,
-        points: total.points,
-        wins: total.wins,
-        bot: total.bot,
-        opponent: total.opponent,
-    });
-    rows.collect()
+pub fn standing(total: &Total, place: usize, roster: &Roster) -> Standing {
+    let Total { id, bot, opponent, points, wins } = *total;
+    Standing { id, name: roster.name(id), place, points, wins, bot, opponent, team: id.team().is_some() }
 }
 
 pub fn ending(round: &Round, stored: bool) -> Ending {
@@ -101,6 +113,7 @@ pub fn ending(round: &Round, stored: bool) -> Ending {
         score: placing.outcome.score,
         place: placing.place,
         details: ResultDetails::new(round.kind.details, &placing.outcome),
+        board: round.board_for(placing, &placings),
         ranking: is_contest.then(|| round.game().ranking(placing.seat)),
         points: is_contest.then(|| points(placing, &placings)),
     });

@@ -197,6 +197,9 @@ impl From<OldHeader> for Header {
             options,
             party: None,
             private: false,
+            refereed: false,
+            judges_pace: false,
+            voting: None,
         }
     }
 }

@@ -126,13 +126,12 @@ fn sixty_four_seats_go_to_people_before_opponents() {
     let mut rig = race(63);
     rig.send(0, "add_opponent");
     assert_eq!(rig.attempt(0, "add_opponent"), Err(SessionFull));
-    assert_eq!([63, 64].map(|player| rig.join(player)), [Ok(()), Err(SessionFull)]);
+    assert_eq!([63, 64].map(|player| rig.join(player)), [Ok(()), Ok(())]);
     rig.pass(250);
     assert_has(&rig.mirror.snapshot["players"][63], json!({"seat": 63, "name": "P63"}));
     assert_eq!(rig.attempt(0, json!({"type": "again", "mode": "classic"})), Err(TooManyPlayers));
     rig.start();
     rig.leave(5);
-    rig.join(64).unwrap();
     rig.pass(250);
     assert_has(&rig.mirror.snapshot["players"][5], json!({"seat": 5, "name": "P64"}));
 }

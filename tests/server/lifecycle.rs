@@ -144,6 +144,9 @@ fn a_lone_visitor_is_playing_within_ten_seconds_and_rounds_follow_by_themselves(
         assert_eq!(rig.attempt(0, "start"), Err(NotHost));
         rig.pass(6000);
         assert_eq!(rig.status(), "running");
+        rig.steer(0, "up");
+        rig.steer(0, "left");
+        rig.steer(0, "down");
         while rig.status() != "over" {
             rig.pass(10);
         }

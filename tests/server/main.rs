@@ -5,6 +5,8 @@ mod support;
 
 mod accounts;
 mod admin;
+mod crowd;
+mod fair;
 mod frames;
 mod golden;
 mod hosting;

@@ -16,8 +16,6 @@ async fn sixty_four_clients_from_one_address_play_an_arena_a_battle_and_a_race()
         player
     }))
     .await;
-    let refusal = server.player("Late").await.ask(json!({"type": "join", "session": session}), "error").await;
-    assert_eq!(refusal["code"], "session_full");
 
     for (game, mode, options) in [
         ("snake", "arena", json!({"seconds": 1})),

@@ -34,7 +34,7 @@ fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
 }
 
 /// Plays every kind of message, and returns the clients. The first is left in its session.
-async fn play_everything(server: &Server) -> [Client; 3] {
+async fn play_everything(server: &Server) -> [Client; 4] {
     let (mut ada, mut watcher) = (server.player("Ada").await, server.hello(json!({"diffs": false})).await);
     let mut bot = server.hello(json!({"name": "Bot", "bot": true})).await;
     ada.earn(20).await;
@@ -64,9 +64,20 @@ async fn play_everything(server: &Server) -> [Client; 3] {
     ada.send(json!({"type": "remove", "player": bot.id})).await;
     bot.expect("left").await;
     watcher.until(|message| message["game"] == "2048").await;
-    bot.create("2048", "race", json!({})).await;
+    bot.create("2048", "crowd", json!({"beat_ms": 200})).await;
+    bot.say("start").await;
+    bot.ask(json!({"type": "move", "dir": "up"}), "votes").await;
+    bot.expect("beat").await;
+    bot.ask(json!({"type": "again", "mode": "race"}), "over").await;
+    let mut seated = Vec::new();
+    for _ in 1..64 {
+        seated.push(server.hello(json!({})).await);
+        seated.last_mut().unwrap().join(&bot.session).await;
+    }
+    let mut late = server.hello(json!({})).await;
+    late.ask(json!({"type": "join", "session": bot.session}), "line").await;
     assert_eq!(bot.ask(json!({"type": "close"}), "left").await["reason"], "closed");
-    [ada, bot, watcher]
+    [ada, bot, watcher, late]
 }
 
 #[tokio::test]

@@ -89,7 +89,7 @@ async fn a_bad_query_is_refused_with_what_is_allowed() {
     let server = Server::start().await;
     for (path, status, cause) in [
         ("/scores?game=chess", 400, "allowed: 2048, snake"),
-        ("/scores?mode=blitz", 400, "allowed: classic, original, race, speedup, arena, battle"),
+        ("/scores?mode=blitz", 400, "allowed: classic, original, race, crowd, speedup, arena, battle"),
         ("/scores?game=snake&mode=race", 400, "allowed: classic, speedup, arena, battle"),
         ("/scores?period=year", 400, "allowed: all, week, day"),
         ("/scores?limit=0", 400, "limit must be a whole number from 1 to 1000"),

@@ -195,9 +195,11 @@ impl Rig {
     fn carry_out_effects(&mut self, hear: impl Fn(&mut Rig, &str)) {
         loop {
             match self.session.next_effect() {
-                Some(Effect::Message(text) | Effect::Diff { text, .. }) => hear(self, &text),
+                Some(Effect::Message(text) | Effect::Diff { text, .. } | Effect::Tally(text) | Effect::Beat(text)) => {
+                    hear(self, &text)
+                }
                 Some(Effect::Snapshot(state) | Effect::Resync(state)) => hear(self, &state.text_for(None)),
-                Some(Effect::Remove(_)) => {}
+                Some(Effect::Remove(_) | Effect::Regroup(_) | Effect::Places(_)) => {}
                 Some(Effect::Ask(question)) => self.questions.push(*question),
                 Some(Effect::StoreResults) => self.finished.push(self.session.round().log().to_vec()),
                 None if self.slow => break,

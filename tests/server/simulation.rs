@@ -50,6 +50,7 @@ fn actions() -> impl Strategy<Value = Vec<Action>> {
         json!({"type": "again", "game": "snake", "mode": "battle", "options": {"width": 9, "seconds": 9}}),
         json!({"type": "again", "game": "snake", "mode": "arena", "options": {"lockstep": true, "seconds": 9}}),
         json!({"type": "again", "game": "snake", "mode": "speedup"}),
+        json!({"type": "again", "mode": "crowd", "options": {"beat_ms": 300, "seconds": 6, "teams": 3}}),
         json!({"type": "end"}),
         json!({"type": "add_opponent"}),
         json!({"type": "add_opponent"}),
@@ -98,7 +99,11 @@ impl World {
     fn new(game: &str, mode: &str, matched: bool) -> World {
         let setup = setup(game, mode, json!({})).unwrap();
         let players = setup.mode.max_seats.min(3) as u8;
-        let roster = if matched && players > 1 { Roster::matched() } else { Roster::hosted_by(id(0), false) };
+        let roster = if matched && players > 1 && !setup.mode.is_crowd() {
+            Roster::matched()
+        } else {
+            Roster::hosted_by(id(0), false)
+        };
         let mut rig = Rig::open(roster, setup, players);
         rig.slow = true;
         let (removed, reached) = (BTreeSet::new(), BTreeSet::new());
@@ -245,7 +250,9 @@ impl World {
         let session = &self.rig.session;
         if !session.roster().is_matched() {
             assert!(session.admits(id(0)).is_ok(), "the founder is locked out");
-            assert!(self.connected.is_empty() || live["party"]["host"].is_string(), "nobody is host");
+            // A crowd has no stand-in.
+            let needs_host = !self.connected.is_empty() && live["mode"] != "crowd";
+            assert!(!needs_host || live["party"]["host"].is_string(), "nobody is host");
             assert!(!self.connected.contains(&0) || self.host() == Some(0), "the founder is here, and is not host");
         }
         let text = live.to_string();

@@ -14,6 +14,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use std::collections::VecDeque;
 
+const ARENA: &str = r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"respawn_ticks":14,"fair_return":true}"#;
+const BATTLE: &str = r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"walls_close":[10,75]}"#;
+const CROWD: &str = r#"{"side":11,"room":40,"wrap":true,"food_per_ten":20,"respawn_ticks":3,"fair_return":true}"#;
+
 pub static GAME: GameKind = GameKind {
     name: "snake",
     title: "Snake",
@@ -22,24 +26,14 @@ pub static GAME: GameKind = GameKind {
     modes: &[
         Mode::solo("classic", "One snake at a steady pace.", r#"{"side":25,"pace":200}"#),
         Mode::solo("speedup", "The longer you grow, the faster you go.", r#"{"side":25}"#),
+        Mode::party("arena", "Eat the most before time is up. A crash costs only time.", 120, ARENA),
         Mode {
-            name: "arena",
-            about: "Eat the most before time is up. A crash costs only time.",
-            min_seats: 1,
-            max_seats: MAX_SEATS,
-            late_entry: true,
-            seconds: Some(120),
-            rules: r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"respawn_ticks":14,"fair_return":true}"#,
-        },
-        Mode {
-            name: "battle",
-            about: "One life, and the walls close in. The last snake alive wins.",
             min_seats: 2,
-            max_seats: MAX_SEATS,
             late_entry: false,
-            seconds: Some(180),
-            rules: r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"walls_close":[10,75]}"#,
+            lists_winner_only: true,
+            ..Mode::party("battle", "One life, and the walls close in. The last snake alive wins.", 180, BATTLE)
         },
+        Mode::crowd("Teams vote on each turn of their snake. The best fed team wins.", 180, 1000, CROWD),
     ],
     options: &[
         OptionSpec::integer("width", "Cells across", *SIDES.start() as u64, *SIDES.end() as u64),
@@ -259,6 +253,11 @@ impl Game for Snakes {
         }
         snake.turns.push_back((dir, self.tick + 1 + u64::from(hold)));
         Change::Unseen
+    }
+
+    /// Going straight on is a choice like any other.
+    fn allows(&self, seat: Seat, dir: Dir) -> bool {
+        dir != self.snake(seat).dir.opposite()
     }
 
     fn tick_ms(&self) -> Option<Millis> {

@@ -21,15 +21,8 @@ pub static GAME: GameKind = GameKind {
     modes: &[
         Mode::solo("classic", "Three in ten new tiles are 4s.", CLASSIC),
         Mode::solo("original", "One in ten new tiles is a 4.", r#"{"fours_in_ten":1}"#),
-        Mode {
-            name: "race",
-            about: "Everyone gets the same tiles. The highest score when time is up wins.",
-            min_seats: 1,
-            max_seats: MAX_SEATS,
-            late_entry: true,
-            seconds: Some(180),
-            rules: CLASSIC,
-        },
+        Mode::party("race", "Everyone gets the same tiles. The highest score when time is up wins.", 180, CLASSIC),
+        Mode::crowd("Teams vote on each move, and race on the same tiles.", 240, 1500, CLASSIC),
     ],
     options: &[
         OptionSpec::integer("size", "Cells along each side", *board::SIZES.start() as u64, *board::SIZES.end() as u64),

@@ -8,16 +8,17 @@ use crate::protocol::{ClientMessage, Reason, ServerMessage};
 use crate::runtime::audience::Part;
 use crate::runtime::inbox::INBOX_SIZE;
 use crate::runtime::{Command, Entry, Exit, Outbox, Role};
-use crate::session::{Answer, Step};
+use crate::session::{Answer, Group, Step};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 use tokio::sync::oneshot;
 
 impl Task {
-    /// Whatever else is already in the inbox shares the first command's write.
+    /// Whatever else is already in the inbox shares the first command's write. Each connection can have one
+    /// command waiting beyond the inbox's size, so a vote that came before its beat ended is never left for the next.
     pub(super) fn handle_batch(&mut self, now: Millis, first: Command) -> ControlFlow<End> {
         self.handle(now, first)?;
-        for _ in 1..INBOX_SIZE {
+        for _ in 1..INBOX_SIZE + self.audience.len() {
             if self.session.step(now).is_none() {
                 break;
             }
@@ -70,7 +71,7 @@ impl Task {
     fn take_message(&mut self, now: Millis, outbox: &Arc<Outbox>, message: ClientMessage) -> Result<(), Error> {
         let part = self.audience.part_of(outbox).ok_or_else(Error::not_in_session)?;
         if let ClientMessage::Sync(_) = message {
-            self.audience.send_snapshot_to(outbox, &self.session.snapshot(now));
+            self.bring_up_to_date(now, outbox, part);
             return Ok(());
         }
         let Part::Player(player) = part else {
@@ -109,11 +110,23 @@ impl Task {
             }
             self.step(now, |step| step.join(person, bot, role == Role::Play));
             self.bill.charge_sender(self.session.round(), outbox.account());
+            let group = self.session.roster().group_of(id).unwrap_or(Group::Member);
+            self.audience.add_player(outbox.clone(), id, group, whole_states);
+        } else {
+            self.audience.add_spectator(outbox.clone(), whole_states);
         }
-        self.audience.add(outbox.clone(), part, whole_states);
         self.count_audience(now);
-        self.audience.send_snapshot_to(&outbox, &self.session.snapshot(now));
+        self.bring_up_to_date(now, &outbox, part);
         _ = reply.send(Ok(()));
+    }
+
+    fn bring_up_to_date(&mut self, now: Millis, outbox: &Arc<Outbox>, part: Part) {
+        self.audience.send_snapshot_to(outbox, &self.session.snapshot(now));
+        if let Part::Player(id) = part
+            && let Some(place) = self.session.roster().place_in_line(id)
+        {
+            self.audience.send_to(outbox, &ServerMessage::Line { place }.encode());
+        }
     }
 
     fn exit(&mut self, now: Millis, outbox: Arc<Outbox>, how: Exit, done: oneshot::Sender<()>) {

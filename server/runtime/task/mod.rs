@@ -92,11 +92,11 @@ impl Task {
         let mut alarm = pin!(sleep_until(self.hub.epoch));
         let mut now = self.hub.now();
         loop {
+            self.charge_players(now);
             self.carry_out_effects(now);
             if self.session.is_closed() {
                 return End::Closed;
             }
-            self.charge_players(now);
             self.save();
             let deadline = self.write_and_plan(now);
 
@@ -162,6 +162,21 @@ impl Task {
                 Effect::Diff { text, state, mover } => self.audience.send_diff(now, &text, state, mover),
                 Effect::Snapshot(snapshot) => self.audience.send_snapshot_to_all(now, &snapshot),
                 Effect::Resync(snapshot) => self.audience.resync(now, &snapshot),
+                Effect::Tally(text) => self.audience.send_tally(now, &text),
+                Effect::Beat(text) => {
+                    self.audience.send_to_all(now, &text);
+                    self.audience.hurry(now);
+                }
+                Effect::Regroup(players) => {
+                    for (player, group) in players {
+                        self.audience.regroup(player, group);
+                    }
+                }
+                Effect::Places(places) => {
+                    for (player, place) in places {
+                        self.audience.send_with_next(player, &ServerMessage::Line { place }.encode());
+                    }
+                }
                 Effect::Remove(player) => self.remove(player),
                 Effect::Ask(question) => {
                     let payer = self.bill.payer(&self.audience).cloned().unwrap_or_default();
