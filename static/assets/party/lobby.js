@@ -14,7 +14,7 @@ import { applyOptions, optionsForm } from "./options.js";
 import { roster } from "./roster.js";
 import { modePicker } from "./setup.js";
 import { leaveButton, projectorLink, sheet } from "./sheet.js";
-import { standingsCard } from "./standings.js";
+import { podiumButton, standingsCard } from "./standings.js";
 
 useStyles("css/forms.css");
 
@@ -58,7 +58,7 @@ export function lobby(context) {
   const name = nameBox(context);
   const door = switches(context);
   const people = roster(context);
-  const standings = standingsCard(context);
+  const standings = standingsCard(context, podiumButton(context));
   const setup = host ? setupCard(context) : undefined;
   const heading = h("div");
   const hint = h("p", { class: "muted", role: "status" });

@@ -24,12 +24,11 @@ function step(place, standings) {
 }
 
 /** @param {Context} context */
-function hostActions(context) {
+function hostExtras(context) {
   const { session, send } = context;
   const hide = () => send({ type: "podium", show: false });
   const reset = () => confirmThen(t("podium.reset.ask"), t("podium.reset"), () => send({ type: "again", reset: true }));
   return [
-    button(t("podium.more"), () => send({ type: "again" }), "primary"),
     session.status === "over" && button(t("results.back"), hide),
     isFounder(context) && button(t("podium.reset"), reset),
   ];
@@ -40,15 +39,12 @@ export function podium(context) {
   const { session, projector } = context;
   const body = h("div", "stack");
   const rounds = h("p", "eyebrow", t("rounds", { n: session.party?.rounds ?? 0 }));
+  const host = isHost(context);
+  const extras = [host && hostExtras(context), exportLink(context), peopleButton(context), leaveButton(context)];
   const page = sheet(context, "podium", {
     heading: h("div", "", rounds, h("h1", "", t("podium"))),
-    actions: [
-      isHost(context) && hostActions(context),
-      exportLink(context),
-      peopleButton(context),
-      leaveButton(context),
-    ],
-    body,
+    actions: host && button(t("podium.more"), () => context.send({ type: "again" }), "primary"),
+    body: [body, !projector && h("div", "row extras", extras)],
   });
   if (!projector) sound("win");
 

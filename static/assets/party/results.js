@@ -11,7 +11,7 @@ import { withQuery } from "../net/http.js";
 import { resultsTable } from "../session/results.js";
 import { benched, isHost, isWatching, playerAt, secondsLeft } from "../session/state.js";
 import { card, leaveButton, PROJECTOR_ROWS, peopleButton, sheet } from "./sheet.js";
-import { standingsCard } from "./standings.js";
+import { podiumButton, standingsCard } from "./standings.js";
 
 /** @param {Session} session */
 const ownResult = (session) => session.results?.find(({ seat }) => seat === session.seat);
@@ -71,7 +71,12 @@ export function results(context) {
   const replay = !projector && session.replay && link(replayAddress, t("replay"));
   const page = sheet(context, "results timed", {
     heading,
-    actions: [isHost(context) ? hostActions(context) : hint, peopleButton(context), leaveButton(context)],
+    actions: [
+      isHost(context) ? hostActions(context) : hint,
+      podiumButton(context),
+      peopleButton(context),
+      leaveButton(context),
+    ],
     body: h("div", "columns", card(t("results.round"), replay, round), standings.el),
   });
 

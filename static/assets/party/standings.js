@@ -35,11 +35,18 @@ export function exportLink({ session, projector }) {
   return el;
 }
 
-/** It shows once a round has given points. @param {Context} context @returns {{el: HTMLElement, update(): void}} */
-export function standingsCard(context) {
+/** @param {Context} context */
+export const podiumButton = (context) =>
+  isHost(context) && button([icon("cup"), t("podium")], () => context.send({ type: "podium" }));
+
+/**
+ * It shows once a round has given points.
+ * @param {Context} context
+ * @param {Child} [action] goes beside the link to the CSV
+ */
+export function standingsCard(context, action) {
   const body = h("div");
-  const podium = isHost(context) && button([icon("cup"), t("podium")], () => context.send({ type: "podium" }));
-  const el = card(t("standings"), [podium, exportLink(context)], body);
+  const el = card(t("standings"), [action, exportLink(context)], body);
   el.classList.add("totals");
   function update() {
     const rows = context.session.party?.standings ?? [];
