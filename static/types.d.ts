@@ -23,6 +23,8 @@ type Session = Omit<Snapshot, "seq" | "state" | "session" | "places"> & {
   stamp: number;
   /** Each seat's place, by the mode's own rule. */
   placeOf: Map<number, number>;
+  /** The id of the player whom a replay follows. */
+  following?: string;
 };
 
 type Child = Node | string | number | false | null | undefined | Child[];
@@ -38,12 +40,15 @@ interface ViewHost {
   rtt(): number;
   /** 1, except in a replay. */
   speed(): number;
-  /** Shows a line over the board for a moment, and reads it out. */
+  /** Shows a line over the board for a moment, and reads it out. "" takes it away. */
   notice(text: string): void;
 }
 
-/** A seat that is `out` of the round is dimmed in the standings. */
-type Tally = { seat: number; score: number; out?: boolean };
+/** A seat that is `out` has been eliminated. One that is `finished` has no move left, and its score stands. */
+type Tally = { seat: number; score: number; out?: boolean; finished?: boolean };
+
+/** Something that happened in a round. It is `mine` when it is about the player on whom the screen is. */
+type FeedLine = { text: string; mine: boolean };
 
 /** Draws one game, for play, spectating, the projector and replays alike. */
 interface View<State = unknown, Diff = unknown> {
@@ -58,8 +63,10 @@ interface View<State = unknown, Diff = unknown> {
   refused?(blocked: boolean): void;
   /** Why this move would lose at once, if it would. It then does not start or resume a solo round. */
   warning?(dir: Dir): string;
-  /** Why a solo round is over, if the game itself ended it. */
+  /** Why the round is over for this player, or for the solo player who is watched, if the game itself ended it. */
   ending?(): string;
+  /** What has lately happened in a round for several, the newest first. */
+  feed?(): FeedLine[];
   /** The status, the players or the speed changed. */
   update?(): void;
   /** The board in words. */

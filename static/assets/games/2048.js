@@ -5,7 +5,7 @@ import { number, t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { sound } from "../lib/sound.js";
 import { nameTag, say } from "../lib/ui.js";
-import { playerAt } from "../session/state.js";
+import { followedSeat, playerAt } from "../session/state.js";
 import { Board, inWords } from "./2048/board.js";
 import { slide } from "./2048/slide.js";
 
@@ -16,8 +16,8 @@ useStyles("games/2048/view.css");
 /** @typedef {Server.Diff2048} Diff */
 /**
  * A seat's board as the server has it. `backlog` holds the moves that have arrived and are not yet drawn.
- * @typedef {{seat: number, cells: Cells, score: number, board: Board, el: HTMLElement, caption: HTMLElement,
- *   backlog: {cells: Cells, slides: Slide[]}[], nextAt: number}} Seat
+ * @typedef {{seat: number, cells: Cells, score: number, finished: boolean, board: Board, el: HTMLElement,
+ *   caption: HTMLElement, backlog: {cells: Cells, slides: Slide[]}[], nextAt: number}} Seat
  */
 
 /** Moves that arrive in a bunch are spread out: this far apart at most, and over no longer than the bunch took. */
@@ -30,6 +30,9 @@ const MOST_ANIMATED = 12;
 const RANK_MS = 500;
 /** @type {Dir[]} */
 const DIRECTIONS = ["up", "down", "left", "right"];
+
+/** A snapshot does not say so. @param {Cells} cells */
+const isStuck = (cells) => DIRECTIONS.every((dir) => slide(cells, dir).slides.length === 0);
 
 /** @type {(cells: Cells, diff: Diff) => Cells} */
 function patched(cells, { slides, spawn: [spawnX, spawnY, value] }) {
@@ -46,8 +49,10 @@ export function createView(el, host) {
   const wall = h("div", "wall");
   /** @type {Map<number, Seat>} */
   let seats = new Map();
-  /** @type {Seat | undefined} */
+  /** The board that the viewer plays. @type {Seat | undefined} */
   let own;
+  /** The board that is shown large: the viewer's own, or the one that a replay follows. @type {Seat | undefined} */
+  let large;
   /** Moves that are sent and not yet answered. @type {Dir[]} */
   let pending = [];
   let frame = 0;
@@ -86,14 +91,27 @@ export function createView(el, host) {
     }
   }
 
+  const rivals = () => [...seats.values()].filter((seat) => seat !== large && !playerAt(session, seat.seat)?.removed);
+
+  /** Puts the boards on screen. Those of removed players are left out. */
+  function arrange() {
+    const others = rivals().map((seat) => seat.el);
+    const isSame = others.length === wall.children.length && others.every((seat) => seat.parentNode === wall);
+    if (isSame) return;
+    fill(wall, others);
+    fitWall();
+  }
+
   /** Captions the other boards, and shows a player only the leading ones. */
   function rank() {
-    const others = [...seats.values()].filter((seat) => seat !== own).sort((a, b) => b.score - a.score);
+    const placeOf = (/** @type {Seat} */ { seat }) => session.placeOf.get(seat) ?? seats.size;
+    const others = rivals().sort((a, b) => placeOf(a) - placeOf(b));
     for (const [index, seat] of others.entries()) {
       const player = playerAt(session, seat.seat);
-      seat.el.hidden = !!own && index >= RIVALS_SHOWN;
-      if (own) seat.el.style.order = String(index);
-      seat.el.classList.toggle("leader", seat.score === others[0].score && seat.score > (own?.score ?? 0));
+      seat.el.hidden = !!large && index >= RIVALS_SHOWN;
+      if (large) seat.el.style.order = String(index);
+      seat.el.classList.toggle("leader", placeOf(seat) === 1 && seat.score > 0);
+      seat.el.classList.toggle("finished", seat.finished && seats.size > 1);
       refill(seat.caption, [player, seat.score], () => [
         player && nameTag(player, session.players),
         number(seat.score),
@@ -104,7 +122,7 @@ export function createView(el, host) {
 
   /** Picks the number of columns that makes the boards largest. */
   function fitWall() {
-    const count = own ? Math.min(seats.size - 1, RIVALS_SHOWN) : seats.size;
+    const count = large ? Math.min(wall.children.length, RIVALS_SHOWN) : wall.children.length;
     const caption = seats.size > 1 ? 1.2 : 1;
     const sides = Array.from({ length: count }, (_, index) =>
       Math.min(wall.clientWidth / (index + 1), wall.clientHeight / Math.ceil(count / (index + 1)) / caption),
@@ -122,7 +140,6 @@ export function createView(el, host) {
       animate(seat.board.el, { scale: [1, 1.05, 1, 1.03, 1], filter: ["brightness(1.8)", "none"] }, 900);
     } else if (finished) {
       sound("lose");
-      if (!session.party?.solo) host.notice(t("2048.finished"));
     }
   }
 
@@ -139,6 +156,7 @@ export function createView(el, host) {
           seat,
           cells,
           score,
+          finished: isStuck(cells),
           board,
           caption,
           el: h("div", "seat", board.el, caption),
@@ -147,17 +165,14 @@ export function createView(el, host) {
         });
       }
       own = seats.get(session.seat ?? -1);
+      large = seats.get(followedSeat(session) ?? -1);
       // A snapshot in mid-race, as when someone joins, comes before the answers to the moves in flight.
       if (session.status !== "running") pending = [];
       for (const seat of seats.values()) seat.board.draw(expected(seat).cells);
-      fill(
-        wall,
-        [...seats.values()].map((seat) => seat !== own && seat.el),
-      );
-      wall.classList.toggle("still", !own && seats.size > MOST_ANIMATED);
-      const layout = `g2048 ${seats.size > 1 ? "several" : ""} ${own ? "seated" : ""}`;
-      fill(el, h("div", layout, own && h("div", "own", own.board.el), wall));
-      fitWall();
+      wall.classList.toggle("still", !large && seats.size > MOST_ANIMATED);
+      const layout = `g2048 ${seats.size > 1 ? "several" : ""} ${large ? "seated" : ""}`;
+      fill(el, h("div", layout, large && h("div", "own", large.board.el), wall));
+      arrange();
     },
 
     apply(diff, instant) {
@@ -166,6 +181,7 @@ export function createView(el, host) {
       const gain = diff.score - seat.score;
       seat.cells = patched(seat.cells, diff);
       seat.score = diff.score;
+      seat.finished = diff.finished ?? false;
       wonByLastMove = diff.won ?? false;
       if (seat === own) {
         const alreadySlid = pending.shift();
@@ -178,7 +194,7 @@ export function createView(el, host) {
     },
 
     move(dir) {
-      if (!own) return;
+      if (!own || own.finished) return;
       const { cells, slides, gain } = slide(expected(own).cells, dir);
       // Sent even if it looks blocked: a tile that is still on its way may make room.
       host.send({ type: "move", dir });
@@ -195,13 +211,19 @@ export function createView(el, host) {
     },
 
     ending() {
-      const [seat] = seats.values();
-      if (!seat || DIRECTIONS.some((dir) => slide(seat.cells, dir).slides.length > 0)) return "";
+      const [first] = seats.values();
+      if (!(own ?? first)?.finished) return "";
+      if (seats.size > 1) return t("2048.finished");
       return wonByLastMove ? `${t("2048.won")} ${t("2048.stuck")}` : t("2048.stuck");
     },
 
-    update: rank,
-    scores: () => [...seats.values()].map((seat) => ({ seat: seat.seat, score: expected(seat).score })),
+    update() {
+      arrange();
+      rank();
+    },
+
+    scores: () =>
+      [...seats.values()].map((seat) => ({ seat: seat.seat, score: expected(seat).score, finished: seat.finished })),
     describe: () => inWords((own ?? [...seats.values()][0])?.cells ?? []),
 
     destroy() {

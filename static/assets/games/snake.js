@@ -3,6 +3,7 @@
 import { reducedMotion } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { sound } from "../lib/sound.js";
+import { followedSeat } from "../session/state.js";
 import { Painter } from "./snake/painter.js";
 import { nextScene } from "./snake/scene.js";
 import {
@@ -15,7 +16,7 @@ import {
   skipDiff,
   steer,
 } from "./snake/state.js";
-import { describe, ending, labels, news, warning } from "./snake/words.js";
+import { describe, ending, feed, labels, news, warning } from "./snake/words.js";
 
 /** @typedef {import("./snake/world.js").World} World */
 /** @typedef {import("./snake/world.js").Diff} Diff */
@@ -62,6 +63,8 @@ class SnakeView {
     const { session, notice } = this.#state.host;
     if (diff.grew?.some((seat) => seat === session.seat)) sound("score");
     if (diff.died?.some(({ seat }) => seat === session.seat)) sound("lose");
+    // The notice of a death must not cover the snake that follows it.
+    if (diff.spawned?.some(({ seat }) => seat === session.seat)) notice("");
     const text = news(this.#state, diff);
     if (text) notice(text);
   }
@@ -74,7 +77,10 @@ class SnakeView {
 
   update() {
     followStatus(this.#state, performance.now());
-    this.#state.names = labels(this.#state.host.session);
+    const { session } = this.#state.host;
+    this.#state.names = labels(session);
+    this.#state.followed = followedSeat(session);
+    this.#state.removed = new Set(session.players.filter(({ removed }) => removed).map(({ seat }) => seat));
     const { width, height } = latest(this.#state);
     this.#painter.canvas.setAttribute("aria-label", t("snake.board", { width, height }));
     this.#wake();
@@ -92,6 +98,10 @@ class SnakeView {
 
   ending() {
     return ending(this.#state);
+  }
+
+  feed() {
+    return feed(this.#state);
   }
 
   describe() {

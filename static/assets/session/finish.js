@@ -6,48 +6,61 @@ import { number, t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
-import { button, link, nameText, say } from "../lib/ui.js";
+import { button, link, nameTag, nameText, say } from "../lib/ui.js";
 import { getBoard, withQuery } from "../net/http.js";
 import { isHost } from "./state.js";
 import "./taps.js";
+import { whyUnlisted } from "./unlisted.js";
 
 useStyles("css/finish.css");
 
 /** @type {(context: Context, stage: import("./stage.js").Stage) => Part} */
 export function finish(context, { view, best }) {
   const { session, send } = context;
-  const { score = 0, details = {} } = session.results?.[0] ?? {};
+  const result = session.results?.[0];
+  const score = result?.score ?? 0;
+  const unlisted = result ? whyUnlisted(session, result) : "";
+  const [player] = session.players;
   const mine = isHost(context);
-  const record = mine && session.ranked && best !== undefined && score > best && t("over.record");
-  const why = view?.ending?.() || (session.options.seconds ? t("over.time") : "");
+  const record = mine && !unlisted && best !== undefined && score > best && t("over.record");
+  const why = whyOver(session, view);
   if (record) sound("win");
   say([t("over"), why, record, `${t("score")} ${score}`].filter(Boolean).join(". "));
 
   const verdict = [
     h("h2", "", t("over")),
+    !mine && player && h("p", "whose", nameTag(player)),
     why && h("p", "why", why),
     h("p", "final", number(score)),
     record && h("p", "record", icon("crown"), record),
   ];
-  const facts = Object.entries(details).map(([name, value]) => `${term(name)} ${detailValue(name, value)}`);
   const actions = [
     mine && button([icon("again"), t("again"), h("kbd", "", "R")], () => send({ type: "again" }), "primary"),
-    session.replay && link(`#/replay/${session.replay}`, t("replay")),
+    session.replay && link(withQuery(`#/replay/${session.replay}`, { player: player?.id }), t("replay")),
     link(withQuery("#/scores", { game: session.game, mode: session.mode }), t("scores")),
   ];
   const el = h("div", "card finish", [
     h("div", "verdict", verdict),
-    h("div", "facts", h("p", "muted", facts.join(" · ")), standing(context, score)),
+    h("div", "facts", h("p", "muted", detailsLine(session)), standing(context, score, unlisted)),
     !context.projector && h("div", "row", actions),
   ]);
   return { el };
 }
 
+/** @type {(session: Session, view: View | undefined) => string} */
+export const whyOver = (session, view) => view?.ending?.() || (session.options.seconds ? t("over.time") : "");
+
+/** What the game adds to a solo score, such as the largest tile. @param {Session} session */
+export function detailsLine({ results }) {
+  const details = Object.entries(results?.[0]?.details ?? {});
+  return details.map(([name, value]) => `${term(name)} ${detailValue(name, value)}`).join(" · ");
+}
+
 /**
  * Where the score stands on the leaderboard, or why that is not known.
- * @type {(context: Context, score: number) => Child}
+ * @type {(context: Context, score: number, unlisted: string) => Child}
  */
-function standing(context, score) {
+function standing(context, score, unlisted) {
   const el = h("div", { class: "standing", role: "status" });
   async function fetchRank() {
     fill(el);
@@ -58,7 +71,7 @@ function standing(context, score) {
     }
   }
   if (!context.session.stored) fill(el, t("over.unstored"));
-  else if (!context.session.ranked) fill(el, t("over.unranked"));
+  else if (unlisted) fill(el, unlisted);
   else fetchRank();
   return el;
 }

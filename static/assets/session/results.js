@@ -7,6 +7,7 @@ import { useStyles } from "../lib/load.js";
 import { detailColumns, table } from "../lib/table.js";
 import { nameTag } from "../lib/ui.js";
 import { playerAt } from "./state.js";
+import { whyUnlisted } from "./unlisted.js";
 
 useStyles("css/tables.css", "css/results.css");
 
@@ -24,11 +25,14 @@ export function resultsTable(session, you, room = Number.POSITIVE_INFINITY) {
   const tooManyWinners = winners.length > room;
   const rows = tooManyWinners ? winners : all.slice(0, room);
   const isYours = (/** @type {Result} */ row) => playerAt(session, row.seat)?.id === you;
+  const yours = all.find(isYours);
+  const unlisted = yours && whyUnlisted(session, yours);
   const names = () => winners.map((row) => h("li", "", nameOf(session, row)));
   return h("div", "round-results", [
+    h("p", "muted", rule(all[0]?.ranking)),
     tooManyWinners ? h("ul", "winners", names()) : table(rows, isYours, columns(session, all)),
-    rows.length < all.length && h("p", "muted", t("ranking.more", { n: all.length - rows.length })),
-    h("p", "muted rule", rule(all[0]?.ranking)),
+    rows.length < all.length && h("p", "muted", t("more.n", { n: all.length - rows.length })),
+    unlisted ? h("p", "muted", unlisted) : null,
   ]);
 }
 

@@ -1,12 +1,14 @@
 // A round on screen: the game's view with its title, score, clock and standings. Play, projector and replay share it.
 
 import { loadGame, modeAbout, modeInfo, roundTitle } from "../lib/catalog.js";
-import { every, h, refill } from "../lib/dom.js";
+import { every, fill, h, refill } from "../lib/dom.js";
 import { duration, number, t } from "../lib/i18n.js";
 import { loaded } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
-import { nameTag, setTitle } from "../lib/ui.js";
-import { emptySession, playerAt, secondsLeft, updatePlaces, updateSession } from "./state.js";
+import { nameTag, nameText, setTitle } from "../lib/ui.js";
+import { lingerOnResult, watchesSoloResult } from "./linger.js";
+import { emptySession, followedSeat, playerAt, secondsLeft, underway, updatePlaces, updateSession } from "./state.js";
+import { isOutOfPauses, isVeiled, veilWords } from "./veil.js";
 import { resetZoom } from "./zoom.js";
 
 const REDRAW_MS = 200;
@@ -47,7 +49,10 @@ export class Stage {
   /** @type {import("./standings.js").Standings | undefined} */
   #standings;
   #notice = h("div", { class: "notice", role: "status" });
+  #veil = h("div", { class: "veil", role: "status" });
   #score = 0;
+  /** The session has closed, and only its last result is left on screen. */
+  #closed = false;
   #game = "";
   /** Messages that wait for a game's view to load. @type {{message: Incoming, instant: boolean}[] | undefined} */
   #held;
@@ -56,7 +61,7 @@ export class Stage {
     "div",
     "stage",
     h("div", "hud", this.#title, h("div", "figures", this.#stats, this.#gain), this.actions),
-    h("div", "field-of-play", this.board, this.#notice, this.health),
+    h("div", "field-of-play", this.board, this.#veil, this.#notice, this.health),
     this.overlay,
     this.#side,
   );
@@ -74,6 +79,8 @@ export class Stage {
       notice: this.notice,
       ...host,
     };
+    /** Takes each message of a live session. */
+    this.receive = lingerOnResult(this.session, (message) => this.show(message), signal);
     resetZoom();
     every(REDRAW_MS, signal, () => this.draw());
     signal.addEventListener("abort", () => this.view?.destroy?.());
@@ -87,12 +94,24 @@ export class Stage {
   /** @param {string} text */
   notice = (text) => {
     const line = h("p", "", text);
-    this.#notice.replaceChildren(line);
+    fill(this.#notice, text && line);
     setTimeout(() => line.remove(), NOTICE_MS);
   };
 
+  /** The board in words, unless it is hidden. */
+  describe() {
+    return isVeiled(this.session) ? t("paused.hidden") : (this.view?.describe?.() ?? "");
+  }
+
+  /** Whether the stage outlives its session, so that a spectator can read the result. @param {string} reason */
+  keepsResult(reason) {
+    this.#closed = reason === "closed" && watchesSoloResult(this.session);
+    if (this.#closed) this.draw();
+    return this.#closed;
+  }
+
   /** @param {Incoming} message @param {boolean} [instant] see `View.apply` */
-  receive(message, instant = false) {
+  show(message, instant = false) {
     if (message.type === "snapshot" && message.game !== this.#game && !this.#held) this.#load(message.game);
     if (this.#held) {
       this.#held.push({ message, instant });
@@ -105,15 +124,26 @@ export class Stage {
     } else if (["blocked", "error", "lost"].includes(message.type)) {
       this.view.refused?.(message.type === "blocked");
     } else {
-      const statusBefore = this.session.status;
+      const before = { ...this.session };
       updateSession(this.session, message);
-      // A notice is about one stretch of play. A replay has no party, and stops on its last notice.
-      if (this.session.party && this.session.status !== statusBefore) this.#notice.replaceChildren();
+      this.#reviseNotice(before);
       if (message.type === "snapshot") this.view.show(message.state);
       this.view.update?.();
       this.draw();
       this.onchange();
     }
+  }
+
+  /** @param {Session} before */
+  #reviseNotice(before) {
+    const { status, players, unranked } = this.session;
+    const isRemoved = (/** @type {Player} */ player) => player.removed;
+    const someoneRemoved = players.filter(isRemoved).length > before.players.filter(isRemoved).length;
+    // A notice is about one stretch of play, and may hold a name.
+    if (status !== before.status || someoneRemoved) this.notice("");
+    // While the round is paused or over, the veil or the end card says it.
+    const playsOn = status === "running" || status === "countdown";
+    if (playsOn && unranked === "pauses" && before.unranked !== unranked) this.notice(t("unranked.pauses"));
   }
 
   /** @param {string} game */
@@ -128,7 +158,7 @@ export class Stage {
     this.#game = game;
     const held = this.#held;
     this.#held = undefined;
-    for (const { message, instant } of held) this.receive(message, instant);
+    for (const { message, instant } of held) this.show(message, instant);
   }
 
   draw() {
@@ -136,28 +166,43 @@ export class Stage {
     const { session } = this;
     const crowd = (modeInfo(session.game, session.mode)?.max_seats ?? 1) > 1;
     const ranks = inOrderOfPlace(this.view.scores(), session);
+    const followed = crowd ? ranks.find(({ seat }) => seat === followedSeat(session)) : ranks[0];
+    const isDone = followed?.out || followed?.finished;
+    const sidelined = crowd && session.seat !== null && underway(session) && isDone ? followed : undefined;
     this.el.classList.toggle("crowd", crowd);
+    this.el.classList.toggle("sidelined", !!sidelined);
+    this.el.classList.toggle("veiled", isVeiled(session));
     this.el.classList.toggle("seated", session.seat !== null);
     if (this.el.dataset.status !== session.status) this.el.dataset.status = session.status;
     this.#drawTitle(crowd);
-    this.#drawStats(crowd ? ranks.find(({ seat }) => seat === session.seat) : ranks[0], crowd ? ranks.length : 0);
-    this.#drawStandings(crowd ? ranks : []);
+    this.#drawStats(followed, crowd ? ranks.length : 0);
+    this.#drawStandings(crowd ? ranks : [], sidelined);
+    const { status, ranked, unranked, pauses_left } = session;
+    refill(this.#veil, [status, ranked, unranked, pauses_left], () => veilWords(session));
   }
 
   /** @param {boolean} crowd */
   #drawTitle(crowd) {
     const { session } = this;
-    const watched = !crowd && session.seat === null && session.players[0];
+    const watched = session.seat === null && playerAt(session, crowd ? (followedSeat(session) ?? -1) : 0);
+    const hasGone = watched && session.party && (this.#closed || !watched.connected);
+    const outOfPauses = isOutOfPauses(session);
     const watching = t("watching", { n: session.spectators ?? 0 });
-    refill(this.#title, [session.game, session.mode, session.ranked, watching, watched], () => {
+    refill(this.#title, [session.game, session.mode, session.ranked, watching, watched, hasGone, outOfPauses], () => {
       setTitle(roundTitle(session));
       const chips = [
-        watched && nameTag(watched),
         !session.ranked && h("span", "", t("unranked")),
+        outOfPauses && h("span", "warning", t("paused.none")),
         session.spectators > 0 &&
           h("span", { class: "audience", "data-count": session.spectators }, icon("eye"), h("span", "", watching)),
       ];
-      return [h("h1", "", roundTitle(session)), h("p", "about muted", modeAbout(session)), h("p", "chips", chips)];
+      const gone = hasGone && h("span", "gone", t("watched.gone", { name: nameText(watched, []) }));
+      return [
+        h("h1", "", roundTitle(session)),
+        watched && h("p", "watched", gone || nameTag(watched, session.players)),
+        h("p", "about muted", modeAbout(session)),
+        h("p", "chips", chips),
+      ];
     });
   }
 
@@ -181,12 +226,15 @@ export class Stage {
     this.#score = score;
   }
 
-  /** Only a round for several players loads the standings. @param {Ranked[]} ranks */
-  async #drawStandings(ranks) {
+  /**
+   * Only a round for several players loads the standings.
+   * @type {(ranks: Ranked[], sidelined: Ranked | undefined) => Promise<void>}
+   */
+  async #drawStandings(ranks, sidelined) {
     if (ranks.length > 0 && !this.#standings) {
       const { Standings } = await loaded(import("./standings.js"));
       this.#standings ??= new Standings(this.session, this.#side);
     }
-    this.#standings?.draw(ranks);
+    if (this.view) this.#standings?.draw(ranks, this.view, sidelined);
   }
 }

@@ -10,9 +10,9 @@ import { headOf } from "./world.js";
 /** @typedef {import("./figure.js").Figure} Figure */
 /**
  * `focus` is the cell to keep in sight, `beacon` runs from 1 to 0 while the player's snake is pointed out, and
- * `warning` is true while the wall is about to close.
+ * `warning` is true while the wall is about to close, and `steering` while the viewer has a live snake.
  * @typedef {{world: World, food: Cell[], figures: Figure[], names: Map<number, string>, focus?: Cell, beacon: number,
- *   warning: boolean}} Scene
+ *   warning: boolean, steering: boolean}} Scene
  */
 
 /** In CSS pixels: cells below the first size are too small to steer by, and are shown at the second. */
@@ -58,22 +58,36 @@ export class Painter {
       Math.abs(point[0] - x) < width / cell / 2 + 2 && Math.abs(point[1] - y) < height / cell / 2 + 2;
     const figures = scene.figures.filter(({ path }) => path.some(inSight));
     if (detailed) this.#drawGrid(world, project([-0.5, -0.5]));
-    pen.setTransform(cell, 0, 0, cell, origin[0], origin[1]);
+    const useCells = () => pen.setTransform(cell, 0, 0, cell, origin[0], origin[1]);
+    useCells();
     pen.lineJoin = "round";
-    this.#drawWall(scene);
+    this.#drawRings(world, 0, world.margin ?? 0, "#5c2233");
+    // For someone who steers, names and the overview lie under everything that a snake can hit.
+    const drawGuides = () => {
+      this.#drawLabels(scene, figures, project);
+      if (following) this.#drawOverview(scene);
+    };
+    if (scene.steering) drawGuides();
+    useCells();
+    this.#drawEdge(scene);
     this.#drawFood(scene.food.filter(inSight), detailed);
     for (const figure of figures) drawBody(pen, figure, figure.own && scene.names.size > 1, detailed);
     drawEyes(pen, figures, detailed);
     const own = figures.find((figure) => figure.own && !figure.fade);
     if (own && scene.beacon > 0) this.#drawBeacon(headOf(own), scene.beacon);
-    pen.resetTransform();
+    if (!scene.steering) drawGuides();
+  }
+
+  /** @type {(scene: Scene, figures: Figure[], project: (point: Cell) => Cell) => void} */
+  #drawLabels({ names }, figures, project) {
+    this.#pen.resetTransform();
     this.#placed = [];
-    // The player is last, and their label has first claim.
-    for (const figure of [...figures].reverse()) {
-      const name = !figure.fade && scene.names.size > 1 && scene.names.get(figure.seat);
+    if (names.size < 2) return;
+    // The player's label has first claim to its place.
+    for (const figure of [...figures].sort((a, b) => Number(b.own) - Number(a.own))) {
+      const name = !figure.fade && names.get(figure.seat);
       if (name) this.#drawLabel(name, figure, project(headOf(figure)));
     }
-    if (following) this.#drawOverview(scene);
   }
 
   /**
@@ -113,19 +127,23 @@ export class Painter {
     for (let y = 1; y < world.height; y++) pen.fillRect(0, Math.round(top + y * cell), width, line);
   }
 
-  /** @param {Scene} scene */
-  #drawWall({ world: { width, height, margin = 0, wrap }, warning }) {
+  /** The line at which the wall begins, and the ring that it is about to take. @param {Scene} scene */
+  #drawEdge({ world, warning }) {
+    const { margin = 0, wrap } = world;
+    if (warning) this.#drawRings(world, margin, margin + 1, `${DANGER}55`);
+    if (margin || !wrap) this.#drawRings(world, margin, margin + 0.12, margin ? DANGER : "#7a6a9c");
+  }
+
+  /** Fills the rings between two depths. @type {(world: World, from: number, to: number, color: string) => void} */
+  #drawRings({ width, height }, from, to, color) {
     const pen = this.#pen;
-    /** Fills the rings between two depths. @type {(from: number, to: number, color: string) => void} */
-    const rings = (from, to, color) => {
-      const [start, across, down, depth] = [from - 0.5, width - 2 * from, height - 2 * from, to - from];
-      pen.fillStyle = color;
-      for (const y of [start, start + down - depth]) pen.fillRect(start, y, across, depth);
-      for (const x of [start, start + across - depth]) pen.fillRect(x, start + depth, depth, down - 2 * depth);
-    };
-    rings(0, margin, "#5c2233");
-    if (warning) rings(margin, margin + 1, `${DANGER}55`);
-    if (margin || !wrap) rings(margin, margin + 0.12, margin ? DANGER : "#7a6a9c");
+    const start = from - 0.5;
+    const across = width - 2 * from;
+    const down = height - 2 * from;
+    const depth = to - from;
+    pen.fillStyle = color;
+    for (const y of [start, start + down - depth]) pen.fillRect(start, y, across, depth);
+    for (const x of [start, start + across - depth]) pen.fillRect(x, start + depth, depth, down - 2 * depth);
   }
 
   /** @type {(food: Cell[], detailed: boolean) => void} */
@@ -162,7 +180,7 @@ export class Painter {
     this.#labels.set(key, label);
     const above = y - 0.65 * cell - label.height;
     const left = Math.max(0, Math.min(x - label.width / 2, width - label.width));
-    // The player's own label never hides the way ahead.
+    // The player's own label keeps out of the way ahead.
     const below = above < 0 || (own && facing === "up");
     const top = below ? y + 0.65 * cell : above;
     const hides = this.#placed.some(

@@ -1,7 +1,7 @@
 // Works out one frame of Snake: the player a little ahead of the latest tick, and the rest a little behind it.
 
 import { deathIsFinal, latest, ownSnake, period } from "./state.js";
-import { headOf, same } from "./world.js";
+import { headOf, same, snakeAt } from "./world.js";
 
 /** @typedef {import("./figure.js").Figure} Figure */
 /** @typedef {import("./painter.js").Scene} Scene */
@@ -10,6 +10,8 @@ import { headOf, same } from "./world.js";
 /** `elapsed` is the time since the last frame. @typedef {{now: number, elapsed: number, glides: boolean}} Frame */
 
 const FADE_TICKS = 6;
+/** In a replay a removed player's snake is a nameless shadow, or others would crash into nothing. */
+const REMOVED_FADE = 0.8;
 const BEACON_MS = 1500;
 /** How long before the wall closes the player is warned. */
 export const WARNING_MS = 2500;
@@ -29,7 +31,7 @@ export function nextScene(state, frame) {
   }
   const own = ownFigure(state, frame);
   if (own) figures.push(own);
-  aimCamera(state, own);
+  aimCamera(state, figures);
 
   const { food } = ownSnake(state) ? world : past;
   return {
@@ -38,6 +40,7 @@ export function nextScene(state, frame) {
     names,
     food: food.filter((cell) => !hasSwallowed(own, cell)),
     focus: state.focus,
+    steering: !!own && !own.fade,
     beacon: beacon(state, frame.now),
     warning: world.closes_at != null && (world.closes_at - world.tick) * world.tick_ms < WARNING_MS,
   };
@@ -46,9 +49,10 @@ export function nextScene(state, frame) {
 /** @type {(state: State, snake: Snake, position: number, frame: Frame) => Figure | undefined} */
 function figureOf(state, snake, position, frame) {
   const { seat, body, behind, remains } = snake;
-  const common = { seat, facing: snake.dir, own: seat === state.host.session.seat };
+  const common = { seat, facing: snake.dir, own: seat === state.followed };
+  const isRemoved = state.removed.has(seat);
   if (!body.length) {
-    if (!remains) return undefined;
+    if (!remains || isRemoved) return undefined;
     const fade = Math.max(0.3, (position - remains.tick) / FADE_TICKS);
     return fade < 1 ? { ...common, path: remains.body, offset: 0, length: remains.body.length, fade } : undefined;
   }
@@ -56,8 +60,9 @@ function figureOf(state, snake, position, frame) {
   // A snake that has just appeared is shown whole.
   const length = body.length - grown > 2 ? body.length : Math.min(body.length, grown);
   state.lengths.set(seat, length);
-  if (!behind) return { ...common, path: body, offset: 0, length, fade: 0 };
-  return { ...common, path: [...body, behind], offset: glide(position, frame), length, fade: 0 };
+  const fade = isRemoved ? REMOVED_FADE : 0;
+  if (!behind) return { ...common, path: body, offset: 0, length, fade };
+  return { ...common, path: [...body, behind], offset: glide(position, frame), length, fade };
 }
 
 /** How much of a cell the head has still to cover. @type {(position: number, frame: Frame) => number} */
@@ -82,14 +87,29 @@ function ownFigure(state, frame) {
 }
 
 /**
- * A solo player, a spectator and someone who is out for good get the whole board. Someone about to respawn keeps
- * their view.
- * @type {(state: State, own: Figure | undefined) => void}
+ * A solo round and a spectator get the whole board. Someone about to respawn keeps their view, and someone who is out
+ * for good goes on to watch a leader.
+ * @type {(state: State, figures: Figure[]) => void}
  */
-function aimCamera(state, own) {
-  if (state.host.session.party?.solo) state.focus = undefined;
-  else if (own) state.focus = headOf(own);
-  else if (!ownSnake(state) || deathIsFinal(latest(state))) state.focus = undefined;
+function aimCamera(state, figures) {
+  if (state.followed === null || state.host.session.placeOf.size === 0) {
+    state.focus = undefined;
+    return;
+  }
+  let target = figures.find(({ own }) => own);
+  if (!target && deathIsFinal(latest(state))) {
+    chooseLeader(state);
+    target = figures.find(({ seat }) => seat === state.leader);
+  }
+  if (target) state.focus = headOf(target);
+}
+
+/** A leader is kept while it lives, or the camera would jump at each change of place. @param {State} state */
+function chooseLeader(state) {
+  const world = latest(state);
+  if (snakeAt(world, state.leader ?? null)?.body.length) return;
+  const { placeOf } = state.host.session;
+  state.leader = world.snakes.find(({ seat, body }) => body.length > 0 && placeOf.get(seat) === 1)?.seat;
 }
 
 /** @type {(own: Figure | undefined, food: import("./world.js").Cell) => boolean} */

@@ -14,6 +14,10 @@ import { advance, snakeAt } from "./world.js";
  * @property {Steering} steering
  * @property {World[]} worlds The recent ticks, oldest first.
  * @property {Map<number, string>} names Each seat's label.
+ * @property {Set<number>} removed The seats that have no place in the round.
+ * @property {number | null} followed The seat that the screen is about.
+ * @property {number | undefined} leader The seat that someone who is out is watching.
+ * @property {(Server.Death & {tick: number})[]} deaths The latest that are worth telling, newest first.
  * @property {Map<number, number>} lengths Each seat's length as drawn, which grows smoothly.
  * @property {Cell | undefined} focus The cell that the camera follows.
  * @property {number} seenTick The tick whose cell the player's head was entering in the last frame.
@@ -22,6 +26,7 @@ import { advance, snakeAt } from "./world.js";
 
 /** Enough for the longest lag at the quickest tick. */
 const TICKS_KEPT = 48;
+const DEATHS_KEPT = 4;
 
 /** It has no world until the first snapshot. @type {(host: ViewHost) => State} */
 export const newState = (host) => ({
@@ -30,6 +35,10 @@ export const newState = (host) => ({
   steering: new Steering(),
   worlds: [],
   names: new Map(),
+  removed: new Set(),
+  followed: null,
+  leader: undefined,
+  deaths: [],
   lengths: new Map(),
   focus: undefined,
   seenTick: 0,
@@ -77,6 +86,7 @@ function startOver(state, world, now) {
   const running = state.host.session.status === "running";
   steering.turns = running ? steering.turns.filter(({ tick }) => tick > world.tick) : [];
   state.worlds = [world];
+  state.deaths = state.deaths.filter(({ tick }) => tick <= world.tick);
   state.lengths.clear();
   state.seenTick = world.tick;
   state.spawnedAt = now;
@@ -93,6 +103,7 @@ function addTick(state, world, now) {
 /** @type {(state: State, diff: Diff, now: number) => void} */
 export function playDiff(state, diff, now) {
   addTick(state, advance(latest(state), diff), now);
+  noteDeaths(state, diff);
   if (diff.spawned?.some(({ seat }) => seat === state.host.session.seat)) state.spawnedAt = now;
 }
 
@@ -100,6 +111,17 @@ export function playDiff(state, diff, now) {
 export function skipDiff(state, diff) {
   state.worlds = [advance(latest(state), diff)];
   state.clock.jump(diff.tick);
+  noteDeaths(state, diff);
+}
+
+/** Where the dead come back, only a death that a rival caused is worth telling. @type {typeof skipDiff} */
+function noteDeaths(state, { died = [], tick }) {
+  for (const death of died) {
+    const isTold = state.deaths.some((told) => told.tick === tick && told.seat === death.by && told.cause === "head");
+    const matters = death.by !== undefined || deathIsFinal(latest(state));
+    if (matters && !(isTold && death.cause === "head")) state.deaths.unshift({ ...death, tick });
+  }
+  state.deaths.splice(DEATHS_KEPT);
 }
 
 /** Starts or stops the clock to match the round's status and speed. @type {(state: State, now: number) => void} */

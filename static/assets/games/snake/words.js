@@ -4,7 +4,7 @@ import { t } from "../../lib/i18n.js";
 import { nameText } from "../../lib/ui.js";
 import { playerAt } from "../../session/state.js";
 import { WARNING_MS } from "./scene.js";
-import { deathIsFinal, latest, ownSnake } from "./state.js";
+import { latest, ownSnake } from "./state.js";
 import { hitsWall } from "./world.js";
 
 /** @typedef {import("./state.js").State} State */
@@ -14,6 +14,7 @@ export function labels(session) {
   /** @type {Map<number, string>} */
   const names = new Map();
   for (const player of session.players) {
+    if (player.removed) continue;
     const mark = player.opponent || player.bot ? "⚙\ufe0e " : "";
     names.set(player.seat, player.seat === session.seat ? t("you") : mark + nameText(player, session.players));
   }
@@ -23,22 +24,31 @@ export function labels(session) {
 /** @type {(session: Session, seat: number | null | undefined) => string} */
 function nameAt(session, seat) {
   const player = playerAt(session, seat ?? -1);
-  return player ? nameText(player, session.players) : "?";
+  return player && !player.removed ? nameText(player, session.players) : t("snake.nobody");
 }
 
-/** What the viewer should hear of the latest tick. @type {(state: State, diff: import("./world.js").Diff) => string} */
+/** @type {(session: Session, death: Server.Death) => string} */
+function deathWords(session, { seat, cause, by }) {
+  const names = { name: nameAt(session, seat), by: nameAt(session, by) };
+  if (by !== undefined && playerAt(session, by)?.removed) return t("snake.gone", names);
+  return t(cause === "body" ? "snake.took" : `snake.${cause}`, names);
+}
+
+/** It is worded afresh each time, so that it follows a rename or a removal. @type {(state: State) => FeedLine[]} */
+export function feed({ host, deaths, removed, followed }) {
+  const shown = deaths.filter(({ seat }) => !removed.has(seat));
+  return shown.map((death) => ({
+    text: deathWords(host.session, death),
+    mine: death.seat === followed || death.by === followed,
+  }));
+}
+
+/** What the player should hear of the latest tick. @type {(state: State, diff: import("./world.js").Diff) => string} */
 export function news(state, { died = [] }) {
   const { session } = state.host;
   const world = latest(state);
   const own = died.find(({ seat }) => seat === session.seat);
   if (own) return t(`snake.you.${own.cause}`, { by: nameAt(session, own.by) });
-
-  const onlyWatching = !ownSnake(state)?.body.length;
-  // An arena has too many deaths to tell of them all.
-  const fewDeaths = deathIsFinal(world) || state.names.size === 1;
-  const other = onlyWatching && fewDeaths ? died[0] : undefined;
-  const death = died.find(({ by }) => by === session.seat) ?? other;
-  if (death) return t(`snake.${death.cause}`, { name: nameAt(session, death.seat), by: nameAt(session, death.by) });
 
   const warningTicks = Math.floor(WARNING_MS / world.tick_ms);
   return world.margin === 0 && world.closes_at === world.tick + warningTicks ? t("snake.closing") : "";
@@ -56,12 +66,13 @@ export function ending(state) {
   const { session } = state.host;
   const { snakes, width, height } = latest(state);
   if (!snakes.length) return "";
-  const { seat, body, remains } = snakes[0];
+  const { seat, body, remains } = ownSnake(state) ?? snakes[0];
   if (body.length) return body.length === width * height ? t("snake.filled") : "";
   // A snapshot does not say how a snake died.
   if (!remains) return t("snake.crashed");
-  if (seat === session.seat) return t(`snake.you.${remains.cause}`);
-  return t(`snake.${remains.cause}`, { name: nameText(session.players[0], []) });
+  const { death } = remains;
+  if (seat === session.seat) return t(`snake.you.${death.cause}`, { by: nameAt(session, death.by) });
+  return deathWords(session, death);
 }
 
 /** @param {State} state */

@@ -3,7 +3,7 @@
 /** @typedef {[x: number, y: number]} Cell */
 /**
  * The page adds the cell that the tail has just left, and the body as it fell.
- * @typedef {Server.Snake & {behind?: Cell, remains?: {body: Cell[], tick: number, cause: string}}} Snake
+ * @typedef {Server.Snake & {behind?: Cell, remains?: {body: Cell[], tick: number, death: Server.Death}}} Snake
  */
 /** @typedef {Omit<Server.StateSnake, "snakes"> & {snakes: Snake[]}} World */
 /** @typedef {Server.DiffSnake} Diff */
@@ -54,7 +54,7 @@ export function advance(world, diff) {
     const growth = grew.includes(seat) ? 1 : 0;
     const score = snake.score + growth;
     const death = died.find((death) => death.seat === seat);
-    if (death) return { seat, score, dir: dir ?? snake.dir, body: [], remains: { body, tick, cause: death.cause } };
+    if (death) return { seat, score, dir: dir ?? snake.dir, body: [], remains: { body, tick, death } };
     if (!dir) return snake;
     const longer = [neighbor(world, body[0], dir), ...body];
     return { seat, score, dir, behind: growth ? snake.behind : longer.pop(), body: longer };
