@@ -16,6 +16,7 @@ import { onKeys, onSwipes, pad } from "../session/input.js";
 import { showPanels } from "../session/panels.js";
 import { Stage } from "../session/stage.js";
 import { benched, isHost, underway } from "../session/state.js";
+import { isVeiled, resumption } from "../session/veil.js";
 
 /** A key that crosses the end of a round earns these, through no fault of the player's. */
 const HARMLESS = ["not_running", "wrong_status", "not_seated"];
@@ -88,7 +89,7 @@ class PlayPage {
       p: this.#togglePause,
       escape: this.#pause,
       r: this.#restart,
-      b: () => say(this.stage.view?.describe?.() ?? ""),
+      b: () => say(this.stage.describe()),
     });
     onSwipes(this.stage.el, this.#move, (tapped) => {
       if (this.#solo && this.stage.realtime && tapped.closest(".view")) this.#togglePause();
@@ -160,6 +161,7 @@ class PlayPage {
   /** @type {(reason: string, cause?: string) => Promise<void>} */
   #end = async (reason, cause = "") => {
     this.#over.abort();
+    if (this.stage.keepsResult(reason)) return;
     if (this.#inside) parties?.noteEnding(this.connection.session, reason);
     if (this.#quitting) return location.replace("#/");
     // A reload found that its own solo round or quick match has expired: another is as good.
@@ -293,6 +295,12 @@ class PlayPage {
     const open = startable || status === "running" || (status === "countdown" && realtime);
     if (seat === null || !open) return false;
     if (!this.connection.entered || (repeat && (startable || realtime))) return true;
+    // The board is hidden, so the key only asks for the countdown.
+    if (isVeiled(this.session)) {
+      if (!this.#starting) this.send(resumption(this.session));
+      this.#starting = true;
+      return true;
+    }
     if (startable && !this.#starting) {
       const warning = view?.warning?.(dir);
       if (warning) {
@@ -315,7 +323,7 @@ class PlayPage {
 
   #togglePause = () => {
     if (this.#solo && this.session.status === "waiting") this.send({ type: "start" });
-    else if (isHost(this.context) && this.session.status === "paused") this.#command({ type: "resume" });
+    else if (isHost(this.context) && this.session.status === "paused") this.#command(resumption(this.session));
     else this.#pause();
   };
 

@@ -6,6 +6,7 @@ import { loaded } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { button } from "../lib/ui.js";
 import { benched, isHost, underway } from "./state.js";
+import { resumption } from "./veil.js";
 import { resetZoom } from "./zoom.js";
 
 /** @typedef {import("./stage.js").Stage} Stage */
@@ -99,6 +100,7 @@ async function place(stage, panel) {
  */
 function prompt(context, type, text) {
   if (!isHost(context)) return { el: h("p", "prompt", t(`await.${type}`)) };
-  const go = button([icon("play"), t(type)], () => context.send({ type }), "primary");
+  const send = () => context.send(type === "resume" ? resumption(context.session) : { type });
+  const go = button([icon("play"), t(type)], send, "primary");
   return { el: h("div", "prompt", h("span", "", text), go) };
 }

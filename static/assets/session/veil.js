@@ -10,6 +10,9 @@ const PAUSE_EARNED_MS = 30_000;
 /** A replay has no party, and may be paused freely. @param {Session} session */
 export const isVeiled = ({ status, ranked, party }) => status === "paused" && ranked && party !== undefined;
 
+/** A board that was hidden comes back with a countdown. @type {(session: Session) => Outgoing} */
+export const resumption = (session) => ({ type: "resume", countdown: isVeiled(session) });
+
 /** @param {Session} session */
 export function isOutOfPauses({ pauses_left, ranked, status, seat, stamp }) {
   const inPlay = seat !== null && (status === "running" || status === "countdown");
