@@ -63,7 +63,8 @@ async fn equal_scores_page_in_a_stable_order_with_the_earlier_first() {
         &boards,
         json!({"boards": [{"game": "2048", "mode": "classic", "period": "all", "total": 25, "scores": [row]}]}),
     );
-    assert_eq!(server.get("/scores").await["boards"].as_array().unwrap().len(), crate::rig::every_mode().len());
+    let ranked_modes = crate::rig::every_mode().into_iter().filter(|&(_, mode)| mode != "crowd");
+    assert_eq!(server.get("/scores").await["boards"].as_array().unwrap().len(), ranked_modes.count());
 }
 
 #[tokio::test]
