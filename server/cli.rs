@@ -5,6 +5,7 @@ use clap::builder::BoolishValueParser;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use etcetera::BaseStrategy;
 use gridcade::config::{Config, Limits};
+use gridcade::names::NameRule;
 use gridcade::store::Location;
 use ipnet::IpNet;
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
@@ -52,6 +53,10 @@ pub struct Serve {
     /// Open the /admin routes to requests that bear this token, of 16 characters or more
     #[arg(long, env = "GRIDCADE_ADMIN_TOKEN", value_name = "TOKEN", hide_env_values = true)]
     admin_token: Option<String>,
+
+    /// Which names players may take
+    #[arg(long, env = "GRIDCADE_NAMES", value_name = "RULE", default_value = "filtered", ignore_case = true)]
+    names: NameRule,
 
     /// Drop replays older than this that are nobody's best [default: keep them for ever]
     #[arg(long, env = "GRIDCADE_KEEP", value_name = "DAYS", value_parser = days)]
@@ -139,6 +144,7 @@ impl Serve {
             trusted_proxies,
             admin_token,
             keep: self.keep,
+            names: self.names,
         })
     }
 }

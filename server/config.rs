@@ -1,6 +1,7 @@
 //! Every limit and timeout, each with its reason. `docs/limits.md` lists them for operators.
 
 use crate::engine::Millis;
+use crate::names::NameRule;
 use ipnet::IpNet;
 use std::time::Duration;
 use url::Url;
@@ -16,6 +17,7 @@ pub struct Config {
     pub admin_token: Option<String>,
     /// How long a replay that is nobody's best is kept. `None` is for ever.
     pub keep: Option<Duration>,
+    pub names: NameRule,
 }
 
 /// A steady rate, with room for a burst.

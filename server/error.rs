@@ -2,7 +2,8 @@
 
 use crate::words::words;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 words! {
     /// The kind of an error, for programs to act on.
@@ -30,16 +31,50 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+words! {
+    /// Why a name is refused.
+    NameFault, "fault" {
+        Invisible = "invisible",
+        TooLong = "too_long",
+        Abuse = "abuse",
+        WebAddress = "web_address",
+        Generated = "generated",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 pub struct Error {
     pub code: ErrorCode,
     /// The cause, in English.
     pub message: String,
+    /// Only with `bad_name`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<NameFault>,
+}
+
+/// Not derived, because a link knows fields by their position, so there none can be left out.
+impl Serialize for Error {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let has_fault = self.fault.is_some() || !to.is_human_readable();
+        let mut fields = to.serialize_struct("Error", 2 + usize::from(has_fault))?;
+        fields.serialize_field("code", &self.code)?;
+        fields.serialize_field("message", &self.message)?;
+        if has_fault {
+            fields.serialize_field("fault", &self.fault)?;
+        }
+        fields.end()
+    }
+}
+
+impl NameFault {
+    pub fn because(self, message: impl Into<String>) -> Error {
+        Error { fault: Some(self), ..ErrorCode::BadName.because(message) }
+    }
 }
 
 impl ErrorCode {
     pub fn because(self, message: impl Into<String>) -> Error {
-        Error { code: self, message: message.into() }
+        Error { code: self, message: message.into(), fault: None }
     }
 }
 

@@ -119,6 +119,9 @@ impl FromStr for Token {
 pub struct Code(#[schemars(with = "String", pattern("^[2-9B-DF-HJKMNP-TV-Z]{6}$"))] [u8; 6]);
 
 impl Code {
+    /// Sorts before every real code.
+    pub const LEAST: Code = Code([0; 6]);
+
     /// Nothing that looks like something else (0 O, 1 I L), and no vowels to spell words with.
     const ALPHABET: &[u8] = b"23456789BCDFGHJKMNPQRSTVWXYZ";
 

@@ -42,6 +42,7 @@ impl Server {
     ) -> anyhow::Result<Server> {
         let listening: SocketAddr = listener.local_addr()?;
         let hub = Hub::new(config.limits.clone(), store);
+        hub.names.set_rule(config.names);
         let advertise = advertise.unwrap_or_else(|| web::lan_address(listening).unwrap_or(listening).to_string());
         let upkeep = Upkeep::start(hub.clone(), advertise, config.keep).await?;
         Ok(Server { listener, app: App::new(hub, config, listening), upkeep })

@@ -2,12 +2,13 @@
 //!
 //! The store has every name. Memory has only those that a leaderboard shows or a [`Person`] holds.
 
-use crate::ids::PlayerId;
-use crate::names::{self, Name};
+use crate::ids::{Code, PlayerId};
+use crate::names::{self, Name, NameRule};
 use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use parking_lot::RwLock;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// Keeps a player's name in memory for as long as it, or a clone of it, is held.
@@ -19,6 +20,8 @@ pub struct Person {
 struct Hold {
     id: PlayerId,
     people: People,
+    /// The session that shows this name, and must be told when it changes.
+    session: Option<Code>,
 }
 
 /// Clones share one table.
@@ -33,6 +36,9 @@ struct Table {
     entries: IndexMap<PlayerId, Entry, RandomState>,
     /// Those whose names have yet to come from the store. Meanwhile they go by their guest names.
     unread: HashSet<PlayerId>,
+    /// How many holds each session on this node has on each player.
+    shown: BTreeMap<(PlayerId, Code), u32>,
+    rule: NameRule,
     revision: u64,
 }
 
@@ -65,8 +71,22 @@ impl Person {
         self.hold.people.name(self.id())
     }
 
+    /// Even if the server shows only generated names.
+    pub fn chosen_name(&self) -> Option<Name> {
+        self.hold.people.table.read().chosen(self.id())
+    }
+
     pub fn has_chosen_a_name(&self) -> bool {
-        self.hold.people.chosen(self.id()).is_some()
+        self.chosen_name().is_some()
+    }
+
+    /// The same person, for a session to keep. While it does, it is among [`People::sessions_showing`].
+    pub fn shown_in(&self, session: Code) -> Person {
+        let Hold { id, people, .. } = &*self.hold;
+        let mut table = people.table.write();
+        table.entries[id].holds += 1;
+        *table.shown.entry((*id, session)).or_default() += 1;
+        Person { hold: Arc::new(Hold { id: *id, people: people.clone(), session: Some(session) }) }
     }
 
     /// Whether the store has yet to say what they are called.
@@ -83,6 +103,9 @@ impl Person {
 impl Drop for Hold {
     fn drop(&mut self) {
         let mut table = self.people.table.write();
+        if let Some(session) = self.session {
+            table.release(self.id, session);
+        }
         let entry = &mut table.entries[&self.id];
         entry.holds -= 1;
         if entry.holds == 0 && !entry.on_a_board {
@@ -93,6 +116,21 @@ impl Drop for Hold {
 }
 
 impl People {
+    pub fn set_rule(&self, rule: NameRule) {
+        self.table.write().rule = rule;
+    }
+
+    /// The sessions on this node that show this player, even as one who has left.
+    pub fn sessions_showing(&self, id: PlayerId) -> Vec<Code> {
+        let table = self.table.read();
+        table
+            .shown
+            .range((id, Code::LEAST)..)
+            .take_while(|((player, _), _)| *player == id)
+            .map(|((_, code), _)| *code)
+            .collect()
+    }
+
     /// If the name is not in memory, the person is unread until `learn` is told it.
     pub fn hold(&self, id: PlayerId) -> Person {
         let mut table = self.table.write();
@@ -100,7 +138,7 @@ impl People {
             table.unread.insert(id);
         }
         table.entries.entry(id).or_default().holds += 1;
-        Person { hold: Arc::new(Hold { id, people: self.clone() }) }
+        Person { hold: Arc::new(Hold { id, people: self.clone(), session: None }) }
     }
 
     /// Someone whose id was made just now, so that the store can have no name for them.
@@ -142,11 +180,11 @@ impl People {
 
     /// For a player who is on a board, or held.
     pub fn name(&self, id: PlayerId) -> Name {
-        self.chosen(id).unwrap_or_else(|| names::guest(id))
-    }
-
-    fn chosen(&self, id: PlayerId) -> Option<Name> {
-        self.table.read().entries.get(&id)?.chosen.clone()
+        let table = self.table.read();
+        match table.chosen(id) {
+            Some(chosen) if table.rule != NameRule::Generated => chosen,
+            _ => names::guest(id),
+        }
     }
 
     pub fn contains(&self, id: PlayerId) -> bool {
@@ -170,6 +208,18 @@ impl People {
 }
 
 impl Table {
+    fn chosen(&self, id: PlayerId) -> Option<Name> {
+        self.entries.get(&id)?.chosen.clone()
+    }
+
+    fn release(&mut self, id: PlayerId, session: Code) {
+        let Some(holds) = self.shown.get_mut(&(id, session)) else { return };
+        *holds -= 1;
+        if *holds == 0 {
+            self.shown.remove(&(id, session));
+        }
+    }
+
     fn set_name(&mut self, id: PlayerId, chosen: Option<Name>) {
         let Some(entry) = self.entries.get_mut(&id) else { return };
         entry.chosen = chosen;
@@ -200,6 +250,20 @@ mod tests {
         drop(other_tab);
         assert_eq!(people.count(), 1);
         assert_eq!(people.name(Id([2; 12])), "Bob");
+    }
+
+    #[test]
+    fn a_session_is_told_of_a_player_for_as_long_as_it_holds_them() {
+        let people = People::default();
+        let ada = people.newcomer(Id([1; 12]));
+        let code = Code::random();
+        let _neighbour = people.newcomer(Id([2; 12])).shown_in(Code::random());
+        let first = ada.shown_in(code);
+        let rejoined = ada.shown_in(code);
+        drop(first);
+        assert_eq!(people.sessions_showing(ada.id()), [code]);
+        drop(rejoined);
+        assert_eq!(people.sessions_showing(ada.id()), []);
     }
 
     #[test]

@@ -31,6 +31,7 @@ export type Anything =
   | Measure
   | Mode
   | Moment
+  | NameFault
   | Obstacle
   | OptionSpec
   | PartyView
@@ -95,6 +96,10 @@ export type ErrorCode =
   | "rate_limited"
   | "server_full"
   | "unavailable";
+/**
+ * Why a name is refused.
+ */
+export type NameFault = "invisible" | "too_long" | "abuse" | "web_address" | "generated";
 export type Format = "json" | "csv";
 /**
  * A rule that a host may change for one round.
@@ -339,6 +344,21 @@ export type FromClient =
     }
   | {
       /**
+       * Everyone in the party goes by a generated name.
+       */
+      generated: boolean;
+      type: "names";
+    }
+  | {
+      player: string;
+      type: "reset_name";
+      /**
+       * Gives the player their own name back.
+       */
+      undo?: boolean;
+    }
+  | {
+      /**
        * `false` takes it down again.
        */
       show?: boolean;
@@ -357,8 +377,16 @@ export interface Best {
   at: Moment;
   bot: boolean;
   details: Details;
+  /**
+   * How long the round was played, without its pauses. Scores from version 0.1.0 have none.
+   */
+  duration_ms?: number;
   game: string;
   mode: string;
+  /**
+   * It was played in a private party, so only the player is shown it.
+   */
+  private?: boolean;
   rank: number;
   ranked: boolean;
   replay: Id;
@@ -382,6 +410,10 @@ export interface BoardPage {
 export interface Row {
   at: Moment;
   details: Details;
+  /**
+   * How long the round was played, without its pauses. Scores from version 0.1.0 have none.
+   */
+  duration_ms?: number;
   player: Identity;
   rank: number;
   replay: Id;
@@ -449,6 +481,10 @@ export interface Snake {
 }
 export interface Error {
   code: ErrorCode;
+  /**
+   * Only with `bad_name`.
+   */
+  fault?: NameFault;
   /**
    * The cause, in English.
    */
@@ -623,6 +659,10 @@ export interface PartyView {
    */
   founder: Id | null;
   /**
+   * Everyone goes by a generated name here.
+   */
+  generated_names?: boolean;
+  /**
    * The last few who have left or been away for long, so that the host can still remove them.
    */
   gone?: Identity[];
@@ -635,6 +675,10 @@ export interface PartyView {
   matched: boolean;
   podium: boolean;
   private: boolean;
+  /**
+   * Those who go by a generated name here because the host has reset theirs.
+   */
+  reset_names?: Id[];
   rounds: number;
   solo: boolean;
   standings: Standing[];
@@ -656,8 +700,16 @@ export interface Played {
   at: Moment;
   bot: boolean;
   details: Details;
+  /**
+   * How long the round was played, without its pauses. Scores from version 0.1.0 have none.
+   */
+  duration_ms?: number;
   game: string;
   mode: string;
+  /**
+   * It was played in a private party, so only the player is shown it.
+   */
+  private?: boolean;
   ranked: boolean;
   replay: Id;
   score: number;

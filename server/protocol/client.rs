@@ -54,6 +54,8 @@ messages! {
     AddOpponent(AddOpponent) = "add_opponent",
     Remove(Remove) = "remove",
     Door(Door) = "door",
+    Names(Names) = "names",
+    ResetName(ResetName) = "reset_name",
     Podium(Podium) = "podium",
     Close(Bare) = "close",
 }
@@ -167,6 +169,19 @@ pub struct Door {
     pub locked: Option<bool>,
     pub private: Option<bool>,
     pub hide_code: Option<bool>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Names {
+    /// Everyone in the party goes by a generated name.
+    pub generated: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ResetName {
+    pub player: PlayerId,
+    /// Gives the player their own name back.
+    pub undo: Option<bool>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

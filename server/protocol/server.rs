@@ -258,6 +258,12 @@ pub struct PartyView {
     /// Screens should not show the code.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub hide_code: bool,
+    /// Everyone goes by a generated name here.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub generated_names: bool,
+    /// Those who go by a generated name here because the host has reset theirs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reset_names: Vec<PlayerId>,
     pub podium: bool,
     pub bench: Vec<Benched>,
     /// The last few who have left or been away for long, so that the host can still remove them.

@@ -42,6 +42,7 @@ impl Hub {
         };
         let (stored, saver) = tokio::task::spawn_blocking(read).await??;
         let people = self.people(&stored.people()).await;
+        let people: Vec<_> = people.iter().map(|person| person.shown_in(lease.code)).collect();
         Ok((Session::restore(self.now(), lease.code, stored, &people, Id::random())?, saver))
     }
 }

@@ -1,6 +1,6 @@
 //! Bringing names from the store into memory, and taking new ones to it.
 
-use super::Hub;
+use super::{Command, Hub};
 use crate::config::{COMMIT_PERIOD, NAME_PATIENCE};
 use crate::ids::PlayerId;
 use crate::names::Name;
@@ -64,12 +64,20 @@ impl Hub {
         let names = self.store.names(lane, ids).await?;
         for (&id, name) in ids.iter().zip(names) {
             self.names.learn(id, name);
+            self.show_new_name(id);
         }
         self.name_reader.has_read.notify_waiters();
         Ok(())
     }
 
-    /// Shows on this node at once, and on the others after the next commit.
+    /// Has every session on this node that shows this player look up their name again.
+    pub fn show_new_name(&self, player: PlayerId) {
+        for code in self.names.sessions_showing(player) {
+            self.tell(code, Command::Rename);
+        }
+    }
+
+    /// Changes the name on this node at once, and on the others after the next commit. Call `show_new_name` next.
     pub fn rename(&self, person: &Person, name: Name) {
         self.queue.rename(person, name);
         if self.is_shared() {

@@ -95,6 +95,7 @@ async fn read_again(hub: &Hub, mut players: Vec<PlayerId>) -> Result<()> {
     for (player, name) in players.into_iter().zip(names) {
         if !hub.queue.is_renaming(player) {
             hub.names.set_name(player, name);
+            hub.show_new_name(player);
         }
     }
     Ok(())

@@ -7,6 +7,7 @@ use super::queue::{PendingWrite, Receipt};
 use super::{Hub, record};
 use crate::engine::{Phase, Round};
 use crate::ids::{PartyId, PlayerId, RoundId};
+use crate::names::Aliases;
 use crate::store::{Lease, SessionWrite, Write};
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -121,6 +122,12 @@ impl Saver {
     pub fn record_removal(&self, hub: &Hub, party: PartyId, player: PlayerId) -> usize {
         drop(hub.queue.commit(vec![Write::Removal { party, player }]));
         ROW_BYTES
+    }
+
+    /// From the next commit, which this hurries, the party's replays show names as the party does.
+    pub fn record_aliases(&self, hub: &Hub, party: PartyId, aliases: &Aliases) -> usize {
+        drop(hub.queue.commit(vec![Write::Aliases(party, aliases.clone())]));
+        ROW_BYTES + size_of_val(aliases.players.as_slice())
     }
 
     /// The session is no more. Its finished rounds stay.

@@ -13,11 +13,20 @@ pub struct Entry {
     pub player: PlayerId,
     pub round: RoundId,
     pub details: [u64; 2],
+    /// Narrower than a score's, so that an entry still fits an allocation of 80 bytes.
+    pub duration_ms: Option<u32>,
 }
 
 impl Entry {
     pub(super) fn of(score: &Score) -> Entry {
-        Entry { score: score.score, at: score.at, player: score.player, round: score.round, details: score.details }
+        Entry {
+            score: score.score,
+            at: score.at,
+            player: score.player,
+            round: score.round,
+            details: score.details,
+            duration_ms: score.duration_ms.map(|ms| u32::try_from(ms).unwrap_or(u32::MAX)),
+        }
     }
 }
 
@@ -64,10 +73,16 @@ impl<'a> Board<'a> {
         self.order().rank(entry)
     }
 
+    /// The offset of whatever follows this entry, even if it has left the board since.
+    pub fn offset_after(self, entry: &Entry) -> usize {
+        self.position_of(entry) + usize::from(self.order().contains(entry))
+    }
+
     /// The place that this score would take: one more than the number of higher ones.
     pub fn place_of(self, score: u64) -> usize {
         let nobody = Id::default();
-        let first_of_equals = Entry { score, at: i64::MIN, player: nobody, round: nobody, details: [0; 2] };
+        let first_of_equals =
+            Entry { score, at: i64::MIN, player: nobody, round: nobody, details: [0; 2], duration_ms: None };
         self.position_of(&first_of_equals) + 1
     }
 

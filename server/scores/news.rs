@@ -32,6 +32,14 @@ pub struct Score {
     pub moves: u32,
 }
 
+impl Score {
+    /// Such a round is for those who were there. A private solo game is shown like any other, and so is a round that
+    /// was ranked before private parties were kept off the boards.
+    pub fn is_from_private_party(&self) -> bool {
+        self.private && self.party.is_some() && !self.ranked
+    }
+}
+
 /// A node skips a variant that it does not know.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum News {

@@ -2,7 +2,7 @@
 
 use super::lifecycle::{Lifecycle, Next, Pause};
 use super::step::someone_came_or_went;
-use super::{Effect, Session, opponents};
+use super::{Effect, Session, naming, opponents};
 use crate::engine::{Event, Level, Millis, Mode, Setup};
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
@@ -36,6 +36,8 @@ pub fn carry_out(session: &mut Session, now: Millis, from: PlayerId, message: Cl
             }
         }
         ClientMessage::Door(wish) => set_door(session, now, wish)?,
+        ClientMessage::Names(wish) => naming::set_generated(session, wish)?,
+        ClientMessage::ResetName(wish) => naming::reset(session, wish)?,
         ClientMessage::Podium(wish) => {
             session.lifecycle.expect("podium", &[Status::Waiting, Status::Over])?;
             session.standings.podium = wish.show.unwrap_or(true);

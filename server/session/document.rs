@@ -9,6 +9,7 @@ use super::standings::{Standings, Total};
 use crate::engine::{Options, Phase, Player, Round, Seat};
 use crate::games;
 use crate::ids::{PartyId, PlayerId};
+use crate::names::Aliases;
 use crate::people::Person;
 use foldhash::HashMap;
 use itertools::Itertools;
@@ -32,6 +33,8 @@ pub(super) struct Document {
     line: Vec<StoredGuest>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     removed: Vec<PlayerId>,
+    #[serde(skip_serializing_if = "Aliases::is_empty")]
+    aliases: Aliases,
     rounds: u32,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     standings: Vec<Total>,
@@ -86,6 +89,7 @@ impl Document {
             members: members.collect(),
             line: roster.line().in_order().map(|(id, guest)| (id, guest.bot, guest.team)).collect(),
             removed: roster.removed.clone(),
+            aliases: roster.aliases.clone(),
             rounds: standings.rounds,
             standings: standings.totals.clone(),
             podium: standings.podium,
@@ -158,6 +162,7 @@ impl StoredSession {
         roster.door = Door { private: document.private, locked: document.locked, hide_code: document.hide_code };
         roster.members = members.collect();
         roster.removed = document.removed.clone();
+        roster.aliases = document.aliases.clone();
         for &(id, bot, team) in &document.line {
             roster.line_mut().add(id, person(id), bot, team);
         }

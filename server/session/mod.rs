@@ -11,6 +11,7 @@ mod document;
 mod flow;
 mod lifecycle;
 mod line;
+mod naming;
 mod opponents;
 mod pacing;
 mod replay;

@@ -12,7 +12,7 @@ pub fn add(roster: &mut Roster, level: Level, secrets: &mut Secrets) {
     loop {
         let id = secrets.draw();
         let name = names::guest(id);
-        if roster.members.iter().all(|member| member.name() != name) {
+        if roster.members.iter().all(|member| roster.name(member.player.id) != name) {
             return roster.add(Player { id, bot: false, opponent: Some(level) }, None, true);
         }
     }

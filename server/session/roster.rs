@@ -5,7 +5,7 @@ use crate::config::{HOST_GRACE_MS, MAX_LEAVERS, MAX_MEMBERS, MAX_REMOVED, SEAT_G
 use crate::engine::{Millis, Mode, Player, Seat};
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
-use crate::names::{self, Name};
+use crate::names::{self, Aliases, Name};
 use crate::people::Person;
 use std::sync::LazyLock;
 
@@ -24,6 +24,7 @@ pub struct Roster {
     regrouped: Vec<PlayerId>,
     /// Those whom the host has removed, the earliest first.
     pub(super) removed: Vec<PlayerId>,
+    pub(super) aliases: Aliases,
 }
 
 /// How someone who has joined takes part.
@@ -87,10 +88,6 @@ impl Member {
     pub fn wants_seat(&self) -> bool {
         self.plays && self.is_present()
     }
-
-    pub fn name(&self) -> Name {
-        self.person.as_ref().map_or_else(|| names::guest(self.player.id), Person::name)
-    }
 }
 
 impl Roster {
@@ -109,6 +106,10 @@ impl Roster {
 
     pub fn host(&self) -> Option<PlayerId> {
         self.host
+    }
+
+    pub fn aliases(&self) -> &Aliases {
+        &self.aliases
     }
 
     pub fn is_anyone_here(&self) -> bool {
@@ -190,7 +191,10 @@ impl Roster {
     pub(super) fn name(&self, id: PlayerId) -> Name {
         let in_line = || self.line().get(id)?.person.as_ref();
         let person = self.member(id).and_then(|member| member.person.as_ref()).or_else(in_line);
-        person.map_or_else(|| names::guest(id), Person::name)
+        match person {
+            Some(person) if !self.aliases.covers(id) => person.name(),
+            _ => names::guest(id),
+        }
     }
 
     /// How many more people can come in to play. Opponents do not count, because they give way.

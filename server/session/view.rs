@@ -92,9 +92,13 @@ pub fn party(round: &Round, roster: &Roster, standings: &Standings) -> PartyView
         private: roster.door.private,
         locked: roster.door.locked,
         hide_code: roster.door.hide_code,
+        generated_names: roster.aliases.everyone,
+        reset_names: roster.aliases.players.clone(),
         podium: standings.podium,
-        bench: bench.map(|member| Benched { id: member.player.id, name: member.name(), play: member.plays }).collect(),
-        gone: gone.map(|member| Identity { id: member.player.id, name: member.name() }).collect(),
+        bench: bench
+            .map(|member| Benched { id: member.player.id, name: roster.name(member.player.id), play: member.plays })
+            .collect(),
+        gone: gone.map(|member| Identity { id: member.player.id, name: roster.name(member.player.id) }).collect(),
         rounds: standings.rounds,
         standings: rows.map(|(_, (total, place))| standing(total, place, roster)).collect(),
     }

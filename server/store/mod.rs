@@ -12,7 +12,7 @@ pub use location::Location;
 pub use records::{Document, Lease, Record, Resumable, SessionWrite, Summary, Write};
 
 use crate::ids::{Code, PartyId, PlayerId, RoundId};
-use crate::names::Name;
+use crate::names::{Aliases, Name};
 use crate::scores::{News, Score};
 use anyhow::Result;
 use async_trait::async_trait;
@@ -129,6 +129,9 @@ pub trait Store: Send + Sync {
     /// Those of `players` whom the party's host has removed.
     async fn removed(&self, party: PartyId, players: &[PlayerId]) -> Result<Vec<PlayerId>>;
 
+    /// Who goes by a generated name in this party.
+    async fn aliases(&self, party: PartyId) -> Result<Aliases>;
+
     /// A party's finished rounds, in order.
     async fn party_rounds(&self, party: PartyId, page: Page) -> Result<Rows<Summary>>;
 
@@ -141,7 +144,7 @@ pub trait Store: Send + Sync {
     /// The room that it takes: on disk, or in Valkey's memory.
     async fn bytes(&self) -> Result<u64>;
 
-    /// Sends every session and every removal, as writes for another store.
+    /// Sends every session, every removal and every party's aliases, as writes for another store.
     async fn export(&self, to: mpsc::Sender<Write>) -> Result<()>;
 
     /// Whether any node is alive, in a store that several can share.

@@ -1,7 +1,7 @@
 //! What a store holds, and the writes that change it.
 
 use crate::ids::{Code, PartyId, PlayerId, RoundId};
-use crate::names::Name;
+use crate::names::{Aliases, Name};
 use crate::packed;
 use crate::scores::{News, Score};
 use serde::{Deserialize, Serialize};
@@ -86,6 +86,8 @@ pub enum Write {
         party: PartyId,
         player: PlayerId,
     },
+    /// Whose own names the party's replays do not show. It replaces the last.
+    Aliases(PartyId, Aliases),
     News(News),
 }
 

@@ -144,12 +144,11 @@ impl SessionHandle {
         }
     }
 
-    /// This person has a new name.
+    /// Gives another node this person's new name, sooner than the news would.
     pub async fn rename(&mut self, person: &Person) {
-        _ = match &mut self.owner {
-            Owner::ThisNode(inbox) => tell(inbox, Command::Rename).await,
-            Owner::OtherNode(channel) => channel.tell(Request::Rename(Introduction::of(person))).await,
-        };
+        if let Owner::OtherNode(channel) = &mut self.owner {
+            _ = channel.tell(Request::Rename(Introduction::of(person))).await;
+        }
     }
 
     /// The connection has missed a ping that it had promised.

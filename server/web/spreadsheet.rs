@@ -3,19 +3,36 @@
 use super::reply::Document;
 use crate::ids::Id;
 use crate::words::tidy;
-use axum::http::{HeaderMap, header};
+use axum::body::Body;
+use axum::http::{HeaderMap, HeaderName, header};
 use axum::response::{IntoResponse, Response};
 
+const MEDIA_TYPE: &str = "text/csv; charset=utf-8";
+
 /// With a byte-order mark, without which Excel misreads every name that is not ASCII.
-pub fn csv(request: &HeaderMap, file: &str, columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Response {
-    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::from("\u{FEFF}"));
-    writer.write_record(columns).expect("writing to memory cannot fail");
+pub fn heading(columns: &[&str]) -> Vec<u8> {
+    format!("\u{FEFF}{}\r\n", columns.join(",")).into()
+}
+
+pub fn lines(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
+    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
     for row in rows {
         writer.write_record(row).expect("each row has every column");
     }
-    let body = writer.into_inner().expect("writing to memory cannot fail");
-    let attachment = [(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{file}.csv\""))];
-    (attachment, Document::new("text/csv; charset=utf-8", body).answer(request)).into_response()
+    writer.into_inner().expect("writing to memory cannot fail")
+}
+
+pub fn file(request: &HeaderMap, name: &str, body: Vec<u8>) -> Response {
+    (attachment(name), Document::new(MEDIA_TYPE, body).answer(request)).into_response()
+}
+
+pub fn streamed_file(name: &str, body: Body) -> Response {
+    (attachment(name), [(header::CONTENT_TYPE, MEDIA_TYPE), (header::CACHE_CONTROL, "no-store")], body).into_response()
+}
+
+/// A browser takes this name for the file, whatever the link to it says.
+fn attachment(name: &str) -> [(HeaderName, String); 1] {
+    [(header::CONTENT_DISPOSITION, format!("attachment; filename=\"gridcade-{name}.csv\""))]
 }
 
 /// Text that a spreadsheet will keep as text. It would run `=1+1`, and convert `007`, `TRUE` or `Mar 1`.

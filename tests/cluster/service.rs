@@ -144,3 +144,24 @@ async fn forwarding_is_no_way_round_the_limits() {
     eve.send(json!({"type": "sync", "padding": " ".repeat(MAX_MESSAGE_BYTES)})).await;
     assert_eq!(eve.close_code().await, 1009);
 }
+
+#[tokio::test]
+async fn a_rename_a_reset_and_a_refusal_cross_between_nodes() {
+    let valkey = Place::new().await;
+    let [a, b] = valkey.nodes();
+    let mut host = a.player("Host").await;
+    let mut ada = b.player("Ada").await;
+    host.create("2048", "race", json!({})).await;
+    ada.join(&host.session).await;
+    assert_eq!(ada.ask(json!({"type": "rename", "name": "a.com"}), "error").await["fault"], "web_address");
+    // From a connection that is in no session, so only the news can tell the owner.
+    b.hello(json!({"token": ada.token, "name": "Grace"})).await;
+    host.until(|message| message["players"][1]["name"] == "Grace").await;
+
+    host.send(json!({"type": "reset_name", "player": ada.id})).await;
+    host.say("start").await;
+    ada.status("running").await;
+    let over = host.ask(json!({"type": "end"}), "over").await;
+    let replay = b.get(&format!("/replays/{}", over["replay"].as_str().unwrap())).await.to_string();
+    assert!(replay.contains("Host") && replay.contains(&ada.id) && !replay.contains("Grace"), "{replay}");
+}

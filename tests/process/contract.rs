@@ -2,6 +2,7 @@
 
 use crate::Place;
 use gridcade::ids::{Code, Id, PlayerId};
+use gridcade::names::Aliases;
 use gridcade::scores::{News, Score};
 use gridcade::store::{
     BULK_ROWS, Claim, Document, Lane, Lease, Page, Record, Resumable, SessionWrite, Store, Summary, Write,
@@ -224,7 +225,12 @@ async fn names_and_removals_are_kept_and_copied() {
     commit(from, [name(ada, "Ada"), name(eve, "Eve"), name(ada, "小明"), Write::Name(eve, None)]).await;
     commit(from, (0..BULK_ROWS).map(|_| name(Id::random(), "Someone")).collect::<Vec<_>>()).await;
     commit(from, [Write::Removal { party: PARTY, player: bob }]).await;
+    let aliases = Aliases { everyone: false, players: vec![eve] };
+    let earlier = Aliases { everyone: true, players: vec![] };
+    commit(from, [Write::Aliases(PARTY, earlier), Write::Aliases(PARTY, aliases.clone())]).await;
     gridcade::store::copy(from, to, |_| {}).await.unwrap();
+    assert_eq!(to.aliases(PARTY).await.unwrap(), aliases);
+    assert!(to.aliases(ada).await.unwrap().is_empty());
     assert_eq!(to.names(Lane::Entry, &[ada, bob, eve]).await.unwrap(), [Some("小明".into()), None, None]);
     assert_eq!(to.count().await.unwrap(), BULK_ROWS as u64 + 1);
     assert_eq!(to.removed(PARTY, &[ada, bob]).await.unwrap(), [bob]);

@@ -59,6 +59,9 @@ async fn play_everything(server: &Server) -> [Client; 4] {
     ada.ask(json!({"type": "end"}), "over").await;
     ada.sync().await;
     ada.say("podium").await;
+    ada.send(json!({"type": "names", "generated": true})).await;
+    ada.send(json!({"type": "reset_name", "player": bot.id})).await;
+    ada.ask(json!({"type": "rename", "name": "spam.example"}), "error").await;
     ada.send(json!({"type": "sit", "play": false})).await;
     ada.ask(json!({"type": "again", "game": "2048"}), "snapshot").await;
     ada.send(json!({"type": "remove", "player": bot.id})).await;

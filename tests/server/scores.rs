@@ -228,12 +228,59 @@ async fn in_a_spreadsheet_names_stay_text() {
     });
     let server = server_after(writes.collect()).await;
     let reply = server.request("GET", "/scores?format=CSV&limit=20&game=2048", &[]).await;
-    assert!(reply.text.starts_with("\u{FEFF}game,mode,period,rank,score,name,player,at,replay,tile,moves\r\n"));
+    assert!(
+        reply.text.starts_with("\u{FEFF}game,mode,period,rank,score,name,player,at,replay,tile,moves,duration_ms\r\n")
+    );
     let every_game = server.request("GET", "/scores?format=csv", &[]).await.text;
     let details: Vec<_> = every_game.lines().next().unwrap().split(',').skip(9).collect();
     let registered: indexmap::IndexSet<_> = gridcade::games::GAMES.iter().flat_map(|game| game.details).collect();
-    assert_eq!(details, Vec::from_iter(registered));
+    assert_eq!(details, Vec::from_iter(registered.into_iter().chain(["duration_ms"])));
     let names: Vec<_> =
         csv::Reader::from_reader(reply.text.as_bytes()).records().map(|row| row.unwrap()[5].to_owned()).collect();
     assert_eq!(names, cases.map(|(_, cell)| cell));
+}
+
+#[tokio::test]
+async fn an_export_has_every_row_once_and_a_name() {
+    const PLAYERS: u64 = 1500;
+    let news = (1..=PLAYERS).map(|points| {
+        let News::Score(first) = score(0, points, Timestamp::UNIX_EPOCH) else { unreachable!() };
+        let duration_ms = (points > 1).then_some(points * 1000);
+        News::Score(Score { player: gridcade::ids::Id::random(), duration_ms, ..first })
+    });
+    let server = server_with(news).await;
+    let board = "/scores?game=2048&mode=classic";
+    assert_eq!(server.get(board).await["boards"][0]["scores"][0]["duration_ms"], PLAYERS * 1000);
+    let export = async |query: &str| server.request("GET", &format!("{board}&format=csv{query}"), &[]).await;
+
+    let all = export("&limit=ALL").await;
+    assert_eq!(all.headers["content-disposition"], r#"attachment; filename="gridcade-2048-classic.csv""#);
+    let rows: Vec<_> = csv::Reader::from_reader(all.text.as_bytes()).records().map(Result::unwrap).collect();
+    let ranks_and_scores: Vec<(u64, u64)> =
+        rows.iter().map(|row| (row[3].parse().unwrap(), row[4].parse().unwrap())).collect();
+    assert_eq!(ranks_and_scores, Vec::from_iter((1..=PLAYERS).map(|rank| (rank, PLAYERS + 1 - rank))));
+    assert_eq!([&rows[0][11], &rows[1499][11]], ["1500000", ""]);
+    for (query, rows) in [("", 10), ("&limit=1000", 1000), ("&limit=all&offset=1400", 100)] {
+        assert_eq!(export(query).await.text.lines().count(), 1 + rows, "{query}");
+    }
+    assert_eq!(server.request("GET", "/scores?limit=all", &[]).await.status, 400);
+}
+
+#[test]
+fn an_export_goes_on_from_its_last_row_while_the_board_changes() {
+    let now = Timestamp::now();
+    let mut scores = Scores::new(TimeZone::UTC, now);
+    scores.loaded();
+    for player in 1..=3 {
+        scores.apply(score(player, 10 * u64::from(player), now));
+    }
+    let written = scores.tables()[0].board(Period::All).page(1, 1)[0];
+    let next = |scores: &Scores| {
+        let board = scores.tables()[0].board(Period::All);
+        board.page(board.offset_after(&written), 1)[0].player
+    };
+    scores.apply(score(4, 40, now));
+    assert_eq!(next(&scores), id(1));
+    scores.apply(News::PlayerRemoved(written.player));
+    assert_eq!(next(&scores), id(1));
 }

@@ -80,9 +80,13 @@ impl Task {
         if let ClientMessage::Start(_) = message {
             outbox.account().may_begin_round()?;
         }
+        let is_about_names = matches!(message, ClientMessage::Names(_) | ClientMessage::ResetName(_));
         let step = self.session.step(now).ok_or_else(Error::not_in_session)?;
         if step.command(player, message)? == Answer::Blocked {
             self.audience.send_to(outbox, &ServerMessage::Blocked.encode());
+        }
+        if is_about_names {
+            self.save_aliases();
         }
         self.bill.charge_sender(self.session.round(), outbox.account());
         Ok(())
@@ -108,6 +112,7 @@ impl Task {
             if let Some(older) = self.audience.outbox_of(id) {
                 self.dismiss(&older, Reason::Replaced);
             }
+            let person = person.shown_in(self.session.code());
             self.step(now, |step| step.join(person, bot, role == Role::Play));
             self.bill.charge_sender(self.session.round(), outbox.account());
             let group = self.session.roster().group_of(id).unwrap_or(Group::Member);

@@ -78,6 +78,11 @@ impl Task {
         self.charge_storage(added);
     }
 
+    pub(super) fn save_aliases(&mut self) {
+        let added = self.saver.record_aliases(&self.hub, self.session.party(), self.session.roster().aliases());
+        self.charge_storage(added);
+    }
+
     /// The server is stopping, and waits for the whole queue itself.
     pub(super) fn save_for_next_owner(&mut self) {
         self.saver.release(&self.hub, self.session.round(), self.stored_party());

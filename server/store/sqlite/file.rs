@@ -49,7 +49,7 @@ pub fn reader(path: &Path) -> Result<Connection> {
     Ok(Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)?)
 }
 
-/// Tunes a connection for writing, and makes the tables if the store is new.
+/// Tunes a connection for writing, and makes the tables that the store lacks.
 pub fn prepare(db: &mut Connection) -> Result<()> {
     db.pragma_update(None, "temp_store", "MEMORY")?;
     // The system caches the file; this need only hold one commit's pages.
@@ -62,6 +62,7 @@ pub fn prepare(db: &mut Connection) -> Result<()> {
         transaction.pragma_update(None, "user_version", FORMAT)?;
         transaction.commit()?;
     }
+    db.execute_batch(include_str!("additions.sql"))?;
     Ok(())
 }
 

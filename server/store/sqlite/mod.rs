@@ -221,6 +221,15 @@ impl Store for Sqlite {
         .await
     }
 
+    async fn aliases(&self, party: PartyId) -> Result<Aliases> {
+        self.browse(move |db| {
+            let query = "SELECT aliases FROM aliases WHERE party = ?";
+            let found = first_row(db, query, [party], |row| packed::decode(sql::bytes(row, 0)))?;
+            Ok(found.unwrap_or_default())
+        })
+        .await
+    }
+
     async fn party_rounds(&self, party: PartyId, page: Page) -> Result<Rows<Summary>> {
         self.browse(move |db| {
             let total = sql::number(db, "SELECT count(*) FROM rounds WHERE party = ?", [party])? as usize;
@@ -261,6 +270,9 @@ impl Store for Sqlite {
                     to.blocking_send(Write::Session(SessionWrite::whole(code, record)))?;
                 }
             }
+            sql::each_row(db, "SELECT party, aliases FROM aliases", [], |row| {
+                Ok(to.blocking_send(Write::Aliases(row.get(0)?, packed::decode(sql::bytes(row, 1))?))?)
+            })?;
             sql::each_row(db, "SELECT party, player FROM removals", [], |row| {
                 Ok(to.blocking_send(Write::Removal { party: row.get(0)?, player: row.get(1)? })?)
             })

@@ -96,6 +96,9 @@ fn apply<'a>(db: &Connection, write: &'a Write, journal: &mut Vec<JournalRow<'a>
         Write::Removal { party, player } => {
             execute(db, "INSERT OR IGNORE INTO removals VALUES (?, ?)", [party, player])?;
         }
+        Write::Aliases(party, aliases) => {
+            execute(db, "INSERT OR REPLACE INTO aliases VALUES (?, ?)", params![party, packed::encode(aliases)])?;
+        }
         Write::News(news) => publish(db, &packed::encode(news))?,
     }
     Ok(())

@@ -4,7 +4,9 @@
 local node = ARGV[1]
 
 -- How many values each kind of write has.
-local VALUES = { document = 5, log = 2, delete = 0, round = 6, drop_round = 3, name = 2, removal = 2, news = 1 }
+local VALUES = {
+  document = 5, log = 2, delete = 0, round = 6, drop_round = 3, name = 2, removal = 2, aliases = 2, news = 1,
+}
 
 -- Goes through a string of items, each after two bytes that hold its length.
 local function each_item(items)
@@ -78,6 +80,10 @@ end
 
 function apply.removal(_, party, player)
   redis.call('SADD', 'gridcade:removed:' .. party, player)
+end
+
+function apply.aliases(_, party, aliases)
+  redis.call('HSET', 'gridcade:aliases', party, aliases)
 end
 
 function apply.news(_, item)

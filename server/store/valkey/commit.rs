@@ -29,6 +29,7 @@ pub fn call(node: &str, writes: &[Write]) -> ScriptInvocation<'static> {
                 call.write("name", None, (player.to_string(), name.as_deref().unwrap_or_default()));
             }
             Write::Removal { party, player } => call.write("removal", None, (party.to_string(), player.to_string())),
+            Write::Aliases(party, aliases) => call.write("aliases", None, (party.to_string(), packed::encode(aliases))),
             Write::News(news) => call.write("news", None, packed::encode(news)),
         }
     }

@@ -293,6 +293,14 @@ impl Store for Valkey {
         Ok(removed)
     }
 
+    async fn aliases(&self, party: PartyId) -> Result<Aliases> {
+        let read = Cmd::hget("gridcade:aliases", party.to_string());
+        match self.browsing.lock().await.run::<Option<Vec<u8>>>(&read).await? {
+            Some(stored) => packed::decode(&stored),
+            None => Ok(Aliases::default()),
+        }
+    }
+
     async fn party_rounds(&self, party: PartyId, page: Page) -> Result<Rows<Summary>> {
         let valkey = self.browsing.lock().await;
         let key = format!("gridcade:party:{party}");
@@ -328,6 +336,9 @@ impl Store for Valkey {
             if let Some(record) = record(&valkey, code).await? {
                 to.send(Write::Session(SessionWrite::whole(code, record))).await?;
             }
+        }
+        for (party, stored) in valkey.run::<Vec<(String, Vec<u8>)>>(&Cmd::hgetall("gridcade:aliases")).await? {
+            to.send(Write::Aliases(party.parse()?, packed::decode(&stored)?)).await?;
         }
         let mut cursor = 0;
         loop {

@@ -11,8 +11,10 @@ mod replays;
 mod route;
 mod schema;
 mod scores;
+mod scores_csv;
 mod selection;
 mod sessions;
+mod streaming;
 
 pub use admin::authorize;
 pub use identity::identity;

@@ -2,6 +2,7 @@
 
 use crate::accounts::{Account, Cost};
 use crate::config::{MAX_PAGE, RECENT_GAMES, STORE_PATIENCE};
+use crate::engine::Millis;
 use crate::error::{Error, ErrorCode};
 use crate::games;
 use crate::ids::{PlayerId, RoundId, Token};
@@ -14,10 +15,11 @@ use crate::web::request::{self, Segments};
 use crate::web::{App, Shared, reply, trust};
 use axum::Extension;
 use axum::extract::State;
-use axum::http::{HeaderMap, Uri};
-use axum::response::Response;
+use axum::http::{HeaderMap, Uri, header};
+use axum::response::{IntoResponse, Response};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::ops::Not;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Profile<'a> {
@@ -34,8 +36,14 @@ struct Played<'a> {
     at: Moment,
     replay: RoundId,
     details: Details,
+    /// How long the round was played, without its pauses. Scores from version 0.1.0 have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    duration_ms: Option<Millis>,
     ranked: bool,
     bot: bool,
+    /// It was played in a private party, so only the player is shown it.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    private: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -65,9 +73,12 @@ pub async fn profile(
     if scores.is_removed(id) {
         return Err(no_such_player());
     }
-    let recent = history.iter().filter(|score| scores.stands(score)).filter_map(played).collect();
+    let token = trust::bearer(&headers).and_then(|token| token.parse::<Token>().ok());
+    let is_own = token.is_some_and(|token| token.player() == id);
+    let is_shown = |score: &&Score| scores.stands(score) && (is_own || !score.is_from_private_party());
+    let recent = history.iter().filter(is_shown).filter_map(played).collect();
     let profile = Profile { player: Identity { id, name: person.name() }, bests: bests(&scores, id), recent };
-    Ok(reply::json(&headers, &profile))
+    Ok(([(header::VARY, "Authorization")], reply::json(&headers, &profile)).into_response())
 }
 
 /// A player of whom the store has a name or a score, and up to `games` of their latest scores.
@@ -96,6 +107,8 @@ fn bests(scores: &Scores, player: PlayerId) -> Vec<Best<'static>> {
             at: Moment::from_micros(best.at),
             replay: best.round,
             details: Details(table.game.details, best.details),
+            duration_ms: best.duration_ms.map(Millis::from),
+            private: false,
             ranked: true,
             bot: table.bots,
         };
@@ -114,6 +127,8 @@ fn played(score: &Score) -> Option<Played<'_>> {
         at: Moment::from_micros(score.at),
         replay: score.round,
         details: Details(game.details, score.details),
+        duration_ms: score.duration_ms,
+        private: score.is_from_private_party(),
         ranked: score.ranked,
         bot: score.bot,
     })

@@ -1,8 +1,11 @@
 //! `GET /replays/{id}`, rebuilt a chunk at a time as it is read, so that a long one delays nobody.
 
-use crate::accounts::{Account, Cost, Unread};
+use super::streaming::{CHUNK_BYTES, Meter};
+use crate::accounts::{Account, Cost};
 use crate::error::{Error, ErrorCode};
 use crate::ids::{PlayerId, RoundId};
+use crate::names::Aliases;
+use crate::people::Person;
 use crate::runtime::unavailable;
 use crate::session::Replay;
 use crate::store::Lane;
@@ -14,13 +17,6 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use std::time::Duration;
-
-const CHUNK_BYTES: usize = 8 * 1024;
-/// Roughly what one chunk takes to make.
-const CHUNK_WORK: Duration = Duration::from_micros(100);
-/// Roughly what a replay holds beside its log: the game, and the chunks that wait to be written.
-const TELLING_BYTES: usize = 64 * 1024;
 
 pub async fn replay(
     State(app): Shared,
@@ -31,7 +27,8 @@ pub async fn replay(
     let missing = || ErrorCode::NotFound.because("no replay has this id");
     let turn = hub.read_turns.wait(&account).await?;
     let bytes = hub.store.replay_bytes(id).await.map_err(unavailable)?.ok_or_else(missing)?;
-    let held = pay_for(&account, bytes)?;
+    let meter = Meter::holding(account.clone(), bytes)?;
+    account.spend(Cost::Read(bytes))?;
     let log = hub.store.replay(id).await.map_err(unavailable)?.ok_or_else(missing)?;
     let (mut replay, players) = open(log).await.map_err(|error| {
         tracing::debug!(replay = %id, "a replay cannot be read: {error:#}");
@@ -48,26 +45,22 @@ pub async fn replay(
     if replay.header().solo && shown.is_empty() {
         return Err(missing());
     }
-    replay.show(hub.read_people(Lane::Browsing, &shown).await.map_err(unavailable)?);
+    let aliases = match replay.header().party {
+        Some(party) => hub.store.aliases(party).await.map_err(unavailable)?,
+        None => Aliases::default(),
+    };
+    let (aliased, named): (Vec<PlayerId>, Vec<PlayerId>) = shown.into_iter().partition(|&id| aliases.covers(id));
+    let mut people = hub.read_people(Lane::Browsing, &named).await.map_err(unavailable)?;
+    people.extend(aliased.into_iter().map(Person::guest));
+    replay.show(people);
     drop(turn);
 
-    let teller = Teller { replay, account, _held: held, progress: Progress::NotBegun };
+    let teller = Teller { replay, meter, progress: Progress::NotBegun };
     let chunks = futures_util::stream::try_unfold(teller, async |mut teller| {
         let chunk = teller.next_chunk().await?;
         anyhow::Ok(chunk.map(|chunk| (chunk, teller)))
     });
     Ok(([(header::CONTENT_TYPE, "application/json")], Body::from_stream(chunks)).into_response())
-}
-
-/// Charges for reading a log of this size, and for holding it until its replay has been sent.
-fn pay_for(account: &Account, bytes: usize) -> Result<Unread, Error> {
-    let mut held = Unread::new(account.clone());
-    if held.is_scarce() {
-        return Err(held.refusal());
-    }
-    account.spend(Cost::Read(bytes))?;
-    held.set(bytes + TELLING_BYTES);
-    Ok(held)
 }
 
 /// The replay and its players. Finding them in a long log takes milliseconds, which the ticks must not wait for.
@@ -82,8 +75,7 @@ async fn open(log: Vec<u8>) -> Result<(Replay, Vec<PlayerId>)> {
 
 struct Teller {
     replay: Replay,
-    account: Account,
-    _held: Unread,
+    meter: Meter,
     progress: Progress,
 }
 
@@ -104,7 +96,7 @@ impl Teller {
                 separator = "";
                 self.progress = Progress::Telling;
             }
-            Progress::Telling => self.give_way().await,
+            Progress::Telling => self.meter.give_way().await,
             Progress::Ended => return Ok(None),
         }
         while chunk.len() < CHUNK_BYTES {
@@ -120,16 +112,5 @@ impl Teller {
             }
         }
         Ok(Some(chunk))
-    }
-
-    /// Pays for the last chunk, and lets other tasks run.
-    async fn give_way(&mut self) {
-        let for_work = self.account.charge(Cost::Work(CHUNK_WORK));
-        let for_output = self.account.charge(Cost::Sent(CHUNK_BYTES));
-        let wait = for_work.max(for_output);
-        if !wait.is_zero() {
-            tokio::time::sleep(wait).await;
-        }
-        self.account.take_turn().await;
     }
 }

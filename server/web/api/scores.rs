@@ -1,20 +1,19 @@
 //! `GET /scores`.
 
+use super::scores_csv::{self, Sheet};
 use super::selection::Selection;
+use crate::accounts::Account;
 use crate::error::Error;
-use crate::games::GAMES;
 use crate::ids::{PlayerId, RoundId};
 use crate::people::People;
 use crate::protocol::{Details, Identity, Moment};
-use crate::scores::{Period, Scores, Table};
+use crate::scores::{Board, Period, Scores, Table};
 use crate::web::Shared;
 use crate::web::reply::Document;
 use crate::web::request::{self, Flag, Format};
-use crate::web::spreadsheet::{self, cell, id_cell};
+use axum::Extension;
 use axum::extract::{Request, State};
-use axum::http::HeaderMap;
 use axum::response::Response;
-use itertools::Itertools;
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -90,6 +89,9 @@ struct Row {
     at: Moment,
     replay: RoundId,
     details: Details,
+    /// How long the round was played, without its pauses. Scores from version 0.1.0 have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    duration_ms: Option<u32>,
 }
 
 /// What is wanted of each board.
@@ -103,7 +105,11 @@ struct View {
 
 impl View {
     fn of(asked: &Asked) -> Result<View, Error> {
-        let (limit, offset) = asked.selection.page(USUAL_ROWS)?;
+        let (limit, offset) = if asked.format == Some(Format::Csv) && asked.selection.has_no_limit() {
+            (usize::MAX, asked.selection.offset()?)
+        } else {
+            asked.selection.page(USUAL_ROWS)?
+        };
         let score = match asked.score {
             Some(_) => Some(request::number("score", &asked.score, 0, 0..=usize::MAX)? as u64),
             None => None,
@@ -111,12 +117,24 @@ impl View {
         Ok(View { period: asked.period.unwrap_or(Period::All), limit, offset, around: asked.around, score })
     }
 
+    fn offset_on(&self, board: Board) -> usize {
+        match self.around {
+            // Past the end, for a player who is not on this board.
+            Some(player) => board.offset_around(player, self.limit).unwrap_or(board.total()),
+            None => self.offset,
+        }
+    }
+
     fn is_first_page(&self) -> bool {
         self.limit <= USUAL_ROWS && self.offset == 0 && self.around.is_none() && self.score.is_none()
     }
 }
 
-pub async fn boards(State(app): Shared, request: Request) -> Result<Response, Error> {
+pub async fn boards(
+    State(app): Shared,
+    Extension(account): Extension<Account>,
+    request: Request,
+) -> Result<Response, Error> {
     let query = request.uri().query().unwrap_or_default();
     let scores = app.hub.scores();
     let revision = scores.revision() + app.hub.names.revision();
@@ -125,11 +143,19 @@ pub async fn boards(State(app): Shared, request: Request) -> Result<Response, Er
     }
     let asked: Asked = request::query(request.uri())?;
     let view = View::of(&asked)?;
-    let boards = tables(&scores, &asked)?.map(|table| page(table, &view, &app.hub.names)).collect();
-    drop(scores);
+    let tables = tables(&scores, &asked)?;
     if asked.format == Some(Format::Csv) {
-        return Ok(csv(request.headers(), boards));
+        let sheet =
+            |table: &Table| Sheet::new(table, view.period, view.offset_on(table.board(view.period)), view.limit);
+        let sheets = tables.map(sheet).collect();
+        drop(scores);
+        if asked.selection.has_no_limit() {
+            return scores_csv::stream(app.hub.clone(), account, sheets);
+        }
+        return Ok(scores_csv::whole(&app.hub, request.headers(), sheets));
     }
+    let boards = tables.map(|table| page(table, &view, &app.hub.names)).collect();
+    drop(scores);
     let document = Document::json(&Boards { boards });
     if view.is_first_page() {
         app.first_pages.keep(query, revision, &document);
@@ -145,11 +171,7 @@ fn tables<'a>(scores: &'a Scores, asked: &Asked) -> Result<impl Iterator<Item = 
 
 fn page(table: &Table, view: &View, people: &People) -> BoardPage {
     let board = table.board(view.period);
-    let offset = match view.around {
-        // Past the end, for a player who is not on this board.
-        Some(player) => board.offset_around(player, view.limit).unwrap_or(board.total()),
-        None => view.offset,
-    };
+    let offset = view.offset_on(board);
     let entries = board.page(offset, view.limit);
     // Looked up together, so that their memory is fetched at once.
     let names: Vec<_> = entries.iter().map(|entry| people.name(entry.player)).collect();
@@ -162,6 +184,7 @@ fn page(table: &Table, view: &View, people: &People) -> BoardPage {
             at: Moment::from_micros(entry.at),
             replay: entry.round,
             details: Details(table.game.details, entry.details),
+            duration_ms: entry.duration_ms,
         });
     }
     BoardPage {
@@ -172,41 +195,4 @@ fn page(table: &Table, view: &View, people: &People) -> BoardPage {
         place: view.score.map(|score| board.place_of(score)),
         scores: rows,
     }
-}
-
-/// Each game's details get columns of their own.
-fn csv(headers: &HeaderMap, boards: Vec<BoardPage>) -> Response {
-    let games = GAMES.iter().filter(|game| boards.iter().any(|board| board.game == game.name));
-    let details: Vec<&str> = games.flat_map(|game| game.details).unique().collect();
-    let mut columns = vec!["game", "mode", "period", "rank", "score", "name", "player", "at", "replay"];
-    columns.extend(&details);
-    let mut lines = Vec::new();
-    for board in &boards {
-        for row in &board.scores {
-            lines.push(cells(board, row, &details));
-        }
-    }
-    spreadsheet::csv(headers, "scores", &columns, lines.into_iter())
-}
-
-fn cells(board: &BoardPage, row: &Row, details: &[&str]) -> Vec<String> {
-    let mut cells = vec![
-        board.game.into(),
-        board.mode.into(),
-        board.period.word().into(),
-        row.rank.to_string(),
-        row.score.to_string(),
-        cell(&row.player.name),
-        id_cell(row.player.id),
-        row.at.to_string(),
-        id_cell(row.replay),
-    ];
-    let Details(names, values) = row.details;
-    for detail in details {
-        cells.push(match names.iter().position(|name| name == detail) {
-            Some(index) => values[index].to_string(),
-            None => String::new(),
-        });
-    }
-    cells
 }

@@ -4,7 +4,7 @@ use crate::config::MAX_PAGE;
 use crate::error::Error;
 use crate::games::{self, GAMES};
 use crate::web::request::number;
-use crate::words::choose;
+use crate::words::{choose, tidy};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -41,10 +41,18 @@ impl Selection {
         })
     }
 
+    /// Whether it says `limit=all`, which `page` refuses.
+    pub fn has_no_limit(&self) -> bool {
+        self.limit.as_deref().is_some_and(|limit| tidy(limit) == "all")
+    }
+
+    pub fn offset(&self) -> Result<usize, Error> {
+        number("offset", &self.offset, 0, 0..=MAX_OFFSET)
+    }
+
     /// The limit and the offset.
     pub fn page(&self, usual: usize) -> Result<(usize, usize), Error> {
         let limit = number("limit", &self.limit, usual, 1..=MAX_PAGE)?;
-        let offset = number("offset", &self.offset, 0, 0..=MAX_OFFSET)?;
-        Ok((limit, offset))
+        Ok((limit, self.offset()?))
     }
 }

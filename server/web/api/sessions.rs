@@ -60,5 +60,7 @@ pub async fn standings(
         let [place, points, wins] = [row.place, row.points, row.wins].map(|number| number.to_string());
         vec![place, cell(&row.name), points, wins, kind.into(), id_cell(row.id)]
     });
-    Ok(spreadsheet::csv(&headers, "standings", &["place", "name", "points", "wins", "kind", "player"], rows))
+    let mut body = spreadsheet::heading(&["place", "name", "points", "wins", "kind", "player"]);
+    body.extend(spreadsheet::lines(rows));
+    Ok(spreadsheet::file(&headers, code.as_str(), body))
 }

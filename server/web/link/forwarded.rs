@@ -97,7 +97,10 @@ impl ForwardedConnection {
             Request::CatchUp => Ok(Answer::Done),
             Request::Message(json) => return self.pass_on(session, &json).await,
             Request::Refuse(error) => return session.refuse(hub, outbox, error).await,
-            Request::Rename(who) => return session.rename(&who.into_person(hub).await).await,
+            Request::Rename(who) => {
+                who.into_person(hub).await;
+                return;
+            }
             Request::Silent => return session.fall_silent(outbox).await,
         };
         self.answer(answer).await;

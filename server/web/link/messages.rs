@@ -86,19 +86,23 @@ impl Introduction {
     pub fn of(person: &Person) -> Introduction {
         let name = if person.is_unread() {
             KnownName::Unread
-        } else if person.has_chosen_a_name() {
-            KnownName::Chosen(person.name())
+        } else if let Some(name) = person.chosen_name() {
+            KnownName::Chosen(name)
         } else {
             KnownName::Guest
         };
         Introduction { id: person.id(), name }
     }
 
-    /// The same person in the owner's table of names.
+    /// The same person in the owner's table of names, which takes their name if it is new.
     pub async fn into_person(self, hub: &Hub) -> Person {
         let person = hub.names.hold(self.id);
         match self.name {
-            KnownName::Chosen(name) => person.set_name(Some(name)),
+            KnownName::Chosen(name) if person.chosen_name().as_ref() == Some(&name) => {}
+            KnownName::Chosen(name) => {
+                person.set_name(Some(name));
+                hub.show_new_name(self.id);
+            }
             KnownName::Guest => hub.names.learn(self.id, None),
             KnownName::Unread => return Box::pin(hub.person(self.id)).await,
         }

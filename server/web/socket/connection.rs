@@ -139,6 +139,7 @@ impl Connection {
             ClientMessage::Rename(rename) => {
                 greeting.rename(&self.app, self.outbox.account(), &rename.name)?;
                 greeting.send_welcome(&self.app, &self.outbox);
+                self.app.hub.show_new_name(greeting.person.id());
                 whereabouts.rename(&greeting.person).await;
                 Ok(())
             }

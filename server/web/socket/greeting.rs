@@ -3,7 +3,7 @@
 use crate::accounts::{Account, Cost};
 use crate::error::Error;
 use crate::ids::Token;
-use crate::names;
+use crate::names::{self, NameRule};
 use crate::people::Person;
 use crate::protocol::{self, Hello, Identity, ServerMessage};
 use crate::runtime::{Outbox, Role};
@@ -32,15 +32,21 @@ impl Greeting {
         };
         let greeting =
             Greeting { token, person, bot: hello.bot == Some(true), whole_states: hello.diffs == Some(false) };
-        if let Some(name) = unless_blank(hello.name) {
+        // A program that always gives a name can still play where names are generated.
+        if let Some(name) = unless_blank(hello.name)
+            && app.config.names != NameRule::Generated
+        {
             greeting.rename(app, account, &name)?;
+            app.hub.show_new_name(greeting.person.id());
         }
         Ok(greeting)
     }
 
     pub fn rename(&self, app: &App, account: &Account, typed: &str) -> Result<(), Error> {
         let name = names::clean(typed)?;
+        // The name that a player already has is not judged again: it may be older than the rule.
         if self.person.is_unread() || name != self.person.name() {
+            app.config.names.check(&name)?;
             account.spend(Cost::Creation)?;
             account.spend(Cost::Stored(STORED_NAME_BYTES + name.len()))?;
             app.hub.rename(&self.person, name);

@@ -1,6 +1,12 @@
 //! Players' names: kept as typed in any script, but visible, bounded and unable to disturb the text around them.
 
-use crate::error::{Error, ErrorCode};
+mod abuse;
+mod address;
+mod aliases;
+
+pub use aliases::Aliases;
+
+use crate::error::{Error, NameFault};
 use crate::ids::{Id, PlayerId};
 use icu_properties::props::*;
 use itertools::Itertools;
@@ -16,6 +22,34 @@ const MAX_CHARACTERS: usize = 24;
 const MAX_BYTES: usize = 192;
 /// No script stacks more marks than this on one letter; more would spill over other rows.
 const MAX_MARKS: usize = 4;
+
+/// Which names the server takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+pub enum NameRule {
+    /// Whatever a player types
+    Any,
+    /// Anything but plain abuse and web addresses
+    #[default]
+    Filtered,
+    /// Everyone goes by a name such as Brave Otter
+    Generated,
+}
+
+impl NameRule {
+    /// Whether a player may take this clean name.
+    pub fn check(self, name: &str) -> Result<(), Error> {
+        match self {
+            NameRule::Generated => Err(NameFault::Generated.because("this server gives everyone a generated name")),
+            NameRule::Filtered if address::has_web_address(name) => {
+                Err(NameFault::WebAddress.because("name looks like a web address; leave out the dot"))
+            }
+            NameRule::Filtered if abuse::is_abusive(name) => {
+                Err(NameFault::Abuse.because("name has a word that this server does not allow; choose another"))
+            }
+            NameRule::Filtered | NameRule::Any => Ok(()),
+        }
+    }
+}
 
 /// Controls, direction overrides and blanks. Joiners, variation selectors and flag tags stay: words need them.
 fn is_unseen(c: char) -> bool {
@@ -54,11 +88,11 @@ pub fn clean(typed: &str) -> Result<Name, Error> {
     let kept = without_tall_stacks(typed.chars().filter(|&c| !is_unseen(c)).nfc());
     let name = kept.split_whitespace().join(" ");
     if !name.chars().any(is_visible) {
-        return Err(ErrorCode::BadName.because("name needs at least one visible character"));
+        return Err(NameFault::Invisible.because("name needs at least one visible character"));
     }
     if name.len() > MAX_BYTES || name.graphemes(true).count() > MAX_CHARACTERS {
         let limit = format!("name may have at most {MAX_CHARACTERS} characters, in {MAX_BYTES} bytes");
-        return Err(ErrorCode::BadName.because(limit));
+        return Err(NameFault::TooLong.because(limit));
     }
     Ok(name.into())
 }
