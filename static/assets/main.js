@@ -6,7 +6,7 @@ import { language, languageName, languages, setLanguage, t } from "./lib/i18n.js
 import { LoadFailure, loaded } from "./lib/load.js";
 import { icon, wordmark } from "./lib/pixels.js";
 import { isMuted, setMuted } from "./lib/sound.js";
-import { me, recall } from "./lib/storage.js";
+import { me, recall, storageKey } from "./lib/storage.js";
 import { button, errorText, iconButton, link, message } from "./lib/ui.js";
 import { recoverIdentity, saveCookie } from "./net/cookie.js";
 import { reloadWhenServerAnswers } from "./net/reload.js";
@@ -50,6 +50,7 @@ async function route() {
     const [page] = await Promise.all([loading, loadCatalog(), recoverIdentity(), languageReady]);
     if (signal.aborted) return;
     main.focus({ preventScroll: true });
+    if (recall("token")) keepNameFresh(name ?? "", signal);
     if (page) await page.open(main, path, signal);
     else fill(main, message(t("error.not_found"), "", link("#/", t("home"), "primary")));
   } catch (error) {
@@ -83,6 +84,22 @@ async function resumeParties() {
   await parties.resume();
 }
 
+/** @type {(page: string, signal: AbortSignal) => Promise<void>} */
+async function keepNameFresh(page, signal) {
+  // The page works without it.
+  const names = await import("./net/name.js").catch(() => {});
+  names?.watchName(page, signal);
+}
+
+/** Another tab has renamed the player, or handed the browser to another one. @param {StorageEvent} change */
+function followOtherTab({ key, oldValue, newValue }) {
+  if (key === storageKey("name")) languageReady.then(drawBar);
+  if (key === storageKey("id") && oldValue && newValue && document.documentElement.dataset.page !== "tv") {
+    history.replaceState(null, "", "#/");
+    location.reload();
+  }
+}
+
 function drawBar() {
   const options = languages.map((code) =>
     h("option", { value: code, selected: code === language }, languageName(code)),
@@ -110,6 +127,7 @@ addEventListener("hashchange", route);
 addEventListener("language", drawBar);
 addEventListener("identity", () => languageReady.then(drawBar));
 addEventListener("identity", saveCookie);
+addEventListener("storage", followOtherTab);
 addEventListener("loadfailure", reloadWhenServerAnswers);
 if (recall("token")) saveCookie();
 languageReady.then(drawBar);

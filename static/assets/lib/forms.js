@@ -1,5 +1,6 @@
 // Form controls, and copying to the clipboard.
 
+import { withQuery } from "../net/http.js";
 import { fill, h } from "./dom.js";
 import { t } from "./i18n.js";
 import { lineForm } from "./line.js";
@@ -21,7 +22,13 @@ export function nameForm(value, rename) {
     }
   });
   form.oninput = () => fill(answer);
-  return h("div", "", form, answer);
+  return h("div", "", form, answer, newPlayerLink());
+}
+
+/** On a shared computer, typing over the last person's name would relabel their scores. */
+function newPlayerLink() {
+  const [, party] = location.hash.match(/^#\/join\/(\w+)/i) ?? [];
+  return h("a", { class: "not-you", href: withQuery("#/identity/new", { join: party }) }, t("identity.not_you"));
 }
 
 /** @type {(id: string, label: string, checked: boolean, change: (checked: boolean) => void) => HTMLElement} */

@@ -56,6 +56,10 @@ export const number = (value) => numbers.format(value);
 /** Minutes and seconds. @param {number} seconds */
 export const duration = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
-/** @param {string} at an ISO time */
-export const when = (at) =>
-  new Date(at).toLocaleString(language, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+/** A date of another year has that in place of the time of day. @param {string} at an ISO time */
+export function when(at) {
+  const date = new Date(at);
+  if (date.getFullYear() !== new Date().getFullYear())
+    return date.toLocaleDateString(language, { dateStyle: "medium" });
+  return date.toLocaleString(language, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+}

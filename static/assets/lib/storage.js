@@ -7,7 +7,7 @@ const unsaved = new Map();
 export const storageKey = (key) => `gridcade${location.pathname}${key}`;
 
 /** Where version 0.1.0 kept it. @param {string} key */
-const oldKey = (key) => `gridcade.${key}`;
+export const oldKey = (key) => `gridcade.${key}`;
 
 /** @param {string} key */
 export function recall(key) {

@@ -2,7 +2,7 @@
 
 import { detailValue, gameInfo, term } from "./catalog.js";
 import { h } from "./dom.js";
-import { t } from "./i18n.js";
+import { duration, number, t } from "./i18n.js";
 import { icon } from "./pixels.js";
 
 /**
@@ -41,15 +41,36 @@ export const detailColumns = (game) =>
     cell: ({ details }) => detailValue(name, details[name] ?? 0),
   }));
 
-/** @returns {Column<{replay: string, score: number}>} */
-export const replayColumn = () => ({
+/** @typedef {{score: number, duration_ms?: number | null}} Timed */
+
+/** Old scores have no duration. @param {Timed} score */
+const durationText = ({ duration_ms: ms }) => (typeof ms === "number" ? duration(ms / 1000) : "");
+
+/** On a phone the duration goes under the score, since it has no column. @returns {Column<Timed>[]} */
+export const scoreColumns = () => [
+  { title: t("score"), kind: "strong", cell: (row) => [number(row.score), h("small", "folded", durationText(row))] },
+  { title: t("duration"), kind: "minor", cell: durationText },
+];
+
+/**
+ * Each replay follows the player whose score it is.
+ * @template {{replay: string, score: number}} Row
+ * @param {(row: Row) => string} playerOf
+ * @returns {Column<Row>}
+ */
+export const replayColumn = (playerOf) => ({
   title: t("replay"),
   kind: "action",
-  cell: ({ replay, score }) => {
-    const label = t("replay.of", { score });
+  cell: (row) => {
+    const label = t("replay.of", { score: row.score });
     return h(
       "a",
-      { href: `#/replay/${replay}`, class: "button square", "aria-label": label, title: label },
+      {
+        href: `#/replay/${row.replay}?player=${playerOf(row)}`,
+        class: "button square",
+        "aria-label": label,
+        title: label,
+      },
       icon("play"),
     );
   },

@@ -48,9 +48,9 @@ export function message(title, text, ...actions) {
 
 /** Words for the server's refusal, or for a failure to reach it. @param {unknown} error */
 export function errorText(error) {
-  const { code, message } = /** @type {{code?: string, message: string}} */ (error);
+  const { code, fault, message } = /** @type {{code?: string, fault?: string, message: string}} */ (error);
   if (typeof code !== "string") return t("error.offline");
-  return tOr(`error.${code}`, message).replace("{cause}", () => message);
+  return tOr(`error.${code}.${fault}`, tOr(`error.${code}`, message)).replace("{cause}", () => message);
 }
 
 /** Shows a line for a moment. @param {string} text */

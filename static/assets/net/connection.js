@@ -238,5 +238,8 @@ export class Connection {
       this.#lastSeq = message.seq;
     }
     if (this.entered) this.receive(message);
+    // Either may bring a name that the player took on another device.
+    if (message.type === "players") dispatchEvent(new CustomEvent("people", { detail: message.players }));
+    if (message.type === "party") dispatchEvent(new CustomEvent("people", { detail: message.party.bench }));
   }
 }

@@ -1,21 +1,62 @@
-// Gets or renames the player's identity where no session is open.
+// Gets, renames or replaces the player's identity where no session is open.
 
-import { recall, setIdentity } from "../lib/storage.js";
+import { oldKey, recall, remember, setIdentity, storageKey } from "../lib/storage.js";
 import { openSocket } from "./connection.js";
+import { saveCookie } from "./cookie.js";
+
+/** The token stays in the fragment, which a browser never sends to a server. */
+export const secretLink = () => `${location.origin}${location.pathname}#/identity/${recall("token")}`;
+
+/** An identity that this browser does not yet keep. */
+export const newIdentity = () => welcomeAfter({ type: "hello" });
+
+/** @param {string} name @returns {Promise<Person>} */
+export async function rename(name) {
+  const welcome = await welcomeAfter({ type: "hello", token: recall("token") ?? undefined }, { type: "rename", name });
+  setIdentity(welcome);
+  return welcome.player;
+}
 
 /**
- * Says hello on a socket of its own, renames if `name` is given, and keeps the identity that the server answers.
- * @param {{name?: string, token?: string}} [change] a `token` replaces the identity of this browser
- * @returns {Promise<Person>}
+ * Hands this browser to another player, and opens the page at `hash` afresh, so that nothing of the last one is left.
+ * @type {(identity: {token: string, player: Person}, hash: string) => Promise<void>}
  */
-export async function identify({ name, token = recall("token") ?? undefined } = {}) {
+export async function becomePlayer(identity, hash) {
+  forgetPlayer();
+  setIdentity(identity);
+  await saveCookie();
+  history.replaceState(null, "", hash);
+  location.reload();
+}
+
+/** What belongs to the device, and the identity, which other tabs must never find missing. */
+const KEPT = ["language", "muted", "address", "token", "id", "name"];
+
+/** Drops all that is remembered of the player but their identity, which the caller replaces. */
+function forgetPlayer() {
+  const prefix = storageKey("");
+  try {
+    for (const stored of Object.keys(localStorage)) {
+      const key = stored.slice(prefix.length);
+      // A key with a slash is of a server under a longer prefix.
+      if (stored.startsWith(prefix) && !key.includes("/") && !KEPT.includes(key)) remember(key, null);
+    }
+    for (const key of ["token", "id", "name"]) localStorage.removeItem(oldKey(key));
+  } catch {
+    // Storage is denied, so the reload forgets it all.
+  }
+}
+
+/**
+ * Sends messages that `welcome` answers, on a socket of its own, and returns the last answer.
+ * @type {(hello: Outgoing, then?: Outgoing) => ReturnType<typeof ask>}
+ */
+async function welcomeAfter(hello, then) {
   const socket = openSocket();
   try {
     await next(socket, "open");
-    let welcome = await ask(socket, { type: "hello", token });
-    if (name !== undefined) welcome = await ask(socket, { type: "rename", name });
-    setIdentity(welcome);
-    return welcome.player;
+    const welcome = await ask(socket, hello);
+    return then ? await ask(socket, then) : welcome;
   } finally {
     socket.close();
   }

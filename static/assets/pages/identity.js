@@ -1,23 +1,79 @@
-// Takes over an identity from another device, after asking.
+// Changes who this device plays as, after asking: to the player of a secret link, or to a new one.
 
-import { fill } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
+import { copyButton } from "../lib/forms.js";
 import { t } from "../lib/i18n.js";
-import { me, setIdentity } from "../lib/storage.js";
-import { button, link, message, nameText } from "../lib/ui.js";
+import { me, recall } from "../lib/storage.js";
+import { button, errorText, link, message, nameText, toast } from "../lib/ui.js";
 import { get } from "../net/http.js";
+import { becomePlayer, newIdentity, secretLink } from "../net/identity.js";
 
 /** @type {Page} */
-export async function open(main, [, token], signal) {
-  // The secret leaves the address bar and the history at once.
-  history.replaceState(null, "", "#/player");
-  const { player } = /** @type {Server.Me} */ (await get("me", {}, token));
-  if (signal.aborted) return;
+export async function open(main, [, typed], signal) {
+  if (typed?.toLowerCase() === "new") return fill(main, offerOfNewPlayer());
+  // The secret leaves the address bar at once. The history entry keeps it through a reload, until it is answered.
+  const token = typed || history.state?.token;
+  history.replaceState({ token }, "", "#/identity");
+  const offered = token && (await playerBehind(token));
   const current = me();
-  const adopt = () => {
-    setIdentity({ token, player });
-    location.replace(`#/player/${player.id}`);
-  };
-  const question = t("identity.ask", { name: nameText(player, []) });
-  const loss = current && current.id !== player.id ? t("identity.replaces", { name: nameText(current, [player]) }) : "";
-  fill(main, message(question, loss, button(t("identity.use"), adopt, "primary"), link("#/", t("cancel"))));
+  const currentToken = recall("token");
+  const hasMuchToLose = !!currentToken && !!(await playerBehind(currentToken));
+  if (signal.aborted) return;
+  if (offered && offered.id === current?.id) return location.replace("#/player");
+  if (!offered) {
+    return fill(main, message(t("error.bad_token"), t("identity.empty"), link("#/", t("home"), "primary")));
+  }
+  const question = t("identity.ask", { name: nameText(offered, []) });
+  const adopt = () => becomePlayer({ token, player: offered }, `#/player/${offered.id}`);
+  const loser = hasMuchToLose ? current : undefined;
+  const warning = loser ? t("identity.replaces", { name: nameText(loser, [offered]) }) : "";
+  fill(main, offer(question, warning, button(t("identity.use"), adopt, "primary"), "#/"));
+}
+
+/**
+ * The player, if the server holds a name, a score or an unfinished game of theirs. Any well-formed token is some
+ * player's, so this is the only way to tell a mistyped one.
+ * @param {string} token
+ */
+async function playerBehind(token) {
+  try {
+    // A header cannot hold most characters that are not ASCII.
+    if (/[^!-~]/.test(token)) return undefined;
+    const { player, total } = /** @type {Server.Me} */ (await get("me", { limit: 1 }, token));
+    if (total === 0) await get(`players/${player.id}`, {}, token);
+    return player;
+  } catch (error) {
+    const { code } = /** @type {{code?: string}} */ (error);
+    if (code === "bad_token" || code === "not_found") return undefined;
+    throw error;
+  }
+}
+
+function offerOfNewPlayer() {
+  const party = new URLSearchParams(location.hash.split("?")[1]).get("join");
+  const next = party ? `#/join/${encodeURIComponent(party)}` : "#/player";
+  const current = me();
+  async function start() {
+    agree.disabled = true;
+    try {
+      await becomePlayer(await newIdentity(), next);
+    } catch (error) {
+      toast(errorText(error));
+      agree.disabled = false;
+    }
+  }
+  const agree = button(t("identity.new"), start, "primary");
+  const warning = current ? t("identity.replaces", { name: nameText(current, []) }) : "";
+  return offer(t("identity.new.ask"), warning, agree, next);
+}
+
+/**
+ * A `warning` comes with the link that keeps the identity that it is about.
+ * @type {(question: string, warning: string, agree: HTMLElement, back: string) => HTMLElement}
+ */
+function offer(question, warning, agree, back) {
+  const cancel = button(t("cancel"), () => location.replace(back));
+  const el = message(question, warning, agree, cancel);
+  if (warning) el.lastElementChild?.before(h("div", "row", copyButton(t("identity.copy"), secretLink)));
+  return el;
 }

@@ -7,10 +7,10 @@ import { number, t, when } from "../lib/i18n.js";
 import { lineForm } from "../lib/line.js";
 import { useStyles } from "../lib/load.js";
 import { me, recall, setIdentity } from "../lib/storage.js";
-import { replayColumn, table } from "../lib/table.js";
+import { replayColumn, scoreColumns, table } from "../lib/table.js";
 import { link, nameTag, setTitle } from "../lib/ui.js";
 import { get, withQuery } from "../net/http.js";
-import { identify } from "../net/identity.js";
+import { newIdentity, rename, secretLink } from "../net/identity.js";
 
 useStyles("css/tables.css", "css/forms.css");
 
@@ -20,13 +20,7 @@ const CHART = { width: 600, height: 130, mostStep: 40 };
 export async function open(main, [, asked], signal) {
   const id = asked || (me() ?? (await newcomer())).id;
   const own = id === me()?.id ? me() : undefined;
-  const { player, bests, recent } = await /** @type {Promise<Server.Profile>} */ (get(`players/${id}`)).catch(
-    (error) => {
-      // The server knows a player only from their first game.
-      if (own && error.code === "not_found") return { player: own, bests: [], recent: [] };
-      throw error;
-    },
-  );
+  const { player, bests, recent } = await profileOf(id, own);
   if (signal.aborted) return;
   history.replaceState(null, "", `#/player/${id}`);
   const heading = h("h1");
@@ -36,8 +30,7 @@ export async function open(main, [, asked], signal) {
     fill(heading, nameTag(person));
   };
   showName(player);
-  /** @param {string} name */
-  const rename = (name) => identify({ name }).then(showName);
+  if (own) addEventListener("identity", () => showName(me() ?? player), { signal });
   const nothing = h("div", "card empty", h("h2", "", t("player.none")), own && link("#/", t("play"), "primary"));
   fill(
     main,
@@ -54,15 +47,30 @@ export async function open(main, [, asked], signal) {
           { class: "bests", "aria-label": t("player.bests") },
           bests.map((best) => bestCard(best, id)),
         ),
-      recent.length ? [progress(recent), recentGames(recent)] : nothing,
+      recent.length ? [progress(recent), recentGames(recent, id)] : nothing,
       own && identityCard(),
     ]),
   );
 }
 
-function newcomer() {
-  setIdentity(null);
-  return identify();
+/** @type {(id: string, own: Person | undefined) => Promise<Server.Profile>} */
+async function profileOf(id, own) {
+  // With their token, a player also gets their rounds in private parties.
+  const token = own && recall("token");
+  try {
+    return /** @type {Server.Profile} */ (await get(`players/${id}`, {}, token ?? undefined));
+  } catch (error) {
+    // The server knows a player only from their first game.
+    const isUnknown = /** @type {{code?: string}} */ (error).code === "not_found";
+    if (own && isUnknown) return { player: own, bests: [], recent: [] };
+    throw error;
+  }
+}
+
+async function newcomer() {
+  const identity = await newIdentity();
+  setIdentity(identity);
+  return identity.player;
 }
 
 /** @type {(best: Server.Best, id: string) => HTMLElement} */
@@ -76,15 +84,19 @@ function bestCard(best, id) {
   );
 }
 
-/** Scores of different modes do not compare, so the chart shows one at a time. @param {Server.Played[]} recent */
+/** @param {Server.Played} game */
+const seriesOf = (game) => (game.ranked ? roundTitle(game) : `${roundTitle(game)} · ${t("unranked")}`);
+
+/**
+ * Scores compare only within a mode and under its usual rules, so the chart shows one such series at a time.
+ * @param {Server.Played[]} recent
+ */
 function progress(recent) {
-  const titles = [...new Set(recent.map(roundTitle))];
+  const rankedFirst = [...recent.filter((game) => game.ranked), ...recent.filter((game) => !game.ranked)];
+  const titles = [...new Set(rankedFirst.map(seriesOf))];
   const plot = h("div");
   /** @param {string} index */
-  const draw = (index) => {
-    const scores = recent.filter((game) => roundTitle(game) === titles[Number(index)]).map((game) => game.score);
-    fill(plot, chart(scores.reverse()));
-  };
+  const draw = (index) => fill(plot, chart(recent.filter((game) => seriesOf(game) === titles[Number(index)])));
   draw("0");
   const picker = choice(
     "chart",
@@ -96,39 +108,44 @@ function progress(recent) {
   return h("section", "card", h("div", "heading", h("h2", "", t("player.progress")), picker), plot);
 }
 
-/** @param {number[]} scores oldest first */
-function chart(scores) {
+/** Unranked games may each have had other rules, so none of them is the best. @param {Server.Played[]} games */
+function chart(games) {
   const { width, height, mostStep } = CHART;
-  const [best, step] = [Math.max(...scores), Math.min(mostStep, width / scores.length)];
+  const { ranked } = games[0];
+  const scores = games.map((game) => game.score).reverse();
+  const best = Math.max(...scores);
+  const step = Math.min(mostStep, width / scores.length);
   const bars = scores.map((score, index) => {
     const tall = Math.max(2, (height * score) / (best || 1));
     const box = { x: index * step, y: height - tall, width: step * 0.8, height: tall, rx: 2 };
-    return svg("rect", { ...box, class: score === best ? "top" : "" }, svg("title", {}, number(score)));
+    return svg("rect", { ...box, class: ranked && score === best ? "top" : "" }, svg("title", {}, number(score)));
   });
-  const label = t("player.chart", { n: scores.length, best });
+  const label = t(ranked ? "player.chart" : "player.chart.unranked", { n: scores.length, best });
   const attributes = { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", class: "chart", role: "img" };
   return [svg("svg", { ...attributes, "aria-label": scores.join(", ") }, bars), h("p", "muted", label)];
 }
 
-/** @param {Server.Played[]} recent */
-function recentGames(recent) {
-  /** @param {Server.Played} game */
-  const title = (game) => [roundTitle(game), !game.ranked && h("small", "muted", ` ${t("unranked")}`)];
+/** @param {Server.Played} game */
+function titleCell(game) {
+  const note = game.private ? t("player.private") : t("unranked");
+  return [roundTitle(game), !game.ranked && h("small", "note muted", note)];
+}
+
+/** @type {(recent: Server.Played[], id: string) => HTMLElement} */
+function recentGames(recent, id) {
   const games = table(recent, () => false, [
-    { title: t("game"), kind: "who", cell: title },
-    { title: t("score"), kind: "strong", cell: (game) => number(game.score) },
+    { title: t("game"), kind: "who", cell: titleCell },
+    ...scoreColumns(),
     { title: t("when"), kind: "minor", cell: (game) => when(game.at) },
-    replayColumn(),
+    replayColumn(() => id),
   ]);
   return h("section", "card", h("h2", "", t("player.recent")), games);
 }
 
 function identityCard() {
-  // The token stays in the fragment, which a browser never sends to a server.
-  const secret = () => `${location.origin}${location.pathname}#/identity/${recall("token")}`;
   const paste = lineForm(t("identity.paste"), { type: "password" }, t("identity.use"), (text) => {
     location.hash = `#/identity/${text.trim().split("/").at(-1)}`;
   });
-  const copy = h("div", "row", copyButton(t("identity.copy"), secret));
+  const copy = h("div", "row", copyButton(t("identity.copy"), secretLink));
   return h("section", "card", h("h2", "", t("identity")), h("p", "muted", t("identity.about")), copy, paste);
 }

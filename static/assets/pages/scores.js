@@ -6,15 +6,14 @@ import { choice, toggle } from "../lib/forms.js";
 import { number, t, when } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { me } from "../lib/storage.js";
-import { detailColumns, replayColumn, table } from "../lib/table.js";
-import { button, errorText, link, nameTag, setTitle, toast } from "../lib/ui.js";
+import { detailColumns, replayColumn, scoreColumns, table } from "../lib/table.js";
+import { button, errorText, link, nameTag, setTitle } from "../lib/ui.js";
 import { getBoard, withQuery } from "../net/http.js";
 
 useStyles("css/tables.css", "css/forms.css");
 
 const PAGE = 10;
 const POLL_MS = 3000;
-const EXPORT_ROWS = 1000;
 const PERIODS = ["all", "week", "day"];
 
 /** @typedef {{game: string, mode: string, period: string, bots: boolean, offset: number, around: string}} Filter */
@@ -35,11 +34,14 @@ function filterFrom(asked) {
 /** @type {Page} */
 export async function open(main, _path, signal) {
   let filter = filterFrom(Object.fromEntries(new URLSearchParams(location.hash.toLowerCase().split("?")[1])));
-  const [filters, board, footer] = [h("div", "row"), h("div"), h("div", "heading")];
+  const filters = h("div", "row");
+  const absence = h("p", { class: "absence muted", role: "status" });
+  const board = h("div");
+  const footer = h("div", "heading");
 
-  /** @param {Partial<Filter>} change */
+  /** A player who was found stays found from board to board, until a page is turned. @param {Partial<Filter>} change */
   function go(change) {
-    filter = filterFrom({ ...filter, offset: 0, around: "", ...change });
+    filter = filterFrom({ ...filter, offset: 0, ...change });
     history.replaceState(null, "", withQuery("#/scores", filter));
     return load();
   }
@@ -49,13 +51,15 @@ export async function open(main, _path, signal) {
     const { game, mode, period, bots } = asked;
     refill(filters, [game, mode, period, bots], () => filterControls(asked, go));
     try {
-      const answer = await getBoard({ ...asked, limit: PAGE });
+      let answer = await getBoard({ ...asked, limit: PAGE });
+      const isAbsent = !!asked.around && answer.total > 0 && answer.scores.length === 0;
+      if (isAbsent) answer = await getBoard({ ...asked, around: "", offset: 0, limit: PAGE });
       if (asked !== filter || signal.aborted) return;
-      if (!answer.scores.length && (asked.around || asked.offset)) {
-        if (asked.around) toast(t("scores.absent"));
-        return void go({});
-      }
-      refill(board, answer, () => (answer.total ? scoreTable(answer) : emptyBoard(asked)));
+      if (answer.scores.length === 0 && asked.offset) return void go({});
+      refill(absence, isAbsent, () => isAbsent && t("scores.absent"));
+      refill(board, [answer, asked.around], () =>
+        answer.total ? scoreTable(answer, asked.around) : emptyBoard(asked),
+      );
       refill(footer, [asked, answer.total, answer.scores[0]?.rank], () => answer.total > 0 && pager(asked, answer, go));
     } catch (error) {
       refill(board, "failed", () => h("p", "empty", errorText(error)));
@@ -65,7 +69,7 @@ export async function open(main, _path, signal) {
   await load();
   if (signal.aborted) return;
   setTitle(t("scores"));
-  fill(main, h("div", "page narrow", h("h1", "", t("scores")), filters, h("div", "card", board, footer)));
+  fill(main, h("div", "page narrow", h("h1", "", t("scores")), filters, h("div", "card", absence, board, footer)));
   every(POLL_MS, signal, load);
 }
 
@@ -98,20 +102,20 @@ function filterControls({ game, mode, period, bots }, go) {
   ];
 }
 
-/** @param {Server.BoardPage} board */
-function scoreTable({ game, scores }) {
+/** @type {(board: Server.BoardPage, sought: string) => HTMLElement} */
+function scoreTable({ game, scores }, sought) {
   const crowd = scores.map((row) => row.player);
-  return table(scores, (row) => row.player.id === me()?.id, [
+  return table(scores, (row) => row.player.id === (sought || me()?.id), [
     { title: t("rank"), kind: "rank", cell: ({ rank }) => h("span", `medal-${rank}`, number(rank)) },
     {
       title: t("player"),
       kind: "who",
       cell: ({ player }) => h("a", { href: `#/player/${player.id}` }, nameTag(player, crowd)),
     },
-    { title: t("score"), kind: "strong", cell: (row) => number(row.score) },
+    ...scoreColumns(),
     ...detailColumns(game),
     { title: t("when"), kind: "minor", cell: (row) => when(row.at) },
-    replayColumn(),
+    replayColumn((/** @type {Server.Row} */ row) => row.player.id),
   ]);
 }
 
@@ -123,23 +127,22 @@ function emptyBoard(filter) {
 
 /** @type {(filter: Filter, board: Server.BoardPage, go: (change: Partial<Filter>) => void) => Child} */
 function pager(filter, { scores, total }, go) {
-  const [first, last] = [scores[0].rank, scores[0].rank + scores.length - 1];
+  const first = scores[0].rank;
+  const last = first + scores.length - 1;
   /** @type {(name: string, change: Partial<Filter>, disabled: boolean) => HTMLElement} */
   const step = (name, change, disabled) =>
     Object.assign(
       button(t(`scores.${name}`), () => go(change)),
       { id: name, disabled },
     );
-  const csv = link(
-    withQuery("scores", { ...filter, around: "", offset: 0, limit: EXPORT_ROWS, format: "csv" }),
-    t("export"),
-  );
-  csv.download = `gridcade-${filter.game}-${filter.mode}.csv`;
+  const csv = link(withQuery("scores", { ...filter, around: "", offset: 0, limit: "all", format: "csv" }), t("export"));
+  // The server names the file.
+  csv.download = "";
   return [
     h("p", { class: "muted", role: "status" }, t("scores.range", { first, last, total })),
     h("div", "row", [
-      step("previous", { offset: first - 1 - PAGE }, first === 1),
-      step("next", { offset: last }, last >= total),
+      step("previous", { around: "", offset: first - 1 - PAGE }, first === 1),
+      step("next", { around: "", offset: last }, last >= total),
       me() && step("mine", { around: me()?.id }, false),
       csv,
     ]),

@@ -8,6 +8,7 @@ import { icon } from "../lib/pixels.js";
 import { me } from "../lib/storage.js";
 import { badge, button, confirmThen, iconButton, nameTag, nameText, swatch } from "../lib/ui.js";
 import { isHost } from "../session/state.js";
+import { aliases } from "./aliases.js";
 import { present } from "./roles.js";
 
 useStyles("css/standings.css");
@@ -66,6 +67,7 @@ export function roster(context) {
   const adders = h("div", "row");
   const goneList = h("ul", "people");
   const goneSection = h("div", "gone stack", h("h3", "muted", t("gone")), goneList);
+  const names = aliases(context);
   /** @param {Server.Level} level */
   const adder = (level) =>
     button([icon("bot"), t(`opponent.add.${level}`)], () => send({ type: "add_opponent", level }));
@@ -83,8 +85,9 @@ export function roster(context) {
     refill(goneList, crowd, () =>
       gone.map((person) => h("li", "", nameTag(person, crowd), removeButton(context, person, crowd))),
     );
+    names.update(crowd);
     adders.hidden = !(host && gameInfo(session.game)?.opponents);
     refill(adders, adders.hidden, () => !adders.hidden && [adder("easy"), adder("strong")]);
   }
-  return { el: h("div", "roster stack", heading, list, adders, goneSection), update };
+  return { el: h("div", "roster stack", heading, list, adders, goneSection, names.el), update };
 }
