@@ -190,6 +190,9 @@ impl Audience {
     /// For a message that has no place in the order, and can share the player's next write.
     pub fn send_with_next(&mut self, player: PlayerId, text: &str) {
         if let Some(outbox) = self.outbox_of(player) {
+            for gallery in self.each_gallery() {
+                gallery.include_queued(&outbox);
+            }
             outbox.queue(text);
             self.sent += 1;
         }

@@ -42,7 +42,7 @@ impl Galleries {
     /// The galleries that have anyone in them.
     pub fn each(&mut self) -> impl Iterator<Item = &mut Gallery> {
         let all = [&mut self.spectators, &mut self.line].into_iter().chain(&mut self.teams);
-        all.filter(|gallery| gallery.len() > 0)
+        all.filter(|gallery| !gallery.is_empty())
     }
 
     pub fn len(&self) -> usize {
@@ -70,7 +70,7 @@ impl Galleries {
     pub fn push_snapshot(&mut self, now: Millis, snapshot: &SharedSnapshot) {
         self.spectators.push(now, &snapshot.text_for(None));
         self.line.push(now, &snapshot.text_for(None));
-        for (team, gallery) in (0..).zip(&mut self.teams).filter(|(_, gallery)| gallery.len() > 0) {
+        for (team, gallery) in (0..).zip(&mut self.teams).filter(|(_, gallery)| !gallery.is_empty()) {
             gallery.push(now, &snapshot.text_for_team(team));
         }
     }

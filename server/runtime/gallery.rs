@@ -1,6 +1,7 @@
 //! Spectators who all get the same bytes. A write costs far more than the bytes in it, so a large gallery waits a
 //! little and gets several frames at once.
 
+use super::branches::Branches;
 use super::outbox::{Outbox, frame};
 use crate::config::{GALLERY_HOLD_MS, GALLERY_SLICE, SMALL_AUDIENCE, SPECTATORS_PER_MS};
 use crate::engine::Millis;
@@ -10,24 +11,52 @@ use std::sync::Arc;
 /// A feed this long is sent without further waiting.
 const FULL_FEED_BYTES: usize = 32 * 1024;
 
-/// A position is a count of all the bytes that have ever been in the feed.
 #[derive(Default)]
 pub struct Gallery {
-    /// By [`Outbox::key`].
+    /// Those on this node, by [`Outbox::key`].
     spectators: IndexMap<usize, Spectator, foldhash::fast::RandomState>,
-    /// The frames that someone may still need.
-    feed: Vec<u8>,
-    /// The position of the feed's first byte.
-    start: usize,
+    /// Those on other nodes.
+    branches: Branches,
+    feed: Feed,
     /// When the next sweep should begin.
     due: Option<Millis>,
     sweep: Option<Sweep>,
 }
 
-struct Spectator {
-    outbox: Arc<Outbox>,
+/// The frames that someone may still need. A position is a count of all the bytes that have ever been in the feed.
+#[derive(Default)]
+pub struct Feed {
+    bytes: Vec<u8>,
+    /// The position of the first byte.
+    start: usize,
+}
+
+impl Feed {
+    pub fn end(&self) -> usize {
+        self.start + self.bytes.len()
+    }
+
+    pub fn since(&self, position: usize) -> &[u8] {
+        &self.bytes[position - self.start..]
+    }
+
+    fn forget_before(&mut self, position: usize) {
+        self.bytes.drain(..position - self.start);
+        self.start = position;
+    }
+}
+
+pub struct Spectator {
+    pub outbox: Arc<Outbox>,
     /// They have been sent everything before this position.
-    position: usize,
+    pub position: usize,
+}
+
+impl Spectator {
+    pub fn catch_up(&mut self, feed: &Feed) {
+        self.outbox.flush(feed.since(self.position));
+        self.position = feed.end();
+    }
 }
 
 /// One round of writing to everybody, a slice at a time. It runs from the last spectator to the first, so that
@@ -41,49 +70,60 @@ struct Sweep {
 
 impl Gallery {
     pub fn len(&self) -> usize {
-        self.spectators.len()
+        self.spectators.len() + self.branches.len()
     }
 
-    fn end(&self) -> usize {
-        self.start + self.feed.len()
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     pub fn includes(&self, outbox: &Arc<Outbox>) -> bool {
-        self.spectators.contains_key(&outbox.key())
+        self.spectators.contains_key(&outbox.key()) || self.branches.includes(outbox)
     }
 
     pub fn add(&mut self, outbox: Arc<Outbox>) {
-        self.spectators.insert(outbox.key(), Spectator { outbox, position: self.end() });
+        let spectator = Spectator { outbox, position: self.feed.end() };
+        if spectator.outbox.relay().is_some() {
+            self.branches.add(spectator);
+        } else {
+            self.spectators.insert(spectator.outbox.key(), spectator);
+        }
     }
 
     pub fn remove(&mut self, outbox: &Arc<Outbox>) {
-        self.catch_up(outbox);
-        self.spectators.swap_remove(&outbox.key());
-        if self.spectators.is_empty() {
+        let removed = self.spectators.swap_remove(&outbox.key()).or_else(|| self.branches.remove(outbox));
+        if let Some(mut spectator) = removed {
+            spectator.catch_up(&self.feed);
+        }
+        if self.is_empty() {
             *self = Gallery::default();
         }
     }
 
     /// Brings one spectator up to date, so that a message for them alone keeps its place.
     pub fn catch_up(&mut self, outbox: &Arc<Outbox>) {
-        if let Some(index) = self.spectators.get_index_of(&outbox.key()) {
-            self.write_to(index);
+        if let Some(spectator) = self.spectators.get_mut(&outbox.key()).or_else(|| self.branches.set_apart(outbox)) {
+            spectator.catch_up(&self.feed);
         }
     }
 
-    fn write_to(&mut self, index: usize) {
-        let end = self.end();
-        let spectator = &mut self.spectators[index];
-        spectator.outbox.flush(&self.feed[spectator.position - self.start..]);
-        spectator.position = end;
+    /// What is queued in this outbox is to go out with the next sweep.
+    pub fn include_queued(&mut self, outbox: &Arc<Outbox>) {
+        self.branches.set_apart(outbox);
+    }
+
+    /// For frames that have already waited, on the owner.
+    pub fn push_frames(&mut self, now: Millis, frames: &[u8]) {
+        self.feed.bytes.extend_from_slice(frames);
+        self.due = Some(now);
     }
 
     pub fn push(&mut self, now: Millis, text: &str) {
-        if self.spectators.is_empty() {
+        if self.is_empty() {
             return;
         }
-        frame(text, &mut self.feed);
-        if self.len() <= SMALL_AUDIENCE || self.feed.len() > FULL_FEED_BYTES {
+        frame(text, &mut self.feed.bytes);
+        if self.len() <= SMALL_AUDIENCE || self.feed.bytes.len() > FULL_FEED_BYTES {
             self.due = Some(now);
         } else if self.due.is_none() {
             self.due = Some(now + GALLERY_HOLD_MS.min(self.len() as Millis / SPECTATORS_PER_MS));
@@ -101,29 +141,32 @@ impl Gallery {
             Some(sweep) => sweep,
             None if self.due.is_some_and(|due| due <= now) => {
                 self.due = None;
-                Sweep { remaining: self.len(), covers: self.end() }
+                // Other nodes first, so that they write while this one does.
+                self.branches.sweep(&self.feed);
+                Sweep { remaining: self.spectators.len(), covers: self.feed.end() }
             }
             None => return self.due,
         };
-        let slice_end = sweep.remaining.min(self.len());
+        let slice_end = sweep.remaining.min(self.spectators.len());
         let remaining = slice_end.saturating_sub(GALLERY_SLICE);
         for index in remaining..slice_end {
-            self.write_to(index);
+            self.spectators[index].catch_up(&self.feed);
         }
         if remaining > 0 {
             self.sweep = Some(Sweep { remaining, ..sweep });
             return Some(now);
         }
-        self.feed.drain(..sweep.covers - self.start);
-        self.start = sweep.covers;
+        self.feed.forget_before(sweep.covers);
         self.due
     }
 
     /// Empties the gallery, with everyone up to date.
-    pub fn disperse(mut self) -> impl Iterator<Item = Arc<Outbox>> {
-        for index in 0..self.len() {
-            self.write_to(index);
+    pub fn disperse(self) -> Vec<Arc<Outbox>> {
+        let mut outboxes = Vec::new();
+        for mut spectator in self.spectators.into_values().chain(self.branches.disperse()) {
+            spectator.catch_up(&self.feed);
+            outboxes.push(spectator.outbox);
         }
-        self.spectators.into_values().map(|spectator| spectator.outbox)
+        outboxes
     }
 }

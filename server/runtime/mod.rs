@@ -1,6 +1,7 @@
 //! Where sessions meet the clock, the sockets and the store: one tokio task each, found through the hub.
 
 mod audience;
+mod branches;
 mod committer;
 mod directory;
 mod farewell;
@@ -26,7 +27,9 @@ mod thinkers;
 mod turns;
 mod upkeep;
 
+pub use branches::{BranchId, BranchLink};
 pub use farewell::Farewell;
+pub use gallery::Gallery;
 pub use hub::{Found, Hub, unavailable};
 pub use inbox::{Command, Entry, Exit, Inbox, Role};
 pub use outbox::{Alert, Outbox, Relay, Transport};

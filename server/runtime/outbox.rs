@@ -1,7 +1,7 @@
 //! The sending half of a connection. Anyone may write to it without waiting: what cannot be sent at once is kept as a
 //! backlog, up to a bound, and the connection's own task sends it later. Output is charged here.
 
-use super::Farewell;
+use super::{BranchId, BranchLink, Farewell};
 use crate::accounts::{Account, Cost, Unread};
 use crate::config::{MAX_MESSAGE_BYTES, OUTPUT_PATIENCE};
 use crate::protocol::ServerMessage;
@@ -48,6 +48,10 @@ pub trait Relay: Send + Sync {
     /// Takes all of the frames, or returns false and takes none.
     fn offer(&self, frames: &[u8]) -> bool;
     fn poll_room(&self, context: &mut Context) -> Poll<()>;
+    /// It is the same for all the connections of one node.
+    fn link(&self) -> Arc<dyn BranchLink>;
+    /// Has that node put the connection into a branch of a gallery, or take it out.
+    fn set_branch(&self, branch: Option<BranchId>);
 }
 
 struct State {
@@ -133,6 +137,20 @@ impl Outbox {
 
     pub fn account(&self) -> &Account {
         &self.account
+    }
+
+    /// `None` for a connection on this node.
+    pub fn relay(&self) -> Option<&dyn Relay> {
+        match &self.destination {
+            Destination::Socket(_) => None,
+            Destination::Relay(relay) => Some(&**relay),
+        }
+    }
+
+    /// No message is waiting here, and none has been turned away.
+    pub fn has_sent_everything(&self) -> bool {
+        let state = self.state.lock();
+        state.unsent.is_empty() && state.closing.is_none()
     }
 
     /// The connection has a backlog or is over its share of output, so whatever can be skipped should be.

@@ -126,10 +126,7 @@ impl SessionHandle {
                 }
                 tell(inbox, Command::Message(outbox.clone(), message)).await
             }
-            Owner::OtherNode(channel) => {
-                let json = serde_json::to_string(&message).expect("a message is plain data");
-                channel.tell(Request::Message(json)).await
-            }
+            Owner::OtherNode(channel) => channel.tell(Request::carrying(message)).await,
         }
     }
 

@@ -53,18 +53,14 @@ async fn many_connections_share_one_link_and_each_gets_its_own_output() {
     let mut sessions = join_all((0..SESSIONS).map(|_| session())).await;
     assert_eq!([owner.metric("links").await, forwarder.metric("links").await], [1.0, 1.0]);
     await_metric(&owner, "sockets", 0.0).await;
+    // The link, and this request.
+    await_metric(&owner, "connections", 2.0).await;
 
     // Asking for the standings adds no spectator, and one who drops is missed.
     let (player, spectators) = &mut sessions[0];
     spectators.pop();
     forwarder.get(&format!("/sessions/{}/standings", player.session)).await;
     player.until(|message| message["type"] == "audience" && message["spectators"] == SPECTATORS - 1).await;
-
-    drop(sessions);
-    eventually("only the link and this request are left", async || {
-        (owner.metric("connections").await == 2.0).then_some(())
-    })
-    .await;
 }
 
 /// The answers to a burst that is many windows long, with errors from the session and from the connection's own node.

@@ -5,6 +5,7 @@ mod support;
 
 #[path = "../process/contract.rs"]
 mod contract;
+mod crowd;
 mod failures;
 mod link;
 mod migration;

@@ -46,8 +46,12 @@ impl NextBatch {
     }
 
     pub fn add_if_room(&self, message: &impl Serialize) -> bool {
+        self.add_if_under(LINK_BATCH_BYTES, message)
+    }
+
+    pub fn add_if_under(&self, limit: usize, message: &impl Serialize) -> bool {
         let mut state = self.state.lock();
-        let has_room = state.bytes.len() < LINK_BATCH_BYTES;
+        let has_room = state.bytes.len() < limit;
         if has_room {
             self.append(&mut state, message);
         }

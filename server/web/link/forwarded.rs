@@ -2,17 +2,21 @@
 
 use super::batches::NextBatch;
 use super::messages::{Answer, ChannelId, Request, ToForwarder};
-use crate::accounts::{Account, Permit};
+use crate::accounts::Account;
+use crate::config::LINK_BATCH_BYTES;
 use crate::error::Error;
 use crate::ids::Code;
-use crate::protocol::ClientMessage;
-use crate::runtime::{Exit, Found, Outbox, Relay};
+use crate::protocol::{ClientMessage, Move};
+use crate::runtime::{BranchId, BranchLink, Exit, Found, Outbox, Relay};
 use crate::web::App;
 use crate::web::session_handle::{Entrant, Failure, SessionHandle, refuse_directly};
 use futures_channel::mpsc;
 use futures_util::StreamExt;
 use std::sync::Arc;
 use std::task::{Context, Poll};
+
+/// A feed serves many connections, so it still fits when single connections have filled the batch.
+const ROOM_FOR_FEEDS: usize = 8 * LINK_BATCH_BYTES;
 
 pub struct ForwardedConnection {
     app: Arc<App>,
@@ -36,6 +40,20 @@ impl Relay for ChannelOutput {
     fn poll_room(&self, context: &mut Context) -> Poll<()> {
         self.outgoing.poll_room(context)
     }
+
+    fn link(&self) -> Arc<dyn BranchLink> {
+        self.outgoing.clone()
+    }
+
+    fn set_branch(&self, branch: Option<BranchId>) {
+        self.outgoing.add(&ToForwarder::SetBranch { channel: self.channel, branch });
+    }
+}
+
+impl BranchLink for NextBatch {
+    fn offer_feed(&self, branch: BranchId, frames: &[u8]) -> bool {
+        self.add_if_under(ROOM_FOR_FEEDS, &ToForwarder::Feed { branch, frames })
+    }
 }
 
 impl ForwardedConnection {
@@ -46,8 +64,8 @@ impl ForwardedConnection {
 
     /// Its steps are boxed, so that the task is small while it waits.
     pub async fn run(&self, code: Code, mut requests: mpsc::Receiver<Request>) {
-        let (mut session, _permit) = match Box::pin(self.find(code)).await {
-            Ok(found) => found,
+        let mut session = match Box::pin(self.find(code)).await {
+            Ok(session) => session,
             Err(failure) => return Box::pin(self.answer(Err(failure))).await,
         };
         Box::pin(self.answer(Ok(Answer::Done))).await;
@@ -70,11 +88,9 @@ impl ForwardedConnection {
         _ = Box::pin(session.exit(&self.outbox, Exit::Drop)).await;
     }
 
-    /// A forwarded connection counts against the server's limit here too. Its own node counts it against its address.
-    async fn find(&self, code: Code) -> Result<(SessionHandle, Permit), Failure> {
-        let permit = self.app.accounts.admit(Account::default())?;
+    async fn find(&self, code: Code) -> Result<SessionHandle, Failure> {
         match self.app.hub.find(code, self.outbox.account()).await? {
-            Found::Here(inbox) => Ok((SessionHandle::here(code, inbox), permit)),
+            Found::Here(inbox) => Ok(SessionHandle::here(code, inbox)),
             // There is never a second hop: the forwarder looks again.
             Found::Elsewhere(_) => Err(Failure::Gone),
         }
@@ -95,7 +111,8 @@ impl ForwardedConnection {
                 Answer::Standings(serde_json::to_string(&standings).expect("standings are plain data"))
             }),
             Request::CatchUp => Ok(Answer::Done),
-            Request::Message(json) => return self.pass_on(session, &json).await,
+            Request::Move { dir, tick } => return self.pass_on(session, ClientMessage::Move(Move { dir, tick })).await,
+            Request::Message(json) => return self.pass_on_json(session, &json).await,
             Request::Refuse(error) => return session.refuse(hub, outbox, error).await,
             Request::Rename(who) => {
                 who.into_person(hub).await;
@@ -106,13 +123,15 @@ impl ForwardedConnection {
         self.answer(answer).await;
     }
 
-    async fn pass_on(&self, session: &mut SessionHandle, json: &str) {
+    async fn pass_on(&self, session: &mut SessionHandle, message: ClientMessage) {
+        if session.pass_on(&self.app.hub, &self.outbox, message).await.is_err() {
+            refuse_directly(&self.app.hub, &self.outbox, &Error::not_in_session());
+        }
+    }
+
+    async fn pass_on_json(&self, session: &mut SessionHandle, json: &str) {
         match ClientMessage::parse(json) {
-            Ok(message) => {
-                if session.pass_on(&self.app.hub, &self.outbox, message).await.is_err() {
-                    refuse_directly(&self.app.hub, &self.outbox, &Error::not_in_session());
-                }
-            }
+            Ok(message) => self.pass_on(session, message).await,
             Err(error) => session.refuse(&self.app.hub, &self.outbox, error).await,
         }
     }

@@ -1,6 +1,7 @@
 //! The forwarder's end of a link: it connects to the owner, and hands what comes back to each channel's connection.
 
 use super::batches::{self, NextBatch, Socket};
+use super::fanout::Fanout;
 use super::messages::{Answer, ChannelId, ToForwarder, ToOwner, VERSION, VERSION_HEADER};
 use crate::config::{LINK_CONNECT_PATIENCE, LINK_RETRY_GAP};
 use crate::error::{Error, ErrorCode};
@@ -14,7 +15,7 @@ use parking_lot::Mutex;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::net::TcpStream;
-use tokio::sync::oneshot;
+use tokio::sync::{Notify, oneshot};
 use tokio::time::{sleep, timeout};
 use tokio_tungstenite::client_async_with_config;
 use tokio_tungstenite::tungstenite::{self, ClientRequestBuilder};
@@ -30,6 +31,9 @@ type Answered = oneshot::Sender<Result<Answer, Failure>>;
 pub struct Link {
     pub outgoing: NextBatch,
     channels: Mutex<Channels>,
+    /// Whoever needs both locks takes this one first.
+    fanout: Mutex<Fanout>,
+    slices_left: Notify,
 }
 
 #[derive(Default)]
@@ -85,6 +89,8 @@ impl Link {
     }
 
     pub fn close_channel(&self, channel: ChannelId) {
+        let mut fanout = self.fanout.lock();
+        fanout.remove(channel);
         let mut channels = self.channels.lock();
         channels.outboxes.remove(&channel);
         channels.asking.remove(&channel);
@@ -124,6 +130,7 @@ impl Link {
             outcome = exchange => outcome,
             () = heartbeat_lapses(app, node) => Err(anyhow!("its heartbeat in the store has lapsed")),
             never = self.report_catching_up() => match never {},
+            never = self.write_slices() => match never {},
         }
     }
 
@@ -135,6 +142,18 @@ impl Link {
                 outbox.flush(frames);
                 if outbox.is_behind() && self.channels.lock().behind.insert(channel) {
                     self.outgoing.add(&ToOwner::Behind { channel, behind: true });
+                }
+            }
+            ToForwarder::Feed { branch, frames } => {
+                if self.fanout.lock().feed(branch, frames) {
+                    self.slices_left.notify_one();
+                }
+            }
+            ToForwarder::SetBranch { channel, branch } => {
+                let mut fanout = self.fanout.lock();
+                fanout.remove(channel);
+                if let (Some(branch), Some(outbox)) = (branch, self.outbox_of(channel)) {
+                    fanout.add(channel, outbox, branch);
                 }
             }
             ToForwarder::Answer { channel, answer } => {
@@ -155,6 +174,16 @@ impl Link {
         self.channels.lock().outboxes.get(&channel).cloned()
     }
 
+    /// Finishes the sweeps of large branches. Between slices the link is read, so that players are not kept waiting.
+    async fn write_slices(&self) -> std::convert::Infallible {
+        loop {
+            self.slices_left.notified().await;
+            while self.fanout.lock().write_slices() {
+                tokio::task::yield_now().await;
+            }
+        }
+    }
+
     async fn report_catching_up(&self) -> std::convert::Infallible {
         loop {
             sleep(CATCH_UP_CHECK).await;
@@ -170,6 +199,7 @@ impl Link {
     /// Every connection that had entered is told to come again, and finds its session wherever that is by then.
     fn end(&self, failure: Failure) {
         self.outgoing.end();
+        self.fanout.lock().disperse();
         let mut channels = self.channels.lock();
         for (_, outbox) in channels.outboxes.drain() {
             outbox.close(Farewell::NodeLost);

@@ -1,16 +1,18 @@
 //! What nodes say to each other. Each WebSocket message on a link is a batch of these, in postcard's format.
 
+use crate::engine::Dir;
 use crate::error::Error;
 use crate::ids::{Code, PlayerId};
 use crate::names::Name;
 use crate::people::Person;
-use crate::runtime::{Exit, Farewell, Hub, Role};
+use crate::protocol::{ClientMessage, Move};
+use crate::runtime::{BranchId, Exit, Farewell, Hub, Role};
 use crate::web::session_handle::Failure;
 use serde::{Deserialize, Serialize, Serializer};
 use std::net::IpAddr;
 
 /// Variants and fields are known by their position. Raise this with any change to a type that crosses a link.
-pub const VERSION: &str = "1";
+pub const VERSION: &str = "2";
 /// Carries the version in the request that opens a link.
 pub const VERSION_HEADER: &str = "x-gridcade-link";
 
@@ -60,11 +62,25 @@ pub enum Request {
     CatchUp,
 
     // These are not answered.
-    /// A `ClientMessage`, as JSON.
+    /// Nearly every message is a move or a vote, so the owner is spared its JSON.
+    Move {
+        dir: Dir,
+        tick: Option<u32>,
+    },
+    /// Any other `ClientMessage`, as JSON.
     Message(String),
     Refuse(Error),
     Rename(Introduction),
     Silent,
+}
+
+impl Request {
+    pub fn carrying(message: ClientMessage) -> Request {
+        match message {
+            ClientMessage::Move(Move { dir, tick }) => Request::Move { dir, tick },
+            other => Request::Message(serde_json::to_string(&other).expect("a message is plain data")),
+        }
+    }
 }
 
 /// A player with their name, since the store may not have a new name yet.
@@ -117,6 +133,17 @@ pub enum ToForwarder<'a> {
         channel: ChannelId,
         #[serde(serialize_with = "all_at_once")]
         frames: &'a [u8],
+    },
+    /// Frames for every connection in the branch.
+    Feed {
+        branch: BranchId,
+        #[serde(serialize_with = "all_at_once")]
+        frames: &'a [u8],
+    },
+    /// The connection gets this branch's feed from here on, or none.
+    SetBranch {
+        channel: ChannelId,
+        branch: Option<BranchId>,
     },
     Answer {
         channel: ChannelId,

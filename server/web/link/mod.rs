@@ -9,9 +9,12 @@
 //! Connection → SessionHandle → Channel ══ link ══ ForwardedConnection → SessionHandle → session
 //!     Outbox ←─────────────────── Link ══ link ══ Outbox ←──────────────────────────────────┘
 //! ```
+//!
+//! What a whole gallery gets crosses the link once, and the forwarder's `Fanout` writes it to each connection.
 
 mod batches;
 mod channel;
+mod fanout;
 mod forwarded;
 mod forwarder;
 mod messages;
