@@ -36,6 +36,7 @@ class Settings:
     soak_seconds: float
     chart: Path | None
     soak_rows: Iterable[str] = ()
+    voters: int = 15_000
 
 
 def show(label: str, figures: Figures, *names: str) -> None:

@@ -3,12 +3,14 @@
 import { defineRoom, defineServer, Room } from "@colyseus/core";
 import { schema, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
+import { Crowd } from "./crowd.js";
 import { Game2048, Snake, TICK_MS } from "./games.js";
 
 const BoardState = schema({ cells: t.array("uint32"), score: t.uint32() }, "BoardState");
 // A cell is y * 25 + x, and the head comes last.
 const SnakeBody = schema({ cells: t.array("uint16"), score: t.uint16() }, "SnakeBody");
 const SnakeState = schema({ tick: t.number(), snakes: t.array(SnakeBody), food: t.uint16() }, "SnakeState");
+const CrowdState = schema({ boards: t.array(BoardState) }, "CrowdState");
 const pack = ([x, y]) => y * 25 + x;
 
 class GameRoom extends Room {
@@ -98,9 +100,54 @@ class SnakeRoom extends GameRoom {
   }
 }
 
+// Both teams' moves share one patch, which costs Colyseus less than a message for each.
+class CrowdRoom extends Room {
+  state = new CrowdState();
+  crowd = new Crowd();
+
+  onCreate() {
+    this.patchRate = 60_000;
+    for (const game of this.crowd.boards) {
+      const board = new BoardState({ score: 0 });
+      board.cells.push(...game.cells);
+      this.state.boards.push(board);
+    }
+    this.onMessage("move", (client, dir) => client !== this.host && this.crowd.vote(client.userData, dir));
+    this.onMessage("start", (client) => client === this.host && this.start());
+  }
+
+  onJoin(client) {
+    if (this.host) client.userData = this.crowd.newVoter();
+    else this.host = client;
+  }
+
+  onDispose() {
+    this.crowd.stop();
+  }
+
+  start() {
+    this.crowd.start(
+      (votes) => this.host.send("votes", votes),
+      (beat, moves) => this.endBeat(beat, moves),
+    );
+    this.broadcast("status", "running");
+  }
+
+  endBeat(beat, moves) {
+    // As JSON, which the generator can read. It is encoded once for everyone.
+    this.broadcast("beat", JSON.stringify(beat));
+    for (const { seat, cells, spawn, score } of moves) {
+      const board = this.state.boards[seat];
+      for (const [x, y, value] of [...cells, spawn]) board.cells[y * 4 + x] = value;
+      board.score = score;
+    }
+    this.broadcastPatch();
+  }
+}
+
 await defineServer({
   greet: false,
   gracefullyShutdown: false,
   transport: new WebSocketTransport(),
-  rooms: { 2048: defineRoom(Room2048), snake: defineRoom(SnakeRoom) },
+  rooms: { 2048: defineRoom(Room2048), snake: defineRoom(SnakeRoom), crowd: defineRoom(CrowdRoom) },
 }).listen(Number(process.argv[2]), "127.0.0.1");

@@ -1,5 +1,6 @@
 // The JSON protocol for Bun and Socket.IO, which differ only in how they carry it. Only what loadgen reads is exact.
 import { randomUUID } from "node:crypto";
+import { Crowd } from "./crowd.js";
 import { Game2048, Snake, TICK_MS } from "./games.js";
 
 /**
@@ -29,6 +30,7 @@ export function createProtocol(transport) {
   }
 
   function leave(socket, client) {
+    if (client.crowdSession?.host === socket) client.crowdSession.crowd.stop();
     const { session } = client;
     if (!session) return;
     transport.unsubscribe(socket, session.id);
@@ -73,7 +75,36 @@ export function createProtocol(transport) {
     if (game.over) finish(session);
   }
 
+  /** A crowd's host is not subscribed, but is written to first, as gridcade's is. */
+  function enterCrowd(socket, client, session, voter) {
+    const { id, seq, status, crowd } = session;
+    client.crowdSession = session;
+    client.voter = voter;
+    if (voter) transport.subscribe(socket, id);
+    const snapshot = { type: "snapshot", session: id, game: "2048", mode: "crowd", seat: null, team: voter?.team };
+    transport.send(socket, { ...snapshot, seq, status, state: crowd.state() });
+  }
+
+  function startCrowd(session) {
+    const tellAll = (messages) => {
+      for (const message of messages) transport.send(session.host, message);
+      for (const message of messages) transport.publish(session.id, message);
+    };
+    session.status = "running";
+    session.crowd.start(
+      (votes) => transport.send(session.host, votes),
+      (beat, moves) => tellAll([beat, ...moves.map((move) => ({ type: "diff", seq: ++session.seq, ...move }))]),
+    );
+    tellAll([{ type: "status", seq: ++session.seq, status: "running" }]);
+  }
+
+  function receiveInCrowd(session, voter, message) {
+    if (message.type === "move" && voter && session.status === "running") session.crowd.vote(voter, message.dir);
+    else if (message.type === "start" && !voter && session.status === "waiting") startCrowd(session);
+  }
+
   function receive(socket, client, message) {
+    if (client.crowdSession) return receiveInCrowd(client.crowdSession, client.voter, message);
     const own = client.seat === 0 ? client.session : null;
     switch (message.type) {
       case "move":
@@ -85,6 +116,11 @@ export function createProtocol(transport) {
         break;
       case "create": {
         leave(socket, client);
+        if (message.mode === "crowd") {
+          const session = { id: `s${nextId++}`, crowd: new Crowd(), host: socket, seq: 0, status: "waiting" };
+          sessions.set(session.id, session);
+          return enterCrowd(socket, client, session, null);
+        }
         const game = message.game === "snake" ? new Snake() : new Game2048();
         const session = {
           id: `s${nextId++}`,
@@ -97,6 +133,11 @@ export function createProtocol(transport) {
         };
         sessions.set(session.id, session);
         enter(socket, client, session, 0);
+        break;
+      }
+      case "join": {
+        const session = sessions.get(message.session);
+        if (session?.crowd) enterCrowd(socket, client, session, session.crowd.newVoter());
         break;
       }
       case "watch":
@@ -112,5 +153,5 @@ export function createProtocol(transport) {
     }
   }
 
-  return { receive, leave, newClient: () => ({ player: null, session: null, seat: null }) };
+  return { receive, leave, newClient: () => ({ player: null, session: null, seat: null, crowdSession: null, voter: null }) };
 }

@@ -13,12 +13,13 @@ mod play;
 mod player;
 mod rogues;
 mod tally;
+mod votes;
 
 use anyhow::{Result, bail};
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().collect();
-    let [_, load, plan] = &arguments[..] else { bail!("usage: loadgen <play|rejoin|ask|rogues|crowd> PLAN") };
+    let [_, load, plan] = &arguments[..] else { bail!("usage: loadgen <play|rejoin|ask|rogues|crowd|votes> PLAN") };
     let plan = plan::Plan::parse(plan)?;
     match load.as_str() {
         "play" => play::measure(&plan),
@@ -26,6 +27,7 @@ fn main() -> Result<()> {
         "ask" => ask::measure(&plan),
         "rogues" => rogues::measure(&plan),
         "crowd" => crowd::run(&plan),
+        "votes" => votes::measure(&plan),
         other => bail!("unknown load {other}"),
     }
 }

@@ -48,6 +48,10 @@ pub struct Plan {
     /// Each player steers a snake that should tick this often.
     pub tick_ms: Option<u64>,
 
+    /// For `votes`, whose voters are the guests: the ports that they are spread over, and how many measurements to make.
+    pub nodes: Vec<u16>,
+    pub windows: Option<usize>,
+
     /// For `crowd`.
     pub script: Script,
 }
