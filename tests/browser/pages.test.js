@@ -144,7 +144,7 @@ test("the lobby offers opponents only for a game that has them", async () => {
   const page = await site.visit("#/host/snake", { via });
   const adders = () => page.getByRole("button", { name: /opponent/ }).count();
   await becomes(adders, 2);
-  await page.getByRole("radio", { name: /Race/ }).check();
+  await page.getByRole("radio", { name: /Race/ }).click();
   await becomes(adders, 0);
 });
 
