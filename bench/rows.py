@@ -158,16 +158,24 @@ def pausing(turn: Turn) -> Figures:
     return turn.play_out()
 
 
-def renames(turn: Turn) -> Figures:
-    """63 players keep changing their names before 1,900 spectators."""
+def before_a_hall(turn: Turn, *habits: Figures) -> Figures:
+    """63 players of a running arena keep these habits, before 1,900 honest spectators at another address."""
     [arena] = turn.start(clients=1, enter=[create("snake", "arena"), START], again=[AGAIN, START])["sessions"]
-    rename = every(100, {"type": "rename", "name": "Rogue $NUMBER"}, {"type": "sit", "play": False})
-    join = {"type": "join", "session": arena}
-    turn.start(clients=63, enter=[join], habits=[rename, every(100, {"type": "sit", "play": True})])
+    turn.start(clients=63, enter=[{"type": "join", "session": arena}], habits=habits)
     turn.start(clients=1900, group=turn.group + 100, enter=[{"type": "watch", "session": arena}])
     seen = turn.play_out()
     turn.expect(seen["cut_off"] == 0, f"{seen['cut_off']} honest spectators were cut off")
     return seen
+
+
+def renames(turn: Turn) -> Figures:
+    """Players keep changing their names."""
+    return before_a_hall(turn, every(100, {"type": "rename", "name": "Rogue $NUMBER"}))
+
+
+def seats(turn: Turn) -> Figures:
+    """Players keep standing up and sitting down."""
+    return before_a_hall(turn, *(every(200, {"type": "sit", "play": play}) for play in [False, True]))
 
 
 def match(turn: Turn) -> Figures:
@@ -244,7 +252,7 @@ def restart(turn: Turn) -> Figures:
 ROWS: dict[str, Callable[[Turn], Figures]] = {
     row.__name__: row
     for row in [
-        *[quiet, rogues, unread, me, replay, lockstep, again, thinking, watchers, names, pausing, renames],
+        *[quiet, rogues, unread, me, replay, lockstep, again, thinking, watchers, names, pausing, renames, seats],
         *[parties, match, school, restart],
     ]
 }

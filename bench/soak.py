@@ -66,13 +66,14 @@ class Soak:
 
     def watch(self, row: str, until: float) -> None:
         while time.monotonic() < until:
-            if self.server.process.poll() is not None:
-                raise SystemExit(f"the soak failed: the server died during {row}")
             try:
                 self.server.get("/healthz")
             except OSError as error:
                 self.expect(row, False, f"/healthz failed: {error}")
-            self.rss_mib.append(self.server.rss_kib() / 1024)
+            try:
+                self.rss_mib.append(self.server.rss_kib() / 1024)
+            except (OSError, IndexError):
+                raise SystemExit(f"the soak failed: the server died during {row}") from None
             time.sleep(SAMPLE_S)
 
     def probes(self) -> tuple[Load, Load]:

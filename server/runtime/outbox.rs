@@ -3,7 +3,7 @@
 
 use super::{BranchId, BranchLink, Farewell};
 use crate::accounts::{Account, Cost, Unread};
-use crate::config::{MAX_MESSAGE_BYTES, OUTPUT_PATIENCE};
+use crate::config::{MAX_MESSAGE_BYTES, OUTPUT_PATIENCE, OWN_UNREAD_BYTES};
 use crate::protocol::ServerMessage;
 use parking_lot::Mutex;
 use socket2::SockRef;
@@ -173,6 +173,10 @@ impl Outbox {
         let mut state = self.state.lock();
         if state.accepts_more() {
             frame(text, &mut state.unsent);
+        }
+        // Until it is written it is neither charged nor counted as unread, so only a little may wait.
+        if state.unsent.len() - state.backlog.bytes() > OWN_UNREAD_BYTES {
+            self.write(&mut state, &[]);
         }
     }
 

@@ -86,6 +86,18 @@ fn the_backlog_of_results_is_bounded() {
 }
 
 #[tokio::test]
+async fn output_that_is_only_queued_is_bounded_too() {
+    let listener = crate::web::listen(([127, 0, 0, 1], 0).into()).unwrap();
+    let _stalled = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+    let outbox = Transport::new(listener.accept().await.unwrap().0, Account::default()).outbox;
+    let state = "x".repeat(10_000);
+    for _ in 0..crate::config::MAX_UNREAD_BYTES / state.len() {
+        outbox.queue(&state);
+    }
+    assert!(outbox.is_behind());
+}
+
+#[tokio::test]
 async fn stalled_readers_share_one_bound() {
     const READERS: usize = 100;
     let (listener, chunk) = (crate::web::listen(([127, 0, 0, 1], 0).into()).unwrap(), vec![0; 16 * 1024]);

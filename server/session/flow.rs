@@ -281,7 +281,9 @@ impl Session {
     pub(super) fn settle_and_announce_later(&mut self, now: Millis) {
         if self.arrange(now) {
             self.observe();
-            self.timers.ensure(Timer::Announcement, now + ANNOUNCEMENT_HOLD_MS);
+            // A hall of 2,000 waits a second, or its lists of players alone could use up its share of output.
+            let hold = (self.announcer.spectators as Millis / 2).clamp(ANNOUNCEMENT_HOLD_MS, 4 * ANNOUNCEMENT_HOLD_MS);
+            self.timers.ensure(Timer::Announcement, now + hold);
         }
     }
 
