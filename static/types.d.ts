@@ -25,6 +25,8 @@ type Session = Omit<Snapshot, "seq" | "state" | "session" | "places"> & {
   placeOf: Map<number, number>;
   /** The id of the player whom a replay follows. */
   following?: string;
+  /** The player's place in the line for a seat. */
+  place?: number;
 };
 
 type Child = Node | string | number | false | null | undefined | Child[];

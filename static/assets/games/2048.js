@@ -4,7 +4,7 @@ import { animate, fill, h, refill, setVariables } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { sound } from "../lib/sound.js";
-import { nameTag, say } from "../lib/ui.js";
+import { nameTag, say, seatColor } from "../lib/ui.js";
 import { followedSeat, playerAt } from "../session/state.js";
 import { Board, inWords } from "./2048/board.js";
 import { slide } from "./2048/slide.js";
@@ -151,6 +151,7 @@ export function createView(el, host) {
       for (const { seat, cells, score } of boards) {
         const kept = before.get(seat)?.board;
         const board = kept?.size === size ? kept : new Board(size);
+        setVariables(board.el, { color: seatColor(seat) });
         const caption = h("div", "caption");
         seats.set(seat, {
           seat,
@@ -212,7 +213,7 @@ export function createView(el, host) {
 
     ending() {
       const [first] = seats.values();
-      if (!(own ?? first)?.finished) return "";
+      if (!(large ?? first)?.finished) return "";
       if (seats.size > 1) return t("2048.finished");
       return wonByLastMove ? `${t("2048.won")} ${t("2048.stuck")}` : t("2048.stuck");
     },
@@ -224,7 +225,7 @@ export function createView(el, host) {
 
     scores: () =>
       [...seats.values()].map((seat) => ({ seat: seat.seat, score: expected(seat).score, finished: seat.finished })),
-    describe: () => inWords((own ?? [...seats.values()][0])?.cells ?? []),
+    describe: () => inWords((large ?? [...seats.values()][0])?.cells ?? []),
 
     destroy() {
       clearInterval(ranking);

@@ -3,7 +3,7 @@
 import { reducedMotion } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { sound } from "../lib/sound.js";
-import { followedSeat } from "../session/state.js";
+import { followedSeat, steeredSeat } from "../session/state.js";
 import { Painter } from "./snake/painter.js";
 import { nextScene } from "./snake/scene.js";
 import {
@@ -61,10 +61,11 @@ class SnakeView {
     if (instant) return skipDiff(this.#state, diff);
     playDiff(this.#state, diff, performance.now());
     const { session, notice } = this.#state.host;
-    if (diff.grew?.some((seat) => seat === session.seat)) sound("score");
-    if (diff.died?.some(({ seat }) => seat === session.seat)) sound("lose");
+    const own = steeredSeat(session);
+    if (diff.grew?.some((seat) => seat === own)) sound("score");
+    if (diff.died?.some(({ seat }) => seat === own)) sound("lose");
     // The notice of a death must not cover the snake that follows it.
-    if (diff.spawned?.some(({ seat }) => seat === session.seat)) notice("");
+    if (diff.spawned?.some(({ seat }) => seat === own)) notice("");
     const text = news(this.#state, diff);
     if (text) notice(text);
   }

@@ -22,6 +22,12 @@ export const modeInfo = (game, mode) => gameInfo(game)?.modes.find((info) => inf
 /** @param {Server.Mode} mode */
 export const isSolo = (mode) => mode.max_seats === 1;
 
+/** Teams steer by vote. Such a mode needs a host, and has no leaderboard. @param {Server.Mode} mode */
+export const isCrowd = (mode) => mode.beat_ms !== undefined;
+
+/** The modes that have a leaderboard, and can be played with no host. @param {Server.Game} info */
+export const openModes = ({ modes }) => modes.filter((mode) => !isCrowd(mode));
+
 /** The name of a mode, option or detail. @param {string} word */
 export const term = (word) => tOr(`server.${word}`, word[0].toUpperCase() + word.slice(1).replaceAll("_", " "));
 

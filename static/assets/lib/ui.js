@@ -100,8 +100,15 @@ const SEAT_COLORS = Array.from(
   (_, seat) => `hsl(${Math.round(150 + seat * 137.508) % 360} 78% ${[63, 70, 76][seat % 3]}%)`,
 );
 
+let seatColors = SEAT_COLORS;
+
+/** A crowd has colours of its own, since its teams are named after them. */
+export function useSeatColors(colors = SEAT_COLORS) {
+  seatColors = colors;
+}
+
 /** @param {number} seat */
-export const seatColor = (seat) => SEAT_COLORS[seat % SEAT_COLORS.length];
+export const seatColor = (seat) => seatColors[seat % seatColors.length];
 
 /** @param {number} seat */
 export const swatch = (seat) => setVariables(h("i", "swatch"), { color: seatColor(seat) });

@@ -1,6 +1,6 @@
 // The home page: rounds to continue, the games, a way into a party, and what is live now.
 
-import { games, gameTitle, isSolo, modeAbout, roundTitle, term } from "../lib/catalog.js";
+import { games, gameTitle, isCrowd, isSolo, modeAbout, openModes, roundTitle, term } from "../lib/catalog.js";
 import { every, fill, h, refill } from "../lib/dom.js";
 import { t, tOr } from "../lib/i18n.js";
 import { loaded, useStyles } from "../lib/load.js";
@@ -38,7 +38,7 @@ export async function open(main, _path, signal) {
     h("div", "page home", [
       h("div", "hero", h("div", "", h("h1", "", t("home.title")), h("p", "muted", t("home.about"))), codeForm()),
       unfinished,
-      partyCard(),
+      h("div", "games", partyCard(), crowdCard()),
       h("div", "games", games.map(gameCard)),
       h("section", "card", liveHeading, live),
     ]),
@@ -52,16 +52,18 @@ async function unfinishedRounds(signal) {
 }
 
 /** @param {Server.Game} info */
-function gameCard({ game, about, modes }) {
+function gameCard(info) {
+  const { game, about } = info;
+  const modes = openModes(info);
   // A poster is optional.
   const poster = h("img", {
     src: new URL(`../games/${game}.svg`, import.meta.url),
     alt: "",
     onerror: () => poster.remove(),
   });
-  const rows = modes.map((info, index) => {
-    const { mode } = info;
-    const action = isSolo(info) ? [icon("play"), t("play")] : [icon("person"), t("match")];
+  const rows = modes.map((listed, index) => {
+    const { mode } = listed;
+    const action = isSolo(listed) ? [icon("play"), t("play")] : [icon("person"), t("match")];
     const words = h("span", "", h("b", "", term(mode)), h("small", "muted", modeAbout({ game, mode })));
     return h(
       "li",
@@ -90,10 +92,19 @@ function partyCard() {
   return h("section", "card party", words, h("div", "row", hosts));
 }
 
+function crowdCard() {
+  const hosts = games
+    .filter(({ modes }) => modes.some(isCrowd))
+    .map(({ game }) => link(`#/host/${game}/crowd`, roundTitle({ game, mode: "crowd" })));
+  const words = h("div", "", h("h2", "", t("crowd")), h("p", "", t("crowd.about")));
+  return hosts.length > 0 && h("section", "card party crowds", words, h("div", "row", hosts));
+}
+
 /** @param {Server.Listing} listing */
 function liveRow(listing) {
-  const { session, status, players, spectators } = listing;
-  const who = players.length === 1 ? nameText(players[0], []) : t("players", { n: players.length });
+  const { session, status, players, spectators, unseated } = listing;
+  const heads = players.filter(({ team }) => !team).length + unseated;
+  const who = players.length === 1 && !players[0].team ? nameText(players[0], []) : t("players", { n: heads });
   const facts = [t(`status.${status}`), who, spectators && t("watching", { n: spectators })];
   return h(
     "li",

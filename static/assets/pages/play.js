@@ -1,7 +1,7 @@
 // A session as a player, a host or a spectator meets it: joins the socket, the stage and the controls.
 
 import { wakeLock } from "../lib/awake.js";
-import { gameInfo, isSolo, loadGame, modeInfo } from "../lib/catalog.js";
+import { gameInfo, isCrowd, isSolo, loadGame, modeInfo } from "../lib/catalog.js";
 import { every, fill, h, refill } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { loaded } from "../lib/load.js";
@@ -15,7 +15,7 @@ import { pauseWhileAway } from "../session/away.js";
 import { onKeys, onSwipes, pad } from "../session/input.js";
 import { showPanels } from "../session/panels.js";
 import { Stage } from "../session/stage.js";
-import { benched, isHost, underway } from "../session/state.js";
+import { benched, isHost, steeredSeat, underway } from "../session/state.js";
 import { isVeiled, resumption } from "../session/veil.js";
 
 /** A key that crosses the end of a round earns these, through no fault of the player's. */
@@ -44,6 +44,7 @@ function entryFor([verb, ...names]) {
   const info = modeInfo(game, names[1]?.toLowerCase() || (usual?.mode ?? ""));
   if (!info) throw { code: "not_found" };
   loadGame(game);
+  if (isCrowd(info)) return { type: "create", game, mode: info.mode, private: true };
   if (verb === "play" && !isSolo(info)) return { type: "match", game, mode: info.mode };
   return { type: "create", game, mode: info.mode, private: verb === "host" };
 }
@@ -54,6 +55,8 @@ class PlayPage {
   #lastStatus = "";
   /** The round has been seen in its lobby, and not yet in play. */
   #unplayed = false;
+  /** The session is being created, and its first snapshot has not come. */
+  #creating;
   /** The player has chosen to leave or to close the party. */
   #quitting = false;
   /** Why the server would not let the player in, if it said. */
@@ -66,6 +69,7 @@ class PlayPage {
   constructor(main, entry, leaving, entered) {
     const { signal } = this.#over;
     this.main = main;
+    this.#creating = entry.type === "create";
     this.entered = entered;
     this.connection = this.#connect(entry);
     this.send = this.connection.send;
@@ -155,7 +159,11 @@ class PlayPage {
     else if (message.type === "error" && !HARMLESS.includes(message.code)) toast(errorText(message));
     if (message.type !== "diff") this.#starting = false;
     this.stage.receive(message);
-    if (message.type === "snapshot") this.#fetchBest(message);
+    if (message.type !== "snapshot") return;
+    // Whoever opens a crowd stands aside, until they ask for a seat.
+    if (this.#creating && message.beat_ms) this.send({ type: "sit", play: false });
+    this.#creating = false;
+    this.#fetchBest(message);
   };
 
   /** @type {(reason: string, cause?: string) => Promise<void>} */
@@ -194,8 +202,9 @@ class PlayPage {
     if (location.hash !== address || history.state?.afresh !== afresh) {
       history.replaceState({ ...history.state, afresh }, "", address);
     }
-    stage.board.setAttribute("role", session.seat === null ? "group" : "application");
-    stage.board.setAttribute("aria-label", t(session.seat === null ? "board" : "board.play"));
+    const steers = steeredSeat(session) !== null;
+    stage.board.setAttribute("role", steers ? "application" : "group");
+    stage.board.setAttribute("aria-label", t(steers ? "board.play" : "board"));
     if (!stage.el.isConnected) {
       fill(this.main, stage.el);
       stage.focus();
@@ -207,7 +216,7 @@ class PlayPage {
     }
     if (this.#inside) parties?.follow(session);
     if (session.status !== "countdown") this.#unplayed = session.status === "waiting";
-    if (session.seat !== null && this.#lastStatus === "countdown" && session.status === "running") sound("go");
+    if (steers && this.#lastStatus === "countdown" && session.status === "running") sound("go");
     this.#lastStatus = session.status;
     this.connection.realtime = stage.realtime && session.seat !== null && session.status !== "over";
     this.stayAwake(session.status === "countdown" || session.status === "running");
@@ -225,7 +234,7 @@ class PlayPage {
     // They sat out of the quick match by looking elsewhere.
     if (matched && benched(session)?.play === false) this.send({ type: "sit", play: true });
     const missedLobby = session.status !== "waiting" || podium;
-    if (!isNew || !missedLobby || solo || matched || founder === me()?.id) return;
+    if (!isNew || !missedLobby || session.beat_ms || solo || matched || founder === me()?.id) return;
     const { greetLatecomer } = await loaded(import("../party/dialogs.js"));
     if (!this.#over.signal.aborted) this.#dialog = greetLatecomer(this.context);
   }
@@ -234,7 +243,7 @@ class PlayPage {
     const { session, stage } = this;
     const host = isHost(this.context);
     const solo = this.#solo;
-    const seated = session.seat !== null;
+    const steers = steeredSeat(session) !== null;
     const paused = session.status === "paused";
     const pausable = host && this.#clocked;
     const invite = () => this.#openDialog("inviteDialog");
@@ -252,8 +261,8 @@ class PlayPage {
     const soloKeys = pausable ? "keys.pause" : "keys.restart";
     const outside = !this.#inside && !session.party?.solo && !session.party?.locked;
     const resting = this.#inside && benched(session)?.play === false;
-    refill(stage.controls, [seated, solo, outside, resting, pausable], () => [
-      seated && [pad(this.#move), h("p", "keys muted", t(solo ? soloKeys : "keys"))],
+    refill(stage.controls, [steers, solo, outside, resting, pausable], () => [
+      steers && [pad(this.#move), h("p", "keys muted", t(solo ? soloKeys : "keys"))],
       outside && link(`#/join/${session.code}`, t("join.this"), "primary"),
       resting && button(t("sit"), () => this.#command({ type: "sit", play: true })),
     ]);
@@ -290,7 +299,8 @@ class PlayPage {
   /** @param {Dir} dir @param {boolean} [repeat] a held key, which must not start anything */
   #move = (dir, repeat = false) => {
     const { status, seat } = this.session;
-    const { view, realtime } = this.stage;
+    const { view, realtime, crowd } = this.stage;
+    if (crowd) return this.#vote(dir);
     const startable = this.#solo && (status === "waiting" || status === "paused");
     const open = startable || status === "running" || (status === "countdown" && realtime);
     if (seat === null || !open) return false;
@@ -315,6 +325,13 @@ class PlayPage {
     this.stage.draw();
     return true;
   };
+
+  /** Says whether it took the key. @param {Dir} dir */
+  #vote(dir) {
+    if (steeredSeat(this.session) === null || this.session.status !== "running") return false;
+    if (this.connection.entered) this.stage.crowd?.vote(dir);
+    return true;
+  }
 
   #pause = () => {
     const moving = this.session.status === "running" || this.session.status === "countdown";

@@ -1,6 +1,6 @@
 // The leaderboards. What is shown is in the address, so that it can be shared.
 
-import { gameInfo, games, gameTitle, modeAbout, modeInfo, term } from "../lib/catalog.js";
+import { gameInfo, games, gameTitle, modeAbout, openModes, term } from "../lib/catalog.js";
 import { every, fill, h, refill } from "../lib/dom.js";
 import { choice, toggle } from "../lib/forms.js";
 import { number, t, when } from "../lib/i18n.js";
@@ -20,10 +20,12 @@ const PERIODS = ["all", "week", "day"];
 
 /** The filter nearest to `asked` that names a real board. @param {Record<string, unknown>} asked @returns {Filter} */
 function filterFrom(asked) {
-  const { game, modes } = gameInfo(String(asked.game)) ?? games[0];
+  const info = gameInfo(String(asked.game)) ?? games[0];
+  const { game } = info;
+  const modes = openModes(info);
   return {
     game,
-    mode: (modeInfo(game, String(asked.mode)) ?? modes[0]).mode,
+    mode: (modes.find(({ mode }) => mode === asked.mode) ?? modes[0]).mode,
     period: PERIODS.find((period) => period === asked.period) ?? PERIODS[0],
     bots: String(asked.bots) === "true",
     offset: Math.max(0, Math.floor(Number(asked.offset)) || 0),
@@ -75,7 +77,7 @@ export async function open(main, _path, signal) {
 
 /** @type {(filter: Filter, go: (change: Partial<Filter>) => void) => Child} */
 function filterControls({ game, mode, period, bots }, go) {
-  const modes = gameInfo(game)?.modes ?? [];
+  const modes = openModes(gameInfo(game) ?? games[0]);
   return [
     choice(
       "game",

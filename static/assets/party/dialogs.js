@@ -39,6 +39,7 @@ export function inviteDialog(context) {
   el.addEventListener("close", name.beforeRemoval);
   const update = () => {
     refill(standIn, standInText(context), () => standInText(context) || null);
+    name.update();
     door.update();
     people.update();
   };

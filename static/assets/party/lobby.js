@@ -1,5 +1,6 @@
 // A party before a round: the invite, the people, the standings, and the host's choices.
 
+import { teamsCard } from "../crowd/teams.js";
 import { detailValue, modeAbout, modeInfo, roundTitle, term } from "../lib/catalog.js";
 import { h, refill } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
@@ -9,6 +10,7 @@ import { button, link } from "../lib/ui.js";
 import { isHost, isWatching } from "../session/state.js";
 import { serverDecides, switches } from "./controls.js";
 import { invite } from "./invite.js";
+import { lineNotice } from "./line.js";
 import { nameBox } from "./name.js";
 import { applyOptions, optionsForm } from "./options.js";
 import { roster } from "./roster.js";
@@ -19,9 +21,9 @@ import { podiumButton, standingsCard } from "./standings.js";
 useStyles("css/forms.css");
 
 /** The round's length and its other options, in words. @param {Session} session */
-function rulesText({ game, mode, options }) {
+function rulesText({ game, mode, options, beat_ms }) {
   const rules = [];
-  for (const [name, value] of Object.entries({ seconds: modeInfo(game, mode)?.seconds, ...options })) {
+  for (const [name, value] of Object.entries({ seconds: modeInfo(game, mode)?.seconds, beat_ms, ...options })) {
     if (typeof value === "number") rules.push(`${term(name)} ${detailValue(name, value)}`);
     else if (value) rules.push(term(name));
   }
@@ -58,6 +60,8 @@ export function lobby(context) {
   const name = nameBox(context);
   const door = switches(context);
   const people = roster(context);
+  const teams = teamsCard(context);
+  const line = lineNotice(context);
   const standings = standingsCard(context, podiumButton(context));
   const setup = host ? setupCard(context) : undefined;
   const heading = h("div");
@@ -71,7 +75,9 @@ export function lobby(context) {
 
   const own = [name.el, door.el];
   const entry = !projector && h("div", "card entry", invite(context), host && [projectorLink(session), own]);
-  const cards = [member && !host && h("div", "card", own), h("div", "card", people.el), setup?.el, standings.el];
+  const ownCard = h("div", "card", !host && own);
+  const peopleCard = h("div", "card", people.el);
+  const cards = [line.el, teams.el, ownCard, peopleCard, setup?.el, standings.el];
   const page = sheet(context, host ? "lobby hosting" : "lobby", {
     heading,
     actions: [hint, leaveButton(context), host && start, !member && !projector && joiner],
@@ -83,6 +89,9 @@ export function lobby(context) {
     const seated = session.players.filter(({ left }) => !left).length;
     const missing = (modeInfo(session.game, session.mode)?.min_seats ?? 1) - seated;
     const waiting = missing > 0 ? t("lobby.needs", { n: missing }) : !host && t("await.start");
+    // In a crowd, the teams say all that anyone but the host needs.
+    ownCard.hidden = host || !member || !!session.beat_ms;
+    peopleCard.hidden = !host && !!session.beat_ms;
     start.disabled = missing > 0;
     joiner.hidden = !!session.party?.locked;
     refill(hint, waiting, () => waiting);
@@ -92,7 +101,7 @@ export function lobby(context) {
       h("p", "muted", modeAbout(session)),
       h("p", "rules", rulesText(session)),
     ]);
-    for (const part of [page, name, people, door, standings, setup]) part?.update();
+    for (const part of [page, name, line, teams, people, door, standings, setup]) part?.update();
   }
   return { el: page.el, update, beforeRemoval: name.beforeRemoval };
 }

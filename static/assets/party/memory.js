@@ -33,9 +33,9 @@ function tabId() {
 }
 
 /** @param {Session} session @returns {Note} */
-export function noteOf({ code = "", game, mode, party, players }) {
+export function noteOf({ code = "", game, mode, party, players, teams = [], waiting = 0 }) {
   const player = me()?.id ?? "";
-  const seatedPeople = players.filter(({ left, opponent }) => !left && !opponent);
+  const seatedPeople = players.filter(({ left, opponent, team }) => !left && !opponent && !team);
   const people = [...seatedPeople, ...(party?.bench ?? [])];
   return {
     code,
@@ -45,7 +45,7 @@ export function noteOf({ code = "", game, mode, party, players }) {
     mode,
     matched: !!party?.matched,
     founder: party?.founder === player,
-    alone: people.every(({ id }) => id === player),
+    alone: people.every(({ id }) => id === player) && waiting === 0 && teams.every((heads) => heads === 0),
     locked: !!party?.locked,
     hideCode: !!party?.hide_code,
   };

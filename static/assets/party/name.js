@@ -6,9 +6,10 @@ import { t } from "../lib/i18n.js";
 import { me, recall, remember } from "../lib/storage.js";
 import { button, dialog, errorText, nameText, toast } from "../lib/ui.js";
 import { underway } from "../session/state.js";
+import { lineText } from "./line.js";
 
 /** @param {Context} context @param {() => void} [saved] */
-export function nameBox({ ask }, saved) {
+export function nameBox({ ask, session }, saved) {
   let accepted = me()?.name ?? "";
   /** @type {Promise<unknown> | undefined} */
   let saving;
@@ -47,6 +48,8 @@ export function nameBox({ ask }, saved) {
 
   /** Follows a name that was saved in another box, unless something is being typed here. */
   function update() {
+    // A crowd's screens show no names.
+    el.hidden = !!session.beat_ms;
     if (input.value !== accepted || input === document.activeElement) return;
     accepted = me()?.name ?? "";
     input.value = accepted;
@@ -65,7 +68,8 @@ export function greetLatecomer(context) {
   const { session } = context;
   const next = h("p");
   const update = () => {
-    const text = t(underway(session) && session.seat !== null ? "late.playing" : "late.next");
+    if (session.beat_ms) el.close();
+    const text = lineText(session) || t(underway(session) && session.seat !== null ? "late.playing" : "late.next");
     refill(next, text, () => text);
   };
   const name = nameBox(context, () => el.close());

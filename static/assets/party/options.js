@@ -1,6 +1,6 @@
 // The form for a round's options. What is typed stays in it until the server has accepted it.
 
-import { gameInfo, term } from "../lib/catalog.js";
+import { gameInfo, modeInfo, term } from "../lib/catalog.js";
 import { fill, h } from "../lib/dom.js";
 import { t, tOr } from "../lib/i18n.js";
 import { button, errorText } from "../lib/ui.js";
@@ -8,6 +8,8 @@ import { keepSeed, seedOf } from "../session/seeds.js";
 
 /** Options that only a program can use. */
 const FOR_BOTS = ["lockstep"];
+/** A crowd's beat sets its pace. */
+const NOT_FOR_CROWDS = ["tick_ms"];
 const MOST_CHARACTERS = 128;
 
 /** One option's box, with a line under it that says what it is for, or what is wrong. */
@@ -90,6 +92,13 @@ function gridFrom(text) {
 /** The session's options, with the seed that its snapshot leaves out. @param {Session} session @returns {Options} */
 const optionsOf = (session) => (session.ranked ? {} : { ...session.options, seed: seedOf(session.code) });
 
+/** The mode's own options, and then the game's. @type {(session: Session, game: string) => Server.OptionSpec[]} */
+function offeredOptions(session, game) {
+  const all = [...(modeInfo(game, session.mode)?.options ?? []), ...(gameInfo(game)?.options ?? [])];
+  const unoffered = session.beat_ms ? [...FOR_BOTS, ...NOT_FOR_CROWDS] : FOR_BOTS;
+  return all.filter(({ name }) => !unoffered.includes(name));
+}
+
 /**
  * Sets up the next round, which ends one that is in progress. Throws the server's refusal.
  * @type {(context: Context, round: {game: string, mode: string}, options: Options) => Promise<void>}
@@ -114,7 +123,7 @@ export async function applyOptions({ session, ask }, { game, mode }, options) {
  */
 export function optionsForm(session, game, apply) {
   const current = game === session.game ? optionsOf(session) : {};
-  const offered = gameInfo(game)?.options.filter(({ name }) => !FOR_BOTS.includes(name)) ?? [];
+  const offered = offeredOptions(session, game);
   const fields = offered.map((option) => new Field(game, option, current[option.name]));
   const failure = h("p", { class: "answer refusal", role: "alert" });
   const typed = () => Object.fromEntries(fields.map(({ option, value }) => [option.name, value]));
@@ -173,7 +182,7 @@ export function optionsForm(session, game, apply) {
   const boxes = fields.map((field) => field.el);
   const form = h("form", "stack", [
     h("div", "fields", boxes),
-    h("p", "muted", t("options.unranked")),
+    !session.beat_ms && h("p", "muted", t("options.unranked")),
     h(
       "div",
       "",

@@ -1,5 +1,6 @@
 // A party after a round: who won it, its results and the standings.
 
+import { teamsCard } from "../crowd/teams.js";
 import { roundTitle } from "../lib/catalog.js";
 import { h, refill } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
@@ -9,12 +10,13 @@ import { me } from "../lib/storage.js";
 import { button, link, nameText, say } from "../lib/ui.js";
 import { withQuery } from "../net/http.js";
 import { resultsTable } from "../session/results.js";
-import { benched, isHost, isWatching, playerAt, secondsLeft } from "../session/state.js";
+import { benched, isHost, isWatching, playerAt, secondsLeft, steeredSeat } from "../session/state.js";
+import { lineNotice } from "./line.js";
 import { card, leaveButton, PROJECTOR_ROWS, peopleButton, sheet } from "./sheet.js";
 import { podiumButton, standingsCard } from "./standings.js";
 
 /** @param {Session} session */
-const ownResult = (session) => session.results?.find(({ seat }) => seat === session.seat);
+const ownResult = (session) => session.results?.find(({ seat }) => seat === steeredSeat(session));
 
 /** @param {Session} session */
 function headline(session) {
@@ -23,6 +25,7 @@ function headline(session) {
   const winner = winners.length === 1 && playerAt(session, winners[0].seat);
   if (!winner) return t("over");
   if (winner.seat === session.seat) return t("results.won");
+  if (winner.team) return t(winner.seat === session.team ? "team.won" : "team.winner", { name: winner.name });
   return t("results.winner", { name: nameText(winner, session.players) });
 }
 
@@ -61,12 +64,14 @@ export function results(context) {
   const { session, projector } = context;
   if (ownResult(session)?.place === 1) sound("win");
 
-  const you = projector ? null : me()?.id;
+  const you = projector ? null : (playerAt(session, session.team ?? -1) ?? me())?.id;
   let spoken = "";
   const heading = h("div");
   const hint = h("p", "muted");
   const round = h("div");
   const standings = standingsCard(context);
+  const teams = teamsCard(context);
+  const line = lineNotice(context);
   const replayAddress = withQuery(`#/replay/${session.replay}`, { player: ownResult(session) && you });
   const replay = !projector && session.replay && link(replayAddress, t("replay"));
   const page = sheet(context, "results timed", {
@@ -77,7 +82,7 @@ export function results(context) {
       peopleButton(context),
       leaveButton(context),
     ],
-    body: h("div", "columns", card(t("results.round"), replay, round), standings.el),
+    body: [line.el, h("div", "columns", card(t("results.round"), replay, round), teams.el, standings.el)],
   });
 
   function update() {
@@ -90,8 +95,9 @@ export function results(context) {
     }
     refill(round, outcome, () => resultsTable(session, you, projector ? PROJECTOR_ROWS : undefined));
     refill(hint, nextText(context), () => nextText(context));
-    standings.update();
-    page.update();
+    for (const part of [standings, teams, line, page]) part.update();
+    // A crowd's tally is on its teams.
+    if (session.beat_ms) standings.el.hidden = true;
   }
   return { el: page.el, update };
 }

@@ -7,9 +7,9 @@ import { isHost } from "../session/state.js";
 /** @param {Context} context */
 export const isFounder = (context) => isHost(context) && context.session.party?.founder === context.session.party?.host;
 
-/** Everyone who is in the party now, seated or not. @param {Session} session @returns {(Person & Partial<Player>)[]} */
+/** The members who are here, seated or not. @param {Session} session @returns {(Person & Partial<Player>)[]} */
 export function present({ players, party }) {
-  return [...players.filter((player) => !player.left && !player.removed), ...(party?.bench ?? [])];
+  return [...players.filter((player) => !player.left && !player.removed && !player.team), ...(party?.bench ?? [])];
 }
 
 /** Says who is standing in, or "" if the founder is the host. @param {Context} context */

@@ -7,7 +7,7 @@ import { useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
 import { say } from "../lib/ui.js";
-import { secondsLeft } from "./state.js";
+import { secondsLeft, steeredSeat } from "./state.js";
 
 useStyles("css/countdown.css");
 
@@ -28,7 +28,7 @@ export function countdown({ session }) {
   const update = () => {
     const n = Math.min(3, secondsLeft(session, "countdown_ms") || 1);
     refill(digit, n, () => {
-      if (session.seat !== null) sound("count");
+      if (steeredSeat(session) !== null) sound("count");
       say(String(n));
       return icon(n);
     });

@@ -21,6 +21,7 @@ const PANELS = {
     prompt(context, "start", t(matchMedia("(pointer: coarse)").matches ? "ready.swipe" : "ready.keys")),
   paused: (context) => prompt(context, "resume", t("paused")),
   benched: () => ({ el: h("p", "prompt", t("benched")) }),
+  line: async (context) => (await loaded(import("../party/line.js"))).linePrompt(context),
   matching: async (context) => (await loaded(import("./countdown.js"))).matching(context),
   countdown: async (context) => (await loaded(import("./countdown.js"))).countdown(context),
   finish: async (context, stage) => (await loaded(import("./finish.js"))).finish(context, stage),
@@ -33,6 +34,7 @@ const PANELS = {
 function panelFor(session) {
   const { status, party } = session;
   if (status === "countdown" || status === "paused") return status;
+  if (status === "running" && session.place) return "line";
   if (status === "running") return benched(session)?.play ? "benched" : "none";
   if (party?.podium) return "podium";
   if (status === "over") return party?.solo ? "finish" : "results";

@@ -7,7 +7,16 @@ import { loaded } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { nameTag, nameText, setTitle } from "../lib/ui.js";
 import { lingerOnResult, watchesSoloResult } from "./linger.js";
-import { emptySession, followedSeat, playerAt, secondsLeft, underway, updatePlaces, updateSession } from "./state.js";
+import {
+  emptySession,
+  followedSeat,
+  playerAt,
+  secondsLeft,
+  steeredSeat,
+  underway,
+  updatePlaces,
+  updateSession,
+} from "./state.js";
 import { isOutOfPauses, isVeiled, veilWords } from "./veil.js";
 import { resetZoom } from "./zoom.js";
 
@@ -29,6 +38,8 @@ export class Stage {
   /** @type {View | undefined} */
   view;
   realtime = false;
+  /** Set while teams steer by vote. @type {import("../crowd/crowd.js").Crowd | undefined} */
+  crowd;
   /** The player's best score in this mode, once known. @type {number | undefined} */
   best;
   /** Called after the session changes. */
@@ -83,7 +94,7 @@ export class Stage {
     this.receive = lingerOnResult(this.session, (message) => this.show(message), signal);
     resetZoom();
     every(REDRAW_MS, signal, () => this.draw());
-    signal.addEventListener("abort", () => this.view?.destroy?.());
+    signal.addEventListener("abort", () => this.#unload());
   }
 
   /** Hands the keys to the board. Its ring is kept for those who reach it with Tab. */
@@ -112,7 +123,7 @@ export class Stage {
 
   /** @param {Incoming} message @param {boolean} [instant] see `View.apply` */
   show(message, instant = false) {
-    if (message.type === "snapshot" && message.game !== this.#game && !this.#held) this.#load(message.game);
+    if (message.type === "snapshot" && !this.#held && !this.#canShow(message)) this.#load(message);
     if (this.#held) {
       this.#held.push({ message, instant });
       return;
@@ -123,11 +134,15 @@ export class Stage {
       this.view.apply(message, instant);
     } else if (["blocked", "error", "lost"].includes(message.type)) {
       this.view.refused?.(message.type === "blocked");
+      this.crowd?.follow(message);
+    } else if (message.type === "votes" || message.type === "beat") {
+      this.crowd?.follow(message);
     } else {
       const before = { ...this.session };
       updateSession(this.session, message);
       this.#reviseNotice(before);
       if (message.type === "snapshot") this.view.show(message.state);
+      this.crowd?.follow(message);
       this.view.update?.();
       this.draw();
       this.onchange();
@@ -146,14 +161,28 @@ export class Stage {
     if (playsOn && unranked === "pauses" && before.unranked !== unranked) this.notice(t("unranked.pauses"));
   }
 
-  /** @param {string} game */
-  async #load(game) {
-    this.#held = [];
-    const module = await loadGame(game);
-    if (this.signal.aborted) return;
+  /** @param {Snapshot} snapshot */
+  #canShow({ game, beat_ms }) {
+    return game === this.#game && !!beat_ms === !!this.crowd;
+  }
+
+  #unload() {
     this.view?.destroy?.();
+    this.crowd?.destroy();
+  }
+
+  /** @param {Snapshot} snapshot */
+  async #load({ game, beat_ms }) {
+    this.#held = [];
+    const [module, crowds] = await Promise.all([
+      loadGame(game),
+      beat_ms ? loaded(import("../crowd/crowd.js")) : undefined,
+    ]);
+    if (this.signal.aborted) return;
+    this.#unload();
     this.board.replaceChildren();
-    this.view = module.createView(this.board, this.host);
+    this.crowd = crowds && new crowds.Crowd(this, this.#side);
+    this.view = module.createView(this.board, this.crowd?.viewHost ?? this.host);
     this.realtime = module.realtime ?? false;
     this.#game = game;
     const held = this.#held;
@@ -164,27 +193,27 @@ export class Stage {
   draw() {
     if (!this.view) return;
     const { session } = this;
-    const crowd = (modeInfo(session.game, session.mode)?.max_seats ?? 1) > 1;
+    const several = (modeInfo(session.game, session.mode)?.max_seats ?? 1) > 1;
     const ranks = inOrderOfPlace(this.view.scores(), session);
-    const followed = crowd ? ranks.find(({ seat }) => seat === followedSeat(session)) : ranks[0];
+    const followed = several ? ranks.find(({ seat }) => seat === followedSeat(session)) : ranks[0];
     const isDone = followed?.out || followed?.finished;
-    const sidelined = crowd && session.seat !== null && underway(session) && isDone ? followed : undefined;
-    this.el.classList.toggle("crowd", crowd);
+    const sidelined = several && steeredSeat(session) !== null && underway(session) && isDone ? followed : undefined;
+    this.el.classList.toggle("crowd", several);
     this.el.classList.toggle("sidelined", !!sidelined);
     this.el.classList.toggle("veiled", isVeiled(session));
     this.el.classList.toggle("seated", session.seat !== null);
     if (this.el.dataset.status !== session.status) this.el.dataset.status = session.status;
-    this.#drawTitle(crowd);
-    this.#drawStats(followed, crowd ? ranks.length : 0);
-    this.#drawStandings(crowd ? ranks : [], sidelined);
+    this.#drawTitle(several);
+    this.#drawStats(followed, several ? ranks.length : 0);
+    this.#drawStandings(several ? ranks : [], sidelined);
     const { status, ranked, unranked, pauses_left } = session;
     refill(this.#veil, [status, ranked, unranked, pauses_left], () => veilWords(session));
   }
 
-  /** @param {boolean} crowd */
-  #drawTitle(crowd) {
+  /** @param {boolean} several */
+  #drawTitle(several) {
     const { session } = this;
-    const watched = session.seat === null && playerAt(session, crowd ? (followedSeat(session) ?? -1) : 0);
+    const watched = session.seat === null && playerAt(session, several ? (followedSeat(session) ?? -1) : 0);
     const hasGone = watched && session.party && (this.#closed || !watched.connected);
     const outOfPauses = isOutOfPauses(session);
     const watching = t("watching", { n: session.spectators ?? 0 });
@@ -220,7 +249,7 @@ export class Stage {
     refill(this.#stats, stats, () =>
       stats.map(([name, value]) => value && h("div", name, h("dt", "", t(name)), h("dd", "", value))),
     );
-    if (score > this.#score && this.session.status === "running" && this.session.seat !== null) {
+    if (score > this.#score && this.session.status === "running" && steeredSeat(this.session) !== null) {
       this.#gain.replaceChildren(h("b", "", `+${score - this.#score}`));
     }
     this.#score = score;

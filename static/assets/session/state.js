@@ -18,6 +18,8 @@ export const emptySession = () => ({
 
 const NO_TIMERS = { countdown_ms: undefined, remaining_ms: undefined, next_ms: undefined };
 const NO_OUTCOME = { results: undefined, stored: undefined, replay: undefined };
+const NO_SEAT = { seat: null, team: undefined, beat_ms: undefined };
+const NO_HEADS = { teams: undefined, waiting: undefined };
 const NO_RANKING = { unranked: undefined, pauses_left: undefined };
 
 /** Brings the session up to date with a message. @type {(session: Session, message: Incoming) => void} */
@@ -25,10 +27,13 @@ export function updateSession(session, message) {
   // Timers count from the moment of arrival, so the device's calendar clock plays no part.
   const timed = { ...NO_TIMERS, stamp: performance.now() };
   if (message.type === "snapshot")
-    Object.assign(session, timed, NO_OUTCOME, NO_RANKING, { seat: null, code: message.session }, message);
+    Object.assign(session, timed, NO_OUTCOME, NO_RANKING, NO_SEAT, NO_HEADS, { code: message.session }, message);
   else if (message.type === "status") Object.assign(session, timed, message);
   else if (message.type === "over") Object.assign(session, timed, message, { status: "over" });
-  else if (["players", "party", "audience"].includes(message.type)) Object.assign(session, message);
+  else if (message.type === "audience") Object.assign(session, NO_HEADS, message);
+  else if (["players", "party", "line"].includes(message.type)) Object.assign(session, message);
+  // The server tells a place only when it changes, so it outlasts a snapshot.
+  if (steeredSeat(session) !== null || benched(session)) session.place = undefined;
   updatePlaces(session, message);
   if (session.seat !== null && underway(session) && playerAt(session, session.seat)?.left) session.seat = null;
 }
@@ -52,9 +57,13 @@ export function secondsLeft(session, timer) {
 /** @type {(session: Session, seat: number) => Player | undefined} */
 export const playerAt = (session, seat) => session.players.find((player) => player.seat === seat);
 
+/** The viewer's own seat, or the one that they vote for. @param {Session} session */
+export const steeredSeat = ({ seat, team }) => seat ?? team ?? null;
+
 /** The seat that the screen is about: the viewer's own, or the one that a replay follows. @param {Session} session */
-export function followedSeat({ seat, players, following }) {
-  return seat ?? players.find(({ id, removed }) => id === following && !removed)?.seat ?? null;
+export function followedSeat(session) {
+  const { players, following } = session;
+  return steeredSeat(session) ?? players.find(({ id, removed }) => id === following && !removed)?.seat ?? null;
 }
 
 /** This player's place on the bench, if they have one. @param {Session} session */

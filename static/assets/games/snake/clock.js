@@ -12,7 +12,7 @@ const COAST_MS = 300;
 const EASE_MS = 150;
 const JUMP_MS = 1200;
 /** Position n + f means that heads have glided f of the way into their cells of tick n. */
-const ARRIVED = 0.999;
+export const ARRIVED = 0.999;
 
 export class Clock {
   ahead = 0;

@@ -1,5 +1,6 @@
 // Works out one frame of Snake: the player a little ahead of the latest tick, and the rest a little behind it.
 
+import { ARRIVED } from "./clock.js";
 import { deathIsFinal, latest, ownSnake, period } from "./state.js";
 import { headOf, same, snakeAt } from "./world.js";
 
@@ -12,6 +13,8 @@ import { headOf, same, snakeAt } from "./world.js";
 const FADE_TICKS = 6;
 /** In a replay a removed player's snake is a nameless shadow, or others would crash into nothing. */
 const REMOVED_FADE = 0.8;
+/** At a slower tick than the first, a snake that is only watched steps in the second, and rests where it really is. */
+const SLOW_MS = { tick: 400, step: 200 };
 const BEACON_MS = 1500;
 /** How long before the wall closes the player is warned. */
 export const WARNING_MS = 2500;
@@ -22,11 +25,12 @@ export function nextScene(state, frame) {
   clock.advance(frame.now, frame.elapsed, host.rtt());
   const world = latest(state);
   const past = state.worlds.findLast(({ tick }) => tick <= clock.behind) ?? state.worlds[0];
+  const position = hurried(clock.behind, period(state));
 
   /** @type {Figure[]} */
   const figures = [];
   for (const snake of past.snakes) {
-    const figure = snake.seat !== host.session.seat && figureOf(state, snake, clock.behind, frame);
+    const figure = snake.seat !== host.session.seat && figureOf(state, snake, position, frame);
     if (figure) figures.push(figure);
   }
   const own = ownFigure(state, frame);
@@ -63,6 +67,12 @@ function figureOf(state, snake, position, frame) {
   const fade = isRemoved ? REMOVED_FADE : 0;
   if (!behind) return { ...common, path: body, offset: 0, length, fade };
   return { ...common, path: [...body, behind], offset: glide(position, frame), length, fade };
+}
+
+/** @type {(position: number, period: number) => number} */
+function hurried(position, period) {
+  if (period <= SLOW_MS.tick) return position;
+  return Math.floor(position) + Math.min(ARRIVED, ((position % 1) * period) / SLOW_MS.step);
 }
 
 /** How much of a cell the head has still to cover. @type {(position: number, frame: Frame) => number} */

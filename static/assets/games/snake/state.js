@@ -104,7 +104,7 @@ function addTick(state, world, now) {
 export function playDiff(state, diff, now) {
   addTick(state, advance(latest(state), diff), now);
   noteDeaths(state, diff);
-  if (diff.spawned?.some(({ seat }) => seat === state.host.session.seat)) state.spawnedAt = now;
+  if (diff.spawned?.some(({ seat }) => seat === state.followed)) state.spawnedAt = now;
 }
 
 /** Applies a diff with no glide, as a replay does while it seeks. @type {(state: State, diff: Diff) => void} */

@@ -2,10 +2,10 @@
 
 import { t } from "../../lib/i18n.js";
 import { nameText } from "../../lib/ui.js";
-import { playerAt } from "../../session/state.js";
+import { playerAt, steeredSeat } from "../../session/state.js";
 import { WARNING_MS } from "./scene.js";
 import { latest, ownSnake } from "./state.js";
-import { hitsWall } from "./world.js";
+import { hitsWall, snakeAt } from "./world.js";
 
 /** @typedef {import("./state.js").State} State */
 
@@ -47,7 +47,7 @@ export function feed({ host, deaths, removed, followed }) {
 export function news(state, { died = [] }) {
   const { session } = state.host;
   const world = latest(state);
-  const own = died.find(({ seat }) => seat === session.seat);
+  const own = died.find(({ seat }) => seat === steeredSeat(session));
   if (own) return t(`snake.you.${own.cause}`, { by: nameAt(session, own.by) });
 
   const warningTicks = Math.floor(WARNING_MS / world.tick_ms);
@@ -77,7 +77,7 @@ export function ending(state) {
 
 /** @param {State} state */
 export function describe(state) {
-  const snake = ownSnake(state);
+  const snake = snakeAt(latest(state), state.followed);
   const head = snake?.body[0];
   const [food] = latest(state).food;
   if (!head || !food) return "";
