@@ -12,14 +12,16 @@ use serde_json::{Value, json};
 
 const ROUNDS: u8 = 40;
 const HOST: Id = Id([200; 12]);
-/// How often a voter of each team chooses as the easy opponent would. Otherwise they press any direction.
+/// How often a voter of each team chooses as a built-in opponent would. Otherwise they press any direction.
 const CARE_PERCENT: [usize; 2] = [70, 50];
 /// How often a voter who is free takes part in a beat.
 const TURNOUT_PERCENT: usize = 70;
 
+#[derive(Clone, Copy)]
 struct Trial {
     game: &'static str,
     beat_ms: Millis,
+    seconds: u64,
     team_size: u8,
     /// In place of the mode's own.
     rules: Option<&'static str>,
@@ -61,7 +63,7 @@ impl Party {
         let game = games::find(trial.game).expect("a registered game");
         let usual = game.mode("crowd").expect("a crowd mode");
         let mode = Box::leak(Box::new(Mode { rules: trial.rules.unwrap_or(usual.rules), ..*usual }));
-        let options = json!({"beat_ms": trial.beat_ms, "seed": seed.to_string()});
+        let options = json!({"beat_ms": trial.beat_ms, "seconds": trial.seconds, "seed": seed.to_string()});
         let setup = Setup::new(game, mode, options.as_object().unwrap()).expect("valid options");
         let session = Session::new(Code::random(), Roster::hosted_by(HOST, true), setup, Id([seed; 12]));
         let mut party = Party { session, now: 0, voters: Vec::new(), dice: Dice::new(&format!("voters {seed}")) };
@@ -109,12 +111,15 @@ impl Party {
     /// Everyone who is free looks at the board and makes up their mind.
     fn decide(&mut self, trial: &Trial, totals: &mut Totals) {
         let adviser = self.session.round().game().adviser().expect("a built-in opponent");
+        // The easy snake heads for food as a person does. The easy 2048 player is little better than chance.
+        let level = if trial.game == "snake" { Level::Easy } else { Level::Strong };
+        let advice = [0, 1].map(|team| adviser.advise(team, level, &mut self.dice));
         for voter in &mut self.voters {
             if voter.pending.is_some() || self.dice.below(100) >= TURNOUT_PERCENT {
                 continue;
             }
             let dir = if self.dice.below(100) < CARE_PERCENT[usize::from(voter.team)] {
-                let Some(advice) = adviser.advise(voter.team, Level::Easy, &mut self.dice) else { continue };
+                let Some(advice) = advice[usize::from(voter.team)] else { continue };
                 advice.word()
             } else {
                 ["up", "down", "left", "right"][self.dice.below(4)]
@@ -172,13 +177,14 @@ fn report(trial: &Trial) {
     for seed in 0..ROUNDS {
         play(trial, seed, &mut totals);
     }
-    let Trial { game, beat_ms, team_size, rules } = trial;
+    let Trial { game, beat_ms, seconds, team_size, rules } = trial;
     let late = 100 * totals.late_votes / totals.votes;
     let gap = f64::from(totals.beats) * *beat_ms as f64 / 1000.0 / f64::from(totals.scoring_beats);
     let crashes = totals.crashes as f64 / f64::from(2 * ROUNDS);
     println!(
-        "{game}, {beat_ms} ms, teams of {team_size}, {}: {late}% of votes late; a team scores every {gap:.1} s and \
-         crashes {crashes:.1} times; {} boards stuck; the careful team wins {} of {ROUNDS}",
+        "{game}, {beat_ms} ms, {seconds} s, teams of {team_size}, {}: {late}% of votes late; \
+         a team scores every {gap:.1} s and crashes {crashes:.1} times; {} boards stuck; \
+         the careful team wins {} of {ROUNDS}",
         rules.unwrap_or("usual rules"),
         totals.stuck_boards,
         totals.careful_wins
@@ -186,21 +192,29 @@ fn report(trial: &Trial) {
 }
 
 fn main() {
-    for team_size in [3, 15] {
-        for beat_ms in [500, 800, 1000, 1500] {
-            report(&Trial { game: "snake", beat_ms, team_size, rules: None });
-        }
-        for beat_ms in [700, 1000, 1500, 2000] {
-            report(&Trial { game: "2048", beat_ms, team_size, rules: None });
-        }
-    }
-    for rules in [
-        r#"{"side":11,"room":40,"wrap":true,"food_per_ten":20,"respawn_ticks":3}"#,
-        r#"{"side":11,"room":40,"wrap":true,"food_per_ten":30,"respawn_ticks":3}"#,
-        r#"{"side":11,"room":40,"food_per_ten":30,"respawn_ticks":3}"#,
-        r#"{"side":9,"room":30,"wrap":true,"food_per_ten":30,"respawn_ticks":3}"#,
-        r#"{"side":15,"room":40,"wrap":true,"food_per_ten":30,"respawn_ticks":3}"#,
-    ] {
-        report(&Trial { game: "snake", beat_ms: 1000, team_size: 15, rules: Some(rules) });
+    const LEAN: &str = r#"{"side":11,"room":40,"wrap":true,"food_per_ten":20,"respawn_ticks":3}"#;
+    const WALLED: &str = r#"{"side":11,"room":40,"food_per_ten":30,"respawn_ticks":3}"#;
+    const ROOMY: &str = r#"{"side":15,"room":40,"wrap":true,"food_per_ten":30,"respawn_ticks":3}"#;
+    let snake = Trial { game: "snake", beat_ms: 1000, seconds: 180, team_size: 15, rules: None };
+    let tiles = Trial { game: "2048", beat_ms: 1500, seconds: 240, team_size: 15, rules: None };
+    let trials = [
+        snake,
+        Trial { team_size: 3, ..snake },
+        Trial { beat_ms: 500, ..snake },
+        Trial { beat_ms: 1500, ..snake },
+        Trial { rules: Some(LEAN), ..snake },
+        Trial { rules: Some(WALLED), ..snake },
+        Trial { rules: Some(ROOMY), ..snake },
+        tiles,
+        Trial { team_size: 3, ..tiles },
+        Trial { beat_ms: 1000, ..tiles },
+        Trial { beat_ms: 2000, ..tiles },
+        Trial { seconds: 360, ..tiles },
+        Trial { seconds: 360, beat_ms: 2000, ..tiles },
+        Trial { seconds: 360, team_size: 3, ..tiles },
+        Trial { rules: Some(r#"{"fours_in_ten":3,"size":3}"#), ..tiles },
+    ];
+    for trial in &trials {
+        report(trial);
     }
 }

@@ -81,7 +81,10 @@ test("every language has the same keys and blanks as English, and translates onl
   const named = (await site.server.get("games")).games.flatMap(({ game, modes, options, details }) => [
     ...[game, `${game}.about`, ...details],
     ...modes.flatMap(({ mode }) => [mode, `${game}.${mode}`]),
-    ...options.flatMap(({ name }) => [name, `${game}.option.${name}`]),
+    ...[...options, ...modes.flatMap((mode) => mode.options ?? [])].flatMap(({ name }) => [
+      name,
+      `${game}.option.${name}`,
+    ]),
   ]);
   for (const file of await readdir(folder)) {
     const words = await read(file);

@@ -16,7 +16,7 @@ use std::collections::VecDeque;
 
 const ARENA: &str = r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"respawn_ticks":14,"fair_return":true}"#;
 const BATTLE: &str = r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"walls_close":[10,75]}"#;
-const CROWD: &str = r#"{"side":11,"room":40,"wrap":true,"food_per_ten":20,"respawn_ticks":3,"fair_return":true}"#;
+const CROWD: &str = r#"{"side":11,"room":40,"wrap":true,"food_per_ten":30,"respawn_ticks":3,"fair_return":true}"#;
 
 pub static GAME: GameKind = GameKind {
     name: "snake",

@@ -32,7 +32,7 @@ class Bar {
 class Row {
   heading = h("div", "seat-heading");
   bars = DIRECTIONS.map((dir) => new Bar(dir));
-  chart = h("div", "chart", ...this.bars.map(({ el }) => el));
+  chart = h("div", "vote-chart", ...this.bars.map(({ el }) => el));
   el = h("li", "", this.heading, this.chart);
 }
 

@@ -20,7 +20,7 @@ export function lineNotice(context) {
   const { session, send } = context;
   const words = h("p");
   const offer = h("div", "row");
-  const el = h("div", "advice line stack", words, offer);
+  const el = h("div", "advice line-notice stack", words, offer);
   function update() {
     const { game, waiting = 0 } = session;
     const crowd = isFounder(context) && gameInfo(game)?.modes.find(isCrowd);
