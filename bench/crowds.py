@@ -4,7 +4,7 @@ import statistics
 import threading
 
 from compare import COMMANDS, install
-from rig import Figures, Rig, Server, Settings
+from rig import Figures, Rig, Server, Settings, show
 
 CROWD: Figures = {"game": "2048", "mode": "crowd", "options": {"beat_ms": 1000}, "warmup": 2}
 # Colyseus finds its room by the game's name.
@@ -46,6 +46,7 @@ def crowd(settings: Settings) -> None:
     for _ in range(settings.runs):
         for name in runs:
             runs[name].append(alone(settings, name))
+            show(name, runs[name][-1], "cpu_us", "busy", "missed", "unsent", "p99_ms", "generator_busy")
     heading("Server", "CPU for a vote", "Ratio", "Of a core", "Votes not counted", "p99 to the move", "Memory each")
     for name, its in runs.items():
         row(
@@ -57,7 +58,6 @@ def crowd(settings: Settings) -> None:
             f"{median(its, 'p99_ms'):.0f} ms",
             f"{median(its, 'grown_kib') / settings.voters:.1f} KiB",
         )
-    print(f"\nThe generator was at most {max(run['generator_busy'] for its in runs.values() for run in its):.0%} busy.")
 
 
 def cluster(rig: Rig, size: int) -> list[Server]:

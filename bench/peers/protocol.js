@@ -153,5 +153,9 @@ export function createProtocol(transport) {
     }
   }
 
-  return { receive, leave, newClient: () => ({ player: null, session: null, seat: null, crowdSession: null, voter: null }) };
+  return {
+    receive,
+    leave,
+    newClient: () => ({ player: null, session: null, seat: null, crowdSession: null, voter: null }),
+  };
 }
