@@ -64,6 +64,7 @@ pub struct AddressLimits {
     pub requests: Allowance,
     /// New sessions and new names.
     pub creations: Allowance,
+    pub reports: Allowance,
     /// These four are in bytes.
     pub stored_in_a_minute: Allowance,
     pub stored_in_a_day: Allowance,
@@ -99,6 +100,7 @@ impl Default for AddressLimits {
             // The page's first load takes about 50.
             requests: Allowance { connection: rate(60, 1.0), address: rate(80_000, 1000.0) },
             creations: Allowance { connection: rate(5, 0.02), address: rate(8000, 20.0) },
+            reports: Allowance { connection: rate(5, 0.002), address: rate(20, 0.005) },
             // A game of Snake stores 600 bytes to begin, and 25 a second. The address's total stays under 4 MB and 500 MB.
             stored_in_a_minute: Allowance { connection: rate(1000, 40.0), address: rate(1_200_000, 45_000.0) },
             stored_in_a_day: Allowance { connection: rate(200_000, 5.0), address: rate(400_000_000, 1100.0) },
@@ -289,3 +291,14 @@ pub const LINK_RETRY_GAP: Duration = Duration::from_millis(500);
 pub const LINK_BATCH_BYTES: usize = 256 * 1024;
 /// Each node tells the others of this many of its public sessions, the most interesting first.
 pub const SHARED_LISTINGS: usize = 2000;
+
+// The operator's page
+
+/// Reported rows. Past this, the one that was reported longest ago is forgotten.
+pub const MAX_REPORTS: usize = 500;
+/// A search reads this many entries of the index of names.
+pub const MAX_MATCHES: usize = 1000;
+/// Few hands keep this up for a whole round.
+pub const ODD_MOVES_A_SECOND: u32 = 8;
+/// How long the operator waits for a session to describe itself.
+pub const OVERVIEW_PATIENCE: Duration = Duration::from_secs(1);

@@ -12,6 +12,7 @@ pub mod people;
 pub mod protocol;
 mod runtime;
 pub mod scores;
+mod search;
 pub mod session;
 pub mod store;
 pub mod web;

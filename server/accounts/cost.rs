@@ -12,6 +12,8 @@ pub enum Cost {
     Requests(usize),
     /// A new session or a new name.
     Creation,
+    /// A report to the operator.
+    Report,
     /// Bytes written to the store.
     Stored(usize),
     /// One read of this many bytes from the store.
@@ -27,7 +29,7 @@ impl Cost {
     pub(super) fn amount(self) -> f64 {
         match self {
             Cost::Messages(count) => f64::from(count),
-            Cost::Creation => 1.0,
+            Cost::Creation | Cost::Report => 1.0,
             Cost::Requests(amount) | Cost::Stored(amount) | Cost::Sent(amount) => amount as f64,
             Cost::Read(bytes) => bytes.max(MIN_READ_BYTES) as f64,
             Cost::Work(time) => time.as_secs_f64() * 1e6,
@@ -39,6 +41,7 @@ impl Cost {
             Cost::Messages(_) => &[Limit::Messages],
             Cost::Requests(_) => &[Limit::Requests],
             Cost::Creation => &[Limit::Creations],
+            Cost::Report => &[Limit::Reports],
             Cost::Stored(_) => &[Limit::StoredToday, Limit::StoredThisMinute],
             Cost::Read(_) => &[Limit::Reads],
             Cost::Sent(_) => &[Limit::Output],
@@ -53,6 +56,7 @@ pub enum Limit {
     Messages,
     Requests,
     Creations,
+    Reports,
     StoredThisMinute,
     StoredToday,
     Reads,
@@ -68,6 +72,7 @@ impl Limit {
             Limit::Messages => limits.messages,
             Limit::Requests => limits.requests,
             Limit::Creations => limits.creations,
+            Limit::Reports => limits.reports,
             Limit::StoredThisMinute => limits.stored_in_a_minute,
             Limit::StoredToday => limits.stored_in_a_day,
             Limit::Reads => limits.reads,
@@ -81,6 +86,7 @@ impl Limit {
             Limit::Messages => "messages",
             Limit::Requests => "requests",
             Limit::Creations => "new sessions and names",
+            Limit::Reports => "reports",
             Limit::StoredThisMinute => "bytes stored in a minute",
             Limit::StoredToday => "bytes stored in a day",
             Limit::Reads => "bytes read from the store",

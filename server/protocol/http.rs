@@ -1,6 +1,6 @@
 //! What the HTTP routes show that sessions and nodes also handle.
 
-use super::{SeatView, Standing, Status};
+use super::{Identity, SeatView, Standing, Status};
 use crate::engine::Options;
 use crate::ids::Code;
 use schemars::JsonSchema;
@@ -26,6 +26,21 @@ pub struct Listing {
     pub active: bool,
     /// It is active, and the runner-up is near the leader.
     pub close: bool,
+}
+
+/// Any session that someone is in, as `GET /admin/sessions` shows it.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct LiveSession {
+    pub session: Code,
+    pub game: String,
+    pub mode: String,
+    pub status: Status,
+    pub private: bool,
+    /// How many people and bots are in it.
+    pub members: usize,
+    pub spectators: usize,
+    /// The first few members.
+    pub players: Vec<Identity>,
 }
 
 /// A solo round that `join` continues.

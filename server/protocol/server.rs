@@ -105,7 +105,7 @@ words! {
     Reason, "reason" { Left = "left", Replaced = "replaced", Removed = "removed", Closed = "closed", Crashed = "crashed" }
 }
 
-#[derive(Clone, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Identity {
     pub id: PlayerId,
     pub name: Name,

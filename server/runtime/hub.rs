@@ -10,15 +10,17 @@ use super::thinkers::Thinkers;
 use super::turns::ReadTurns;
 use super::{Command, Inbox, task};
 use crate::accounts::{Account, Cost};
-use crate::config::Limits;
+use crate::config::{Limits, OVERVIEW_PATIENCE};
 use crate::engine::{Millis, Setup};
 use crate::error::{Error, ErrorCode};
 use crate::ids::{Code, Id};
 use crate::people::People;
+use crate::protocol::LiveSession;
 use crate::scores::Scores;
 use crate::session::{Roster, Session};
 use crate::store::{Claim, Store};
 use foldhash::HashMap;
+use futures_util::stream::{FuturesUnordered, StreamExt};
 use jiff::{Timestamp, tz::TimeZone};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use std::sync::Arc;
@@ -171,6 +173,19 @@ impl Hub {
 
     pub(super) fn codes(&self) -> Vec<Code> {
         self.sessions.lock().keys().copied().collect()
+    }
+
+    /// Those on this node that match a search key. One that is too busy to answer is left out.
+    pub async fn live_sessions(&self, key: &str) -> Vec<LiveSession> {
+        let key: Arc<str> = key.into();
+        let inboxes: Vec<Inbox> = self.sessions.lock().values().cloned().collect();
+        let answers = FuturesUnordered::new();
+        for mut inbox in inboxes {
+            let key = key.clone();
+            answers.push(async move { inbox.ask(|reply| Command::Describe(key, reply)).await.flatten() });
+        }
+        let in_time = answers.take_until(tokio::time::sleep(OVERVIEW_PATIENCE));
+        in_time.filter_map(std::future::ready).collect().await
     }
 
     pub fn session_count(&self) -> usize {

@@ -4,7 +4,7 @@ use super::Outbox;
 use crate::error::Error;
 use crate::ids::PlayerId;
 use crate::people::Person;
-use crate::protocol::{ClientMessage, Standings};
+use crate::protocol::{ClientMessage, LiveSession, Standings};
 use futures_channel::mpsc;
 use futures_util::SinkExt;
 use serde::{Deserialize, Serialize};
@@ -50,6 +50,8 @@ pub enum Command {
     /// The connection missed a ping that it had promised.
     Silent(Arc<Outbox>),
     Standings(oneshot::Sender<Standings>),
+    /// Describe the session for the operator, if it matches this search key.
+    Describe(Arc<str>, oneshot::Sender<Option<LiveSession>>),
     /// Write the whole session again.
     Save,
     /// The stored session's time has run out.

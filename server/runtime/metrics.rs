@@ -1,8 +1,10 @@
 //! What `GET /metrics` reports.
 
 use crate::error::ErrorCode;
+use parking_lot::Mutex;
 use prometheus_client::metrics::{counter::Counter, family::Family, gauge::Gauge, histogram::Histogram};
 use prometheus_client::registry::Registry;
+use std::collections::{BTreeMap, BTreeSet};
 
 const LATENESS_BUCKETS: [f64; 9] = [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1.0, 5.0];
 
@@ -15,6 +17,8 @@ pub struct Metrics {
     /// As last measured.
     pub store_bytes: Gauge,
     refusals: Family<[(&'static str, &'static str); 1], Counter>,
+    /// The labels of `refusals`, which cannot list them itself.
+    causes: Mutex<BTreeSet<&'static str>>,
 }
 
 impl Default for Metrics {
@@ -26,6 +30,7 @@ impl Default for Metrics {
             committing: Gauge::default(),
             store_bytes: Gauge::default(),
             refusals: Family::default(),
+            causes: Mutex::default(),
         };
         // A family with no series is not valid output, and an alert needs a zero to rise from.
         _ = metrics.refusals.get_or_create(&[("cause", ErrorCode::ServerFull.word())]);
@@ -35,7 +40,16 @@ impl Default for Metrics {
 
 impl Metrics {
     pub fn refuse(&self, cause: &'static str) {
-        self.refusals.get_or_create(&[("cause", cause)]).inc();
+        let earlier = self.refusals.get_or_create(&[("cause", cause)]).inc();
+        if earlier == 0 {
+            self.causes.lock().insert(cause);
+        }
+    }
+
+    pub fn refusals(&self) -> BTreeMap<String, u64> {
+        let causes = self.causes.lock().clone();
+        let count = |cause| self.refusals.get_or_create(&[("cause", cause)]).get();
+        causes.into_iter().map(|cause| (cause.into(), count(cause))).collect()
     }
 
     /// In Prometheus's text format, with gauges that the caller has just read.

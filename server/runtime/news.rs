@@ -42,7 +42,7 @@ impl Follower {
                 match *news {
                     News::Score(ref score) => scorers.push(score.player),
                     News::Renamed(player) | News::PlayerRemoved(player) => renamed.push(player),
-                    News::ScoreRemoved(..) | News::SessionEnded(_) => {}
+                    _ => {}
                 }
             }
             // Names first, and held until the boards keep them, so that no board shows a wrong one.

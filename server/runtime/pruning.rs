@@ -37,7 +37,7 @@ async fn drop_rounds_before(hub: &Hub, cutoff: i64) -> Result<usize> {
             let Some(summary) = summary else { continue };
             if summary.at >= cutoff {
                 is_done = true;
-            } else if !summary.scores.iter().any(|score| hub.scores().shows(score)) {
+            } else if !summary.scores.iter().any(|score| hub.scores().needs(score)) {
                 drops.push(Write::DropRound(summary));
             }
         }

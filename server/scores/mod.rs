@@ -12,6 +12,7 @@ use crate::games::GAMES;
 use crate::ids::{PlayerId, RoundId};
 use crate::words::words;
 use foldhash::HashSet;
+use indexmap::IndexSet;
 use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan, tz::TimeZone};
 
@@ -22,7 +23,9 @@ words! {
 pub struct Scores {
     tables: Vec<Table>,
     removed_players: HashSet<PlayerId>,
-    removed_scores: HashSet<(PlayerId, RoundId)>,
+    /// What the operator has done and can undo, oldest first.
+    hidden: IndexSet<(PlayerId, RoundId)>,
+    moved_to_bots: IndexSet<PlayerId>,
     zone: TimeZone,
     /// When each period began, in microseconds since 1970.
     starts: [i64; 3],
@@ -44,7 +47,8 @@ impl Scores {
         let mut scores = Scores {
             tables,
             removed_players: HashSet::default(),
-            removed_scores: HashSet::default(),
+            hidden: IndexSet::new(),
+            moved_to_bots: IndexSet::new(),
             zone,
             starts: [i64::MIN; 3],
             midnight: Timestamp::MIN,
@@ -106,7 +110,7 @@ impl Scores {
         match news {
             News::Score(score) => self.add(&score),
             News::ScoreRemoved(player, round) => {
-                self.removed_scores.insert((player, round));
+                self.hidden.insert((player, round));
                 for table in &mut self.tables {
                     table.remove(player, |entry| entry.round == round);
                 }
@@ -117,6 +121,14 @@ impl Scores {
                     table.remove(player, |_| true);
                 }
             }
+            News::ScoreRestored(player, round) => _ = self.hidden.shift_remove(&(player, round)),
+            News::MovedToBots(player) => self.move_to_bots(player),
+            News::MovedBack(player) => {
+                self.moved_to_bots.shift_remove(&player);
+                for table in self.tables.iter_mut().filter(|table| table.bots) {
+                    table.remove(player, |_| true);
+                }
+            }
             News::Renamed(_) | News::SessionEnded(_) => return,
         }
         self.revision += 1;
@@ -124,9 +136,27 @@ impl Scores {
 
     fn add(&mut self, score: &Score) {
         if self.is_listable(score)
-            && let Some(table) = self.tables.iter_mut().find(|table| table.takes(score))
+            && let Some(table) = self.table_for(score)
         {
-            table.offer(Entry::of(score), self.starts);
+            self.tables[table].offer(Entry::of(score), self.starts);
+        }
+    }
+
+    fn table_for(&self, score: &Score) -> Option<usize> {
+        let is_bots = score.bot || self.moved_to_bots.contains(&score.player);
+        self.tables.iter().position(|table| table.bots == is_bots && table.is_for_mode_of(score))
+    }
+
+    fn move_to_bots(&mut self, player: PlayerId) {
+        self.moved_to_bots.insert(player);
+        // Each mode's table for people is followed by its table for bots.
+        for [people, bots] in self.tables.as_chunks_mut().0 {
+            for period in Period::ALL {
+                if let Some(&best) = people.board(period).best(player) {
+                    bots.offer(best, self.starts);
+                }
+            }
+            people.remove(player, |_| true);
         }
     }
 
@@ -136,7 +166,19 @@ impl Scores {
 
     /// Whether the operator has left this score alone.
     pub fn stands(&self, score: &Score) -> bool {
-        !self.is_removed(score.player) && !self.removed_scores.contains(&(score.player, score.round))
+        !self.is_removed(score.player) && !self.is_hidden(score)
+    }
+
+    pub fn is_hidden(&self, score: &Score) -> bool {
+        self.hidden.contains(&(score.player, score.round))
+    }
+
+    pub fn hidden(&self) -> &IndexSet<(PlayerId, RoundId)> {
+        &self.hidden
+    }
+
+    pub fn moved_to_bots(&self) -> &IndexSet<PlayerId> {
+        &self.moved_to_bots
     }
 
     /// A score that does not beat the player's best of the day changes no board, so start-up need never read it.
@@ -150,13 +192,19 @@ impl Scores {
     }
 
     /// Whether this score is on any board.
-    pub fn shows(&self, score: &Score) -> bool {
-        Period::ALL.into_iter().any(|period| self.best(score, period).is_some_and(|best| best.round == score.round))
+    pub fn shows(&self, player: PlayerId, round: RoundId) -> bool {
+        let is_on = |board: Board| board.best(player).is_some_and(|best| best.round == round);
+        self.tables.iter().any(|table| Period::ALL.into_iter().any(|period| is_on(table.board(period))))
+    }
+
+    /// Whether this score's round must be kept: a board shows it, or may again.
+    pub fn needs(&self, score: &Score) -> bool {
+        self.shows(score.player, score.round) || self.is_hidden(score)
     }
 
     /// The best of this score's player, in its mode.
     fn best(&self, score: &Score, period: Period) -> Option<&Entry> {
-        self.tables.iter().find(|table| table.takes(score))?.board(period).best(score.player)
+        self.tables[self.table_for(score)?].board(period).best(score.player)
     }
 
     pub fn is_removed(&self, player: PlayerId) -> bool {

@@ -50,4 +50,10 @@ pub enum News {
     ScoreRemoved(PlayerId, RoundId),
     PlayerRemoved(PlayerId),
     SessionEnded(Code),
+    /// Undoes `ScoreRemoved`. The score follows as news.
+    ScoreRestored(PlayerId, RoundId),
+    /// The player's scores, past and future, go on the bots' boards.
+    MovedToBots(PlayerId),
+    /// Undoes that. The player's scores follow as news.
+    MovedBack(PlayerId),
 }

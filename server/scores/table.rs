@@ -30,8 +30,8 @@ impl Table {
         Board { table: self, period }
     }
 
-    pub(super) fn takes(&self, score: &Score) -> bool {
-        self.bots == score.bot && self.game.name == score.game && self.mode.name == score.mode
+    pub(super) fn is_for_mode_of(&self, score: &Score) -> bool {
+        self.game.name == score.game && self.mode.name == score.mode
     }
 
     pub(super) fn sort(&mut self) {

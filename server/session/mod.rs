@@ -13,6 +13,7 @@ mod lifecycle;
 mod line;
 mod naming;
 mod opponents;
+mod overview;
 mod pacing;
 mod replay;
 mod roster;

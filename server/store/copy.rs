@@ -21,6 +21,9 @@ async fn read(from: &dyn Store, to: Sender<Write>) -> Result<()> {
     read_news(from, &to).await?;
     read_names(from, &to).await?;
     read_rounds(from, &to).await?;
+    for report in from.reports().await? {
+        to.send(Write::Report(report)).await?;
+    }
     from.export(to).await
 }
 

@@ -3,12 +3,14 @@
 mod copy;
 mod format1;
 mod location;
+mod moderation;
 mod records;
 mod sqlite;
 mod valkey;
 
 pub use copy::copy;
 pub use location::Location;
+pub use moderation::{Complaint, NameList, Naming, Report};
 pub use records::{Document, Lease, Record, Resumable, SessionWrite, Summary, Write};
 
 use crate::ids::{Code, PartyId, PlayerId, RoundId};
@@ -110,6 +112,17 @@ pub trait Store: Send + Sync {
 
     /// Begin with an empty `from`.
     async fn all_names(&self, from: Vec<u8>) -> Result<Names>;
+
+    async fn list_names(&self, list: NameList, page: Page) -> Result<Vec<PlayerId>>;
+
+    /// One for each of these players.
+    async fn namings(&self, players: &[PlayerId]) -> Result<Vec<Naming>>;
+
+    /// All of them, the latest first.
+    async fn reports(&self) -> Result<Vec<Report>>;
+
+    /// One for each of these finished rounds.
+    async fn summaries(&self, ids: &[RoundId]) -> Result<Vec<Option<Summary>>>;
 
     /// Some of the sessions whose time ran out before `now`.
     async fn expired(&self, now: i64) -> Result<Vec<Code>>;

@@ -1,5 +1,6 @@
 //! What a store holds, and the writes that change it.
 
+use super::Report;
 use crate::ids::{Code, PartyId, PlayerId, RoundId};
 use crate::names::{Aliases, Name};
 use crate::packed;
@@ -79,8 +80,17 @@ pub enum Write {
     },
     /// Deletes a finished round, and its place in its players' histories.
     DropRound(Summary),
-    /// `None` deletes the player's name.
+    /// `None` deletes the player's name. Either way, a name that was reset is deleted.
     Name(PlayerId, Option<Name>),
+    /// Sets the player's name aside, where only the operator sees it.
+    ResetName(PlayerId),
+    RestoreName(PlayerId),
+    /// Adds to what has been reported of its row.
+    Report(Report),
+    DismissReport {
+        player: PlayerId,
+        round: RoundId,
+    },
     /// The host removed this player, so no replay of the party shows who they were.
     Removal {
         party: PartyId,

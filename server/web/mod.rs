@@ -8,6 +8,7 @@ mod handshake;
 mod lan;
 mod link;
 mod listener;
+mod overview;
 mod reply;
 mod request;
 mod session_handle;
@@ -76,6 +77,7 @@ impl App {
             .route("/ws", get(socket::upgrade))
             .route("/link", get(link::accept))
             .merge(reads)
+            .merge(api::router(api::writes()))
             .merge(api::identity());
         if self.config.admin_token.is_some() {
             let authorize = from_fn_with_state(self.clone(), api::authorize);

@@ -161,7 +161,7 @@ impl SessionHandle {
             Owner::ThisNode(inbox) => inbox.ask(Command::Standings).await.ok_or(Failure::Gone),
             Owner::OtherNode(channel) => match channel.ask(Request::Standings).await? {
                 Answer::Standings(json) => serde_json::from_str(&json).map_err(|_| Failure::Gone),
-                Answer::Done => Err(Failure::Gone),
+                _ => Err(Failure::Gone),
             },
         }
     }

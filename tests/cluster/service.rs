@@ -165,3 +165,13 @@ async fn a_rename_a_reset_and_a_refusal_cross_between_nodes() {
     let replay = b.get(&format!("/replays/{}", over["replay"].as_str().unwrap())).await.to_string();
     assert!(replay.contains("Host") && replay.contains(&ada.id) && !replay.contains("Grace"), "{replay}");
 }
+
+#[tokio::test]
+async fn the_operator_works_on_any_node() {
+    let valkey = Place::new().await;
+    let [a, b] = valkey.nodes();
+    operator::names_are_found_reset_and_restored(&a, &b).await;
+    operator::scores_are_hidden_moved_and_reported(&a, &b).await;
+    operator::a_private_party_is_listed_and_ended(&a, &b).await;
+    assert_has(&b.admin("GET", "status").await.json(), json!({"nodes": [{}, {}], "silent_nodes": []}));
+}

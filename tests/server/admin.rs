@@ -1,9 +1,10 @@
-//! What the operator can remove.
+//! What the operator can see, change and undo.
 
 use crate::support::*;
-use gridcade::config::Config;
-
-const TOKEN: &str = "a-long-enough-admin-token";
+use gridcade::config::{Config, MAX_REPORTS};
+use gridcade::ids::Id;
+use gridcade::store::{Location, Report, Write};
+use recovery::ADMIN_TOKEN as TOKEN;
 
 async fn start() -> Server {
     Server::with(Config { admin_token: Some(TOKEN.into()), ..Config::default() }).await
@@ -77,4 +78,77 @@ async fn a_name_in_place_of_an_id_is_named() {
         let reply = start().await.request("DELETE", path, &[("authorization", &bearer)]).await;
         assert_has(&reply.json(), json!({"code": "not_found", "message": r#""Ada" is not an id of 24 hex digits"#}));
     }
+}
+
+#[tokio::test]
+async fn names_are_found_reset_and_restored() {
+    let server = start().await;
+    operator::names_are_found_reset_and_restored(&server, &server).await;
+}
+
+#[tokio::test]
+async fn scores_are_hidden_moved_and_reported() {
+    let server = start().await;
+    operator::scores_are_hidden_moved_and_reported(&server, &server).await;
+}
+
+#[tokio::test]
+async fn a_private_party_is_listed_and_ended() {
+    let server = start().await;
+    operator::a_private_party_is_listed_and_ended(&server, &server).await;
+}
+
+#[tokio::test]
+async fn changes_can_be_undone_after_a_restart_and_a_copy() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("store.db").to_str().unwrap().to_owned();
+    let config = || Config { admin_token: Some(TOKEN.into()), ..Config::default() };
+    let server = Server::at(&file, config()).await;
+    let mut ada = server.player("Ada").await;
+    let replay = ada.earn(4).await["replay"].as_str().unwrap().to_owned();
+    server.request("POST", &format!("/reports/{}/{replay}", ada.id), &[]).await;
+    let changes = [("DELETE", "name", "PUT"), ("PUT", "bot", "DELETE"), ("DELETE", &format!("scores/{replay}"), "PUT")];
+    for (method, what, _) in changes {
+        server.change(method, &format!("players/{}/{what}", ada.id)).await;
+    }
+    server.stop().await;
+
+    let stopped = file.parse::<Location>().unwrap().open().await.unwrap();
+    let copy = "memory".parse::<Location>().unwrap().open().await.unwrap();
+    gridcade::store::copy(&*stopped, &*copy, |_| ()).await.unwrap();
+    let server = Server::on(copy, config()).await;
+    let row = json!({"reset_name": "Ada", "moved_to_bots": true, "score": {"hidden": true}, "reports": {"name": 1}});
+    assert_has(&server.admin("GET", "reports").await.json()["rows"], json!([row]));
+    for (_, what, undoing) in changes {
+        server.change(undoing, &format!("players/{}/{what}", ada.id)).await;
+    }
+    let board = &server.get("/scores").await["boards"][0]["scores"];
+    assert_has(board, json!([{"player": {"name": "Ada"}, "replay": replay}]));
+}
+
+#[tokio::test]
+async fn reports_are_limited_and_only_for_rows_that_are_shown() {
+    let server = start().await;
+    let mut ada = server.player("Ada").await;
+    let path = format!("/reports/{}/{}", ada.id.clone(), ada.earn(4).await["replay"].as_str().unwrap());
+    assert_eq!(server.request("POST", &format!("/reports/{0}/{0}", ada.id), &[]).await.status, 404);
+    assert_eq!(server.request("POST", &path, &[("origin", "https://other.example")]).await.status, 403);
+    let mut accepted = 0;
+    for _ in 0..30 {
+        accepted += u32::from(server.request("POST", &path, &[]).await.status == 204);
+    }
+    assert!((5..=20).contains(&accepted), "{accepted}");
+    let status = server.admin("GET", "status").await;
+    assert_eq!(status.json()["nodes"][0]["refusals"]["rate_limited"], 30 - accepted);
+    assert_eq!(status.headers["cache-control"], "no-store");
+}
+
+#[tokio::test]
+async fn only_the_latest_reports_are_kept() {
+    let store = "memory".parse::<Location>().unwrap().open().await.unwrap();
+    let report = |at| Report { player: Id::random(), round: Id::random(), of_name: 1, of_score: 0, at };
+    let reports = (0..=MAX_REPORTS as i64).map(report).map(Write::Report);
+    store.commit(reports.collect::<Vec<_>>().into()).await.unwrap();
+    let kept = store.reports().await.unwrap();
+    assert_eq!((kept.len(), kept[0].at, kept[MAX_REPORTS - 1].at), (MAX_REPORTS, MAX_REPORTS as i64, 1));
 }

@@ -171,30 +171,53 @@ async fn every_route_and_parameter_answers_as_openapi_says() {
         "address" => "192.168.1.20",
         "around" => &ada.id,
         "session" => &ada.session,
+        "list" => "reset",
+        "reason" => "score",
+        "search" => "ada",
         _ => panic!("no sample of {name}"),
     };
 
-    // Backwards, so that the operator's routes remove things last, and a score before its player.
-    for (path, methods) in entries(&api["paths"]).collect::<Vec<_>>().into_iter().rev() {
-        let (method, operation) = entries(methods).next().unwrap();
-        let token = if path.starts_with("/admin") { ADMIN_TOKEN } else { &ada.token };
+    let mut operations = Vec::new();
+    for (path, methods) in entries(&api["paths"]) {
+        for (method, operation) in entries(methods) {
+            operations.push((path.as_str(), method.as_str(), operation));
+        }
+    }
+    // Things are read before they are removed, and a player is erased last of all.
+    operations.sort_by_key(|&(path, method, _)| (method == "delete", path == "/admin/players/{id}", path == "/me"));
+    let mut ranked = server.player("Grace").await;
+    let listed = ranked.earn(4).await;
+
+    for (path, method, operation) in operations {
+        let mut player = &ada;
+        let mut replays = replays.clone();
+        // Only a row of a leaderboard can be reported. Ada must outlast her own erasure.
+        if path.starts_with("/reports") || (path, method) == ("/me", "delete") {
+            player = &ranked;
+            replays = vec![listed["replay"].as_str().unwrap()];
+        }
+        let token = if path.starts_with("/admin") { ADMIN_TOKEN } else { &player.token };
         let call = async |url: &str, token| call(&server, &api, operation, method, url, token).await;
-        let url = path.replace("{id}", &ada.id).replace("{code}", &ada.session);
+        let url = path.replace("{id}", &player.id).replace("{code}", &ada.session);
+        let first_url = url.replace("{replay}", replays[0]);
         if operation["security"].is_array() {
-            assert_eq!(call(&url.replace("{replay}", replays[0]), "wrong").await, 401, "{path}");
+            assert_eq!(call(&first_url, "wrong").await, 401, "{path}");
         }
         let urls: BTreeSet<_> = replays.iter().map(|replay| url.replace("{replay}", replay)).collect();
         for url in &urls {
-            assert_eq!(call(url, token).await / 100, 2, "{url}");
+            assert_eq!(call(url, token).await / 100, 2, "{method} {url}");
         }
         for parameter in operation["parameters"].as_array().unwrap() {
             let name = parameter["name"].as_str().unwrap();
             if parameter["in"] == "path" {
                 assert_eq!(call(&path.replace(['{', '}'], ""), token).await, 404, "{path}");
-            } else {
-                assert_eq!(call(&format!("{url}?{name}={}", sample(name)), token).await, 200, "{path} {name}");
-                assert_eq!(call(&format!("{url}?{name}=httpx:"), token).await, 400, "{path} {name}");
+                continue;
             }
+            let done = if method == "get" { 200 } else { 204 };
+            assert_eq!(call(&format!("{first_url}?{name}={}", sample(name)), token).await, done, "{path} {name}");
+            // Any text can be searched for.
+            let nonsense = if name == "search" { 200 } else { 400 };
+            assert_eq!(call(&format!("{first_url}?{name}=httpx:"), token).await, nonsense, "{path} {name}");
         }
     }
 }
@@ -224,7 +247,7 @@ async fn openapi_has_valid_schemas_and_every_documented_route() {
     }
     let blanks = Regex::new(r"\{\w+\}").unwrap();
     let paths: Vec<_> = entries(&api["paths"]).map(|(path, _)| blanks.replace_all(path, "{}")).collect();
-    for route in printed(pages(), r"`(?:GET|DELETE) (/[\w./{}]+)[`?]") {
+    for route in printed(pages(), r"`(?:GET|PUT|POST|DELETE) (/[\w./{}]+)[`?]") {
         assert!(route == "/ws" || paths.contains(&blanks.replace_all(&route, "{}")), "{route}");
     }
 }

@@ -4,6 +4,7 @@
 mod client;
 pub mod load;
 mod mirror;
+pub mod operator;
 pub mod programs;
 pub mod recovery;
 mod server;

@@ -46,6 +46,7 @@ impl Task {
                 }
             }
             Command::Standings(reply) => _ = reply.send(self.session.standings()),
+            Command::Describe(key, reply) => _ = reply.send(self.session.overview(&key)),
             Command::Expire if !self.session.roster().is_anyone_here() => self.step(now, |step| step.close()),
             Command::Expire | Command::Save => self.save_whole(),
             Command::Abolish => return Break(End::Closed),

@@ -2,3 +2,24 @@
 
 -- Who goes by a generated name in a party.
 CREATE TABLE IF NOT EXISTS aliases (party BLOB PRIMARY KEY, aliases BLOB NOT NULL) WITHOUT ROWID;
+
+-- Each player's latest choice of a name: when, its search keys, and the name itself if the operator has reset it.
+CREATE TABLE IF NOT EXISTS namings (
+    player BLOB PRIMARY KEY,
+    at INTEGER NOT NULL,
+    keys TEXT NOT NULL,
+    reset TEXT
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS namings_by_time ON namings (at);
+CREATE INDEX IF NOT EXISTS namings_reset ON namings (at) WHERE reset IS NOT NULL;
+CREATE TABLE IF NOT EXISTS name_keys (key TEXT NOT NULL, player BLOB NOT NULL, PRIMARY KEY (key, player)) WITHOUT ROWID;
+
+-- The rows of leaderboards that players have reported.
+CREATE TABLE IF NOT EXISTS reports (
+    player BLOB NOT NULL,
+    round BLOB NOT NULL,
+    of_name INTEGER NOT NULL,
+    of_score INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    UNIQUE (player, round)
+);

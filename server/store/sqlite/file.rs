@@ -54,7 +54,7 @@ pub fn prepare(db: &mut Connection) -> Result<()> {
     db.pragma_update(None, "temp_store", "MEMORY")?;
     // The system caches the file; this need only hold one commit's pages.
     db.pragma_update(None, "cache_size", -512)?;
-    db.set_prepared_statement_cache_capacity(32);
+    db.set_prepared_statement_cache_capacity(48);
     if sql::number(db, "PRAGMA user_version", [])? == 0 {
         let transaction = db.transaction()?;
         transaction.execute_batch(include_str!("schema.sql"))?;

@@ -3,6 +3,7 @@
 mod backup;
 mod file;
 mod migration;
+mod moderation;
 mod sql;
 mod tails;
 mod writer;
@@ -168,6 +169,25 @@ impl Store for Sqlite {
         Ok(Names { names, next })
     }
 
+    async fn list_names(&self, list: NameList, page: Page) -> Result<Vec<PlayerId>> {
+        self.browse(move |db| moderation::list_names(db, &list, page)).await
+    }
+
+    async fn namings(&self, players: &[PlayerId]) -> Result<Vec<Naming>> {
+        let players = players.to_vec();
+        self.browse(move |db| players.into_iter().map(|player| moderation::naming(db, player)).collect()).await
+    }
+
+    async fn reports(&self) -> Result<Vec<Report>> {
+        self.browse(moderation::reports).await
+    }
+
+    async fn summaries(&self, ids: &[RoundId]) -> Result<Vec<Option<Summary>>> {
+        let query = "SELECT summary FROM rounds WHERE id = ?";
+        let ids = ids.to_vec();
+        self.browse(move |db| ids.iter().map(|id| Ok(first_row(db, query, [id], unpack)?.flatten())).collect()).await
+    }
+
     async fn expired(&self, now: i64) -> Result<Vec<Code>> {
         let query = "SELECT code FROM sessions WHERE expires < ? LIMIT ?";
         let codes = self.browse(move |db| rows(db, query, [now, BULK_ROWS as i64], |row| Ok(sql::code(row)))).await?;
@@ -272,6 +292,10 @@ impl Store for Sqlite {
             }
             sql::each_row(db, "SELECT party, aliases FROM aliases", [], |row| {
                 Ok(to.blocking_send(Write::Aliases(row.get(0)?, packed::decode(sql::bytes(row, 1))?))?)
+            })?;
+            sql::each_row(db, "SELECT player, reset FROM namings WHERE reset IS NOT NULL", [], |row| {
+                to.blocking_send(Write::Name(row.get(0)?, Some(sql::text(row, 1).into())))?;
+                Ok(to.blocking_send(Write::ResetName(row.get(0)?))?)
             })?;
             sql::each_row(db, "SELECT party, player FROM removals", [], |row| {
                 Ok(to.blocking_send(Write::Removal { party: row.get(0)?, player: row.get(1)? })?)

@@ -34,7 +34,7 @@ CREATE TABLE history (player BLOB NOT NULL, round INTEGER NOT NULL, PRIMARY KEY 
 -- The players whom a party's host has removed.
 CREATE TABLE removals (party BLOB NOT NULL, player BLOB NOT NULL, PRIMARY KEY (party, player)) WITHOUT ROWID;
 
--- The only place that holds a name.
+-- The names that are shown. Only these and the tables of the operator's search hold a name.
 CREATE TABLE people (id BLOB PRIMARY KEY, name TEXT NOT NULL) WITHOUT ROWID;
 
 -- Everything that has changed the leaderboards, numbered from 1 without gaps.

@@ -1,5 +1,6 @@
 //! The one connection that writes.
 
+use super::moderation;
 use super::sql::execute;
 use super::tails::Tails;
 use crate::ids::{Code, PlayerId};
@@ -93,6 +94,12 @@ fn apply<'a>(db: &Connection, write: &'a Write, journal: &mut Vec<JournalRow<'a>
             execute(db, "DELETE FROM rounds WHERE id = ?", [summary.id])?;
         }
         Write::Name(player, name) => put_name(db, *player, name.as_ref())?,
+        Write::ResetName(player) => moderation::reset_name(db, *player)?,
+        Write::RestoreName(player) => moderation::restore_name(db, *player)?,
+        Write::Report(report) => moderation::add_report(db, report)?,
+        Write::DismissReport { player, round } => {
+            execute(db, "DELETE FROM reports WHERE player = ? AND round = ?", [player, round])?;
+        }
         Write::Removal { party, player } => {
             execute(db, "INSERT OR IGNORE INTO removals VALUES (?, ?)", [party, player])?;
         }
@@ -133,7 +140,7 @@ pub fn put_name(db: &Connection, player: PlayerId, name: Option<&Name>) -> Resul
         Some(name) => execute(db, "REPLACE INTO people VALUES (?, ?)", params![player, name.as_str()])?,
         None => execute(db, "DELETE FROM people WHERE id = ?", [player])?,
     };
-    Ok(())
+    moderation::index_name(db, player, name)
 }
 
 pub fn publish(db: &Connection, item: &[u8]) -> Result<()> {

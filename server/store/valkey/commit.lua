@@ -5,7 +5,8 @@ local node = ARGV[1]
 
 -- How many values each kind of write has.
 local VALUES = {
-  document = 5, log = 2, delete = 0, round = 6, drop_round = 3, name = 2, removal = 2, aliases = 2, news = 1,
+  document = 5, log = 2, delete = 0, round = 6, drop_round = 3, name = 4, removal = 2, aliases = 2, news = 1,
+  reset_name = 1, restore_name = 1, report = 5, dismiss_report = 1,
 }
 
 -- Goes through a string of items, each after two bytes that hold its length.
@@ -70,11 +71,38 @@ function apply.drop_round(_, id, party, players)
   for player in players:gmatch('%x+') do redis.call('LREM', 'gridcade:history:' .. player, -1, id) end
 end
 
-function apply.name(_, player, name)
-  if name == '' then
-    redis.call('HDEL', 'gridcade:people', player)
-  else
-    redis.call('HSET', 'gridcade:people', player, name)
+function apply.name(_, player, name, keys, at)
+  put_name(player, name, keys, at)
+end
+
+function apply.reset_name(_, player)
+  local name = redis.call('HGET', 'gridcade:people', player)
+  if not name then return end
+  redis.call('HSET', 'gridcade:reset_names', player, name)
+  redis.call('ZADD', 'gridcade:resets', redis.call('ZSCORE', 'gridcade:named', player) or 0, player)
+  redis.call('HDEL', 'gridcade:people', player)
+end
+
+function apply.restore_name(_, player)
+  local name = redis.call('HGET', 'gridcade:reset_names', player)
+  if not name then return end
+  redis.call('HSET', 'gridcade:people', player, name)
+  redis.call('HDEL', 'gridcade:reset_names', player)
+  redis.call('ZREM', 'gridcade:resets', player)
+end
+
+-- `row` is a player's id and a round's, with a space between.
+function apply.dismiss_report(_, row)
+  redis.call('ZREM', 'gridcade:reports', row)
+  redis.call('HDEL', 'gridcade:report_counts', row .. ' name', row .. ' score')
+end
+
+function apply.report(_, row, of_name, of_score, at, most)
+  redis.call('ZADD', 'gridcade:reports', at, row)
+  redis.call('HINCRBY', 'gridcade:report_counts', row .. ' name', of_name)
+  redis.call('HINCRBY', 'gridcade:report_counts', row .. ' score', of_score)
+  for _, oldest in ipairs(redis.call('ZREVRANGE', 'gridcade:reports', most, -1)) do
+    apply.dismiss_report(nil, oldest)
   end
 end
 

@@ -1,14 +1,17 @@
 //! A batch of writes, as the arguments of `commit.lua`.
 
+use super::moderation::name_values;
+use crate::config::MAX_REPORTS;
 use crate::ids::Id;
 use crate::packed;
 use crate::scores::News;
-use crate::store::{Lease, SessionWrite, Summary, Write};
+use crate::store::{Lease, Report, SessionWrite, Summary, Write};
 use itertools::Itertools;
 use redis::{Script, ScriptInvocation, ToRedisArgs};
 use std::sync::LazyLock;
 
-static COMMIT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("commit.lua")));
+static COMMIT: LazyLock<Script> =
+    LazyLock::new(|| Script::new(concat!(include_str!("names.lua"), include_str!("commit.lua"))));
 
 pub fn call(node: &str, writes: &[Write]) -> ScriptInvocation<'static> {
     let mut call = Call { script: COMMIT.arg(node) };
@@ -25,9 +28,13 @@ pub fn call(node: &str, writes: &[Write]) -> ScriptInvocation<'static> {
             Write::DropRound(summary) => {
                 call.write("drop_round", None, (summary.id.to_string(), or_empty(summary.party), players(summary)));
             }
-            Write::Name(player, name) => {
-                call.write("name", None, (player.to_string(), name.as_deref().unwrap_or_default()));
+            Write::Name(player, name) => call.write("name", None, name_values(*player, name.as_ref())),
+            Write::ResetName(player) => call.write("reset_name", None, player.to_string()),
+            Write::RestoreName(player) => call.write("restore_name", None, player.to_string()),
+            Write::Report(Report { player, round, of_name, of_score, at }) => {
+                call.write("report", None, (format!("{player} {round}"), of_name, of_score, at, MAX_REPORTS));
             }
+            Write::DismissReport { player, round } => call.write("dismiss_report", None, format!("{player} {round}")),
             Write::Removal { party, player } => call.write("removal", None, (party.to_string(), player.to_string())),
             Write::Aliases(party, aliases) => call.write("aliases", None, (party.to_string(), packed::encode(aliases))),
             Write::News(news) => call.write("news", None, packed::encode(news)),

@@ -9,7 +9,11 @@ redis.call('SET', 'gridcade:migrator', ARGV[1], 'PX', ARGV[2])
 local at = 3
 while at <= #ARGV do
   local words = tonumber(ARGV[at])
-  redis.call(unpack(ARGV, at + 1, at + words))
+  if ARGV[at + 1] == 'put_name' then
+    put_name(unpack(ARGV, at + 2, at + words))
+  else
+    redis.call(unpack(ARGV, at + 1, at + words))
+  end
   at = at + words + 1
 end
 return 1

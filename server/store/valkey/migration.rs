@@ -15,7 +15,8 @@ use std::sync::LazyLock;
 use std::time::Instant;
 use tokio::time::sleep;
 
-static STEP: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("migration.lua")));
+static STEP: LazyLock<Script> =
+    LazyLock::new(|| Script::new(concat!(include_str!("names.lua"), include_str!("migration.lua"))));
 /// Records in one step.
 const STEP_ROWS: usize = 100;
 /// The news is written afresh here, because items leave it.
@@ -171,10 +172,7 @@ impl Migration<'_> {
         // Names go first, because the other commands overwrite the records that held them.
         let others = std::mem::take(&mut self.commands);
         for (player, name) in std::mem::take(&mut self.converter.names) {
-            match name {
-                Some(name) => self.add(("HSET", "gridcade:people", player.to_string(), name.as_str())),
-                None => self.add(("HDEL", "gridcade:people", player.to_string())),
-            }
+            self.add(("put_name", super::moderation::name_values(player, name.as_ref())));
         }
         self.commands.extend(others);
         let mut call = STEP.arg((self.node, NODE_LEASE.as_millis() as u64));

@@ -11,6 +11,10 @@
 //! | `history:PLAYER`, `party:PARTY` | lists | Rounds' ids: a player's newest first, and a party's oldest first |
 //! | `removed:PARTY` | set | The players whom the host has removed |
 //! | `people` | hash | Each chosen name, by id |
+//! | `named`, `name_keys` | sorted set, hash | When each name was chosen, and its search keys |
+//! | `name_index` | sorted set | Each search key followed by its player's id |
+//! | `reset_names`, `resets` | hash, sorted set | The names that the operator has reset, and when each was chosen |
+//! | `reports`, `report_counts` | sorted set, hash | The reported rows by time, and how often for each reason |
 //! | `news` | list | The news |
 //! | `nodes`, `node:ID` | set, hash | The live nodes, and each one's `address` and `listings` |
 //! | `format`, `secret` | strings | The version of these keys, and what nodes show one another |
@@ -18,6 +22,7 @@
 mod commit;
 mod connection;
 mod migration;
+mod moderation;
 
 use super::*;
 use crate::config::{KEEP_OTHER, NODE_LEASE};
@@ -243,6 +248,22 @@ impl Store for Valkey {
         Ok(Names { names, next: (cursor != ENDS).then_some(cursor) })
     }
 
+    async fn list_names(&self, list: NameList, page: Page) -> Result<Vec<PlayerId>> {
+        moderation::list_names(&*self.browsing.lock().await, &list, page).await
+    }
+
+    async fn namings(&self, players: &[PlayerId]) -> Result<Vec<Naming>> {
+        moderation::namings(&*self.browsing.lock().await, players).await
+    }
+
+    async fn reports(&self) -> Result<Vec<Report>> {
+        moderation::reports(&*self.browsing.lock().await).await
+    }
+
+    async fn summaries(&self, ids: &[RoundId]) -> Result<Vec<Option<Summary>>> {
+        summaries(&*self.browsing.lock().await, &texts(ids)).await
+    }
+
     async fn expired(&self, now: i64) -> Result<Vec<Code>> {
         let oldest = Cmd::zrangebyscore_limit("gridcade:expiry", "-inf", now - 1, 0, BULK_ROWS as isize);
         let codes: Vec<String> = self.browsing.lock().await.run(&oldest).await?;
@@ -339,6 +360,10 @@ impl Store for Valkey {
         }
         for (party, stored) in valkey.run::<Vec<(String, Vec<u8>)>>(&Cmd::hgetall("gridcade:aliases")).await? {
             to.send(Write::Aliases(party.parse()?, packed::decode(&stored)?)).await?;
+        }
+        for (player, name) in moderation::reset_names(&valkey).await? {
+            to.send(Write::Name(player, Some(name))).await?;
+            to.send(Write::ResetName(player)).await?;
         }
         let mut cursor = 0;
         loop {

@@ -8,6 +8,7 @@ mod openapi;
 mod operating;
 mod players;
 mod replays;
+mod reports;
 mod route;
 mod schema;
 mod scores;
@@ -60,16 +61,45 @@ pub fn reads() -> Vec<Route> {
     ]
 }
 
+/// For this server's own page.
+pub fn writes() -> Vec<Route> {
+    let report =
+        Route::post("/reports/{id}/{replay}", reports::report, "Report a row of a leaderboard to the operator");
+    vec![report.query::<reports::Asked>()]
+}
+
 /// Served only with `--admin-token`, and only to those who bear it.
 pub fn operators() -> Vec<Route> {
+    use admin::{changes, lists, nodes, rows::AdminRows};
     let routes = [
-        Route::delete(
-            "/admin/players/{id}",
-            admin::remove_player,
-            "With --admin-token: remove a player from every board and replay",
-        ),
-        Route::delete("/admin/players/{id}/scores/{replay}", admin::remove_score, "With --admin-token: remove a score"),
-        Route::delete("/admin/sessions/{code}", admin::end_session, "With --admin-token: end a session"),
+        Route::get("/admin/status", nodes::status, "Every node's health and refusals").json::<nodes::AdminStatus>(),
+        Route::get("/admin/sessions", nodes::sessions, "The live sessions, private ones too")
+            .query::<nodes::SessionsAsked>()
+            .json::<nodes::LiveSessions>(),
+        Route::get("/admin/players", lists::players, "List or find players")
+            .query::<lists::PlayersAsked>()
+            .json::<AdminRows>(),
+        Route::get("/admin/players/{id}/scores", lists::history, "A player's scores, the newest first")
+            .query::<lists::Paging>()
+            .json::<AdminRows>(),
+        Route::get("/admin/scores", lists::top_scores, "The top scores, with their pace and pauses")
+            .query::<lists::ScoresAsked>()
+            .json::<AdminRows>(),
+        Route::get("/admin/scores/hidden", lists::hidden_scores, "The hidden scores")
+            .query::<lists::Paging>()
+            .json::<AdminRows>(),
+        Route::get("/admin/reports", lists::reports, "What players have reported")
+            .query::<lists::Paging>()
+            .json::<AdminRows>(),
+        Route::delete("/admin/players/{id}", changes::remove_player, "Remove a player from every board and replay"),
+        Route::delete("/admin/players/{id}/name", changes::reset_name, "Reset a player's name"),
+        Route::put("/admin/players/{id}/name", changes::restore_name, "Restore a name that was reset"),
+        Route::put("/admin/players/{id}/bot", changes::move_to_bots, "Move a player to the bots' boards"),
+        Route::delete("/admin/players/{id}/bot", changes::move_back, "Move a player back from the bots' boards"),
+        Route::delete("/admin/players/{id}/scores/{replay}", changes::hide_score, "Hide a score"),
+        Route::put("/admin/players/{id}/scores/{replay}", changes::restore_score, "Restore a hidden score"),
+        Route::delete("/admin/reports/{id}/{replay}", changes::dismiss_report, "Dismiss the reports of a row"),
+        Route::delete("/admin/sessions/{code}", changes::end_session, "End a session"),
     ];
     routes.map(Route::with_token).into()
 }

@@ -21,7 +21,7 @@ fn describe() -> Value {
     settings.definitions_path = "/components/schemas".into();
     let mut schemas = settings.into_generator();
     let mut paths = json!({});
-    for route in super::reads().into_iter().chain(super::operators()) {
+    for route in super::reads().into_iter().chain(super::writes()).chain(super::operators()) {
         paths[route.path][route.method] = operation(&route, &mut schemas);
     }
     json!({
@@ -92,7 +92,9 @@ fn responses(route: &Route, schemas: &mut SchemaGenerator) -> Value {
         return responses;
     }
     responses["200"] = json!({"description": route.summary});
-    responses["304"] = json!({"description": "Unchanged"});
+    if !route.path.starts_with("/admin") {
+        responses["304"] = json!({"description": "Unchanged"});
+    }
     for (media_type, schema) in &route.answers {
         responses["200"]["content"][media_type]["schema"] = schema(schemas).into();
     }

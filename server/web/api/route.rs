@@ -30,6 +30,14 @@ impl Route {
         Route::new("get", path, routing::get(handler), summary)
     }
 
+    pub fn put<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<App>>, summary: &'static str) -> Route {
+        Route::new("put", path, routing::put(handler), summary)
+    }
+
+    pub fn post<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<App>>, summary: &'static str) -> Route {
+        Route::new("post", path, routing::post(handler), summary)
+    }
+
     pub fn delete<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<App>>, summary: &'static str) -> Route {
         Route::new("delete", path, routing::delete(handler), summary)
     }

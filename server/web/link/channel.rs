@@ -6,6 +6,7 @@ use crate::accounts::Account;
 use crate::ids::Code;
 use crate::runtime::Outbox;
 use crate::web::App;
+use crate::web::overview::{Overview, Wanted};
 use crate::web::session_handle::Failure;
 use std::sync::Arc;
 
@@ -46,6 +47,16 @@ impl Channel {
         self.in_window += 1;
         self.link.outgoing.add_when_room(&ToOwner::Request { channel: self.id, request }).await;
         Ok(())
+    }
+}
+
+/// `None` if the node cannot be reached.
+pub async fn overview_of(app: &Arc<App>, node: &str, wanted: Wanted) -> Option<Overview> {
+    let link = Link::to(app, node.into());
+    let channel = Channel { id: link.new_channel(), link, in_window: 0 };
+    match channel.link.ask(channel.id, &ToOwner::Describe { channel: channel.id, wanted }).await {
+        Ok(Answer::Overview(json)) => serde_json::from_str(&json).ok(),
+        _ => None,
     }
 }
 

@@ -7,6 +7,7 @@ use crate::names::Name;
 use crate::people::Person;
 use crate::protocol::{ClientMessage, Move};
 use crate::runtime::{BranchId, Exit, Farewell, Hub, Role};
+use crate::web::overview::Wanted;
 use crate::web::session_handle::Failure;
 use serde::{Deserialize, Serialize, Serializer};
 use std::net::IpAddr;
@@ -42,6 +43,11 @@ pub enum ToOwner {
     },
     Close {
         channel: ChannelId,
+    },
+    /// Asks about the node itself. It is answered, and the channel is used for nothing else.
+    Describe {
+        channel: ChannelId,
+        wanted: Wanted,
     },
 }
 
@@ -161,6 +167,8 @@ pub enum Answer {
     Done,
     /// As JSON, since the public type leaves out fields in a way that postcard cannot read.
     Standings(String),
+    /// As JSON too.
+    Overview(String),
 }
 
 /// serde would otherwise write the bytes one by one.

@@ -20,7 +20,7 @@ mod forwarder;
 mod messages;
 mod owner;
 
-pub use channel::Channel;
+pub use channel::{Channel, overview_of};
 pub use messages::{Answer, Introduction, Request};
 pub use owner::accept;
 

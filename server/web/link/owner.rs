@@ -2,7 +2,7 @@
 
 use super::batches::{self, NextBatch, Socket};
 use super::forwarded::ForwardedConnection;
-use super::messages::{ChannelId, Request, ToOwner, VERSION, VERSION_HEADER, WINDOW};
+use super::messages::{Answer, ChannelId, Request, ToForwarder, ToOwner, VERSION, VERSION_HEADER, WINDOW};
 use crate::accounts::Account;
 use crate::config::LINK_BATCH_BYTES;
 use crate::error::{Error, ErrorCode};
@@ -112,6 +112,14 @@ impl Channels {
                 }
             }
             ToOwner::Close { channel } => _ = self.open.remove(&channel),
+            ToOwner::Describe { channel, wanted } => {
+                let app = self.app.clone();
+                let outgoing = self.outgoing.clone();
+                tokio::spawn(async move {
+                    let json = serde_json::to_string(&app.overview(&wanted).await).expect("an overview is plain data");
+                    outgoing.add_when_room(&ToForwarder::Answer { channel, answer: Ok(Answer::Overview(json)) }).await;
+                });
+            }
         }
         Ok(())
     }
