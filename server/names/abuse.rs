@@ -45,7 +45,10 @@ pub fn is_abusive(name: &str) -> bool {
 fn without_disguise(name: &str) -> String {
     let is_decoration = |c: char| is_combining_mark(c) || matches!(c, '\u{200C}' | '\u{200D}');
     let plain: String = name.nfkd().filter(|&c| !is_decoration(c)).collect();
-    if plain.contains(|c: char| c.is_ascii_alphabetic()) { plain.chars().map(as_latin).collect() } else { plain }
+    let latin: String = plain.chars().map(as_latin).collect();
+    // A name that really is in one of those scripts has letters that look like no Latin ones.
+    let is_really_theirs = latin.contains(|c| matches!(c, '\u{370}'..='\u{52F}'));
+    if plain.contains(|c: char| c.is_ascii_alphabetic()) && !is_really_theirs { latin } else { plain }
 }
 
 fn as_latin(c: char) -> char {

@@ -96,7 +96,7 @@ fn web_addresses_are_refused() {
 #[test]
 fn real_names_and_harmless_ones_are_taken() {
     let real = "Yamashita, Hancock, Nguyễn Phúc, Ngọc Bích, Dick Van Dyke, Cassandra, Analía, Shi Ting, Fu Dong, Ho, \
-        Ana L, Ana1, Shi T, Nazim, Dikshit, Титов, 曹操, J.R.Smith, anna.li, St. John, Jr. Costa";
+        Ana L, Ana1, Shi T, Nazim, Dikshit, Титов, Φραγκίσκος Q, 曹操, J.R.Smith, anna.li, St. John, Jr. Costa";
     let harmless = "Scunthorpe, c l a s s i c, Ass4ssin, 455, Player 69, Mr.Fox, xXx Ace xXx, Class 5B, v1.2, 🍑";
     for name in real.split(", ").chain(harmless.split(", ")) {
         assert_eq!(fault_of(name), None, "{name}");

@@ -22,9 +22,10 @@ export async function rename(name) {
  * @type {(identity: {token: string, player: Person}, hash: string) => Promise<void>}
  */
 export async function becomePlayer(identity, hash) {
-  forgetPlayer();
   setIdentity(identity);
   await saveCookie();
+  // Last, since a party's open connection goes on writing its note.
+  forgetPlayer();
   history.replaceState(null, "", hash);
   location.reload();
 }
@@ -32,7 +33,7 @@ export async function becomePlayer(identity, hash) {
 /** What belongs to the device, and the identity, which other tabs must never find missing. */
 const KEPT = ["language", "muted", "address", "token", "id", "name"];
 
-/** Drops all that is remembered of the player but their identity, which the caller replaces. */
+/** Drops all that is remembered of the player but their identity. */
 function forgetPlayer() {
   const prefix = storageKey("");
   try {
