@@ -134,7 +134,9 @@ inEachEngine({
   },
 
   async "the last move of 2048 brings the end card"(t) {
-    const ada = await connect(server);
+    // A secret link is taken only if there is something behind it.
+    const { token } = await postScore(server, {});
+    const ada = await connect(server, { token });
     t.after(ada.close);
     const { session } = await ada.ask({ type: "create", game: "2048", mode: "classic", options: { board: LAST_MOVE } });
     const visitor = await visit(`#/identity/${ada.token}`);

@@ -19,13 +19,12 @@ export async function open(main, [, typed], signal) {
   const currentToken = recall("token");
   const hasMuchToLose = !!currentToken && !!(await playerBehind(currentToken));
   if (signal.aborted) return;
-  if (offered && offered.id === current?.id) return location.replace("#/player");
   if (!offered) {
     return fill(main, message(t("error.bad_token"), t("identity.empty"), link("#/", t("home"), "primary")));
   }
   const question = t("identity.ask", { name: nameText(offered, []) });
   const adopt = () => becomePlayer({ token, player: offered }, `#/player/${offered.id}`);
-  const loser = hasMuchToLose ? current : undefined;
+  const loser = hasMuchToLose && current?.id !== offered.id ? current : undefined;
   const warning = loser ? t("identity.replaces", { name: nameText(loser, [offered]) }) : "";
   fill(main, offer(question, warning, button(t("identity.use"), adopt, "primary"), "#/"));
 }
