@@ -58,6 +58,10 @@ pub struct Serve {
     #[arg(long, env = "GRIDCADE_NAMES", value_name = "RULE", default_value = "filtered", ignore_case = true)]
     names: NameRule,
 
+    /// How players can reach you, such as an email address; shown on the page that says what is stored
+    #[arg(long, env = "GRIDCADE_CONTACT", value_name = "TEXT")]
+    contact: Option<String>,
+
     /// Drop replays older than this that are nobody's best [default: keep them for ever]
     #[arg(long, env = "GRIDCADE_KEEP", value_name = "DAYS", value_parser = days)]
     keep: Option<Duration>,
@@ -143,6 +147,7 @@ impl Serve {
             allow_origins,
             trusted_proxies,
             admin_token,
+            contact: self.contact.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(String::from),
             keep: self.keep,
             names: self.names,
         })

@@ -15,6 +15,8 @@ pub struct Config {
     pub allow_origins: Vec<String>,
     pub trusted_proxies: Vec<IpNet>,
     pub admin_token: Option<String>,
+    /// How players can reach the operator.
+    pub contact: Option<String>,
     /// How long a replay that is nobody's best is kept. `None` is for ever.
     pub keep: Option<Duration>,
     pub names: NameRule,
@@ -275,6 +277,12 @@ pub const MAX_BACKLOG_BYTES: usize = 64 << 20;
 pub const EXPIRY_SWEEP: Duration = Duration::from_secs(30);
 /// Each sweep under `--keep` passes over every old round that is someone's best, so it is made seldom.
 pub const PRUNING_SWEEP: Duration = Duration::from_hours(6);
+/// After this, a request to erase is told that the work goes on. Proxies give up on an answer after a minute.
+pub const ERASURE_PATIENCE: Duration = Duration::from_secs(45);
+/// Time for every node to hear of an erasure, commit what it had queued, and send the others its listings again.
+pub const ERASURE_SPREAD: Duration = Duration::from_millis(1500);
+/// Each erasure of a token's player adds a hash to every later use of the token.
+pub const MAX_ERASURES: u8 = 50;
 /// Leaves time to close the sockets within the 5 s that an operator is promised.
 pub const SHUTDOWN_PATIENCE: Duration = Duration::from_millis(3500);
 

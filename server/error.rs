@@ -28,6 +28,7 @@ words! {
         RateLimited = "rate_limited",
         ServerFull = "server_full",
         Unavailable = "unavailable",
+        Barred = "barred",
     }
 }
 

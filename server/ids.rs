@@ -100,6 +100,14 @@ impl Token {
         Id::derive(&self.0)
     }
 
+    /// The token's player once it has been erased so many times. Without the token, nothing links two of them.
+    pub fn player_after(&self, erasures: u8) -> PlayerId {
+        match erasures {
+            0 => self.player(),
+            _ => Id::derive(&[self.0.as_slice(), &[erasures]].concat()),
+        }
+    }
+
     pub fn reveal(&self) -> String {
         hex::encode(self.0)
     }

@@ -29,6 +29,7 @@ use web::App;
 /// A server that has loaded its store, and is ready to serve.
 pub struct Server {
     listener: TcpListener,
+    hub: Arc<Hub>,
     app: Arc<App>,
     upkeep: Upkeep,
 }
@@ -46,17 +47,19 @@ impl Server {
         hub.names.set_rule(config.names);
         let advertise = advertise.unwrap_or_else(|| web::lan_address(listening).unwrap_or(listening).to_string());
         let upkeep = Upkeep::start(hub.clone(), advertise, config.keep).await?;
-        Ok(Server { listener, app: App::new(hub, config, listening), upkeep })
+        Ok(Server { listener, app: App::new(hub.clone(), config, listening), hub, upkeep })
     }
 
     /// Serves until `shutdown`. Then stores everything, and only then tells the sockets to come back.
     pub async fn run(self, shutdown: impl Future<Output = ()>) -> anyhow::Result<()> {
         tokio::select! {
             () = web::serve(self.listener, self.app.clone()) => {}
+            () = self.app.close_excluded_sockets() => {}
             () = shutdown => {}
         }
         let stored = self.upkeep.stop().await;
         self.app.close_sockets().await;
-        stored
+        stored?;
+        runtime::scrub(&self.hub).await
     }
 }

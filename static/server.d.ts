@@ -2,6 +2,10 @@
 // Do not edit. To generate it again: cargo build && npm run types:server
 
 export type Anything =
+  | AdminRow
+  | AdminRows
+  | AdminScore
+  | AdminStatus
   | Benched
   | Best
   | Board
@@ -10,6 +14,7 @@ export type Anything =
   | Boards
   | Cause
   | Code
+  | Complaint
   | Death
   | Details
   | Diff2048
@@ -27,18 +32,28 @@ export type Anything =
   | LanAddress
   | Level
   | Listing
+  | LiveSession
+  | LiveSessions
   | Me
   | Measure
   | Mode
   | Moment
   | NameFault
+  | NodeHealth
   | Obstacle
+  | Oddity
   | OptionSpec
+  | OwnData
+  | OwnGame
   | PartyView
   | Period
+  | Play
   | Played
+  | PlayerList
+  | Privacy
   | Profile
   | Reason
+  | Reports
   | ResultDetails
   | Row
   | SeatResult
@@ -56,11 +71,15 @@ export type Anything =
   | Unfinished
   | Unranked
   | FromClient;
-export type Id = string;
 /**
  * A time, written to the second in UTC.
  */
 export type Moment = string;
+export type Id = string;
+/**
+ * A reason to watch the replay.
+ */
+export type Oddity = "pace" | "pauses";
 /**
  * Whose leaderboard a score goes on.
  */
@@ -71,6 +90,10 @@ export type Cause = "wall" | "self" | "body" | "head" | "left";
  * A session's code
  */
 export type Code = string;
+/**
+ * What a report is about.
+ */
+export type Complaint = "name" | "score";
 export type Dir = "up" | "down" | "left" | "right";
 /**
  * The kind of an error, for programs to act on.
@@ -95,7 +118,8 @@ export type ErrorCode =
   | "forbidden"
   | "rate_limited"
   | "server_full"
-  | "unavailable";
+  | "unavailable"
+  | "barred";
 /**
  * Why a name is refused.
  */
@@ -132,6 +156,7 @@ export type Obstacle = "local" | "offline" | "container";
  */
 export type Level = "easy" | "strong";
 export type Status = "waiting" | "countdown" | "running" | "paused" | "over";
+export type PlayerList = "newest" | "reset" | "bots" | "barred";
 /**
  * Why a connection is no longer in a session.
  */
@@ -368,6 +393,94 @@ export type FromClient =
       type: "close";
     };
 
+export interface AdminRow {
+  barred: boolean;
+  moved_to_bots: boolean;
+  /**
+   * When they last chose a name.
+   */
+  named_at: Moment | null;
+  player: Identity;
+  reports: Reports | null;
+  /**
+   * The name that was taken from them, until they choose another.
+   */
+  reset_name: string | null;
+  score: AdminScore | null;
+}
+export interface Identity {
+  id: Id;
+  name: string;
+}
+/**
+ * How often a row's name has been reported, and its score.
+ */
+export interface Reports {
+  at: Moment;
+  name: number;
+  replay: Id;
+  score: number;
+}
+export interface AdminScore {
+  at: Moment;
+  game: string;
+  hidden: boolean;
+  mode: string;
+  /**
+   * Null for a score from before they were kept.
+   */
+  play: Play | null;
+  /**
+   * In a list of top scores, its place on the board.
+   */
+  rank: number | null;
+  ranked: boolean;
+  replay: Id;
+  score: number;
+}
+export interface Play {
+  duration_ms: number;
+  moves: number;
+  odd: Oddity[];
+  pauses: number;
+}
+export interface AdminRows {
+  /**
+   * Whether there is another page.
+   */
+  more: boolean;
+  rows: AdminRow[];
+}
+export interface AdminStatus {
+  /**
+   * This node first.
+   */
+  nodes: NodeHealth[];
+  /**
+   * How many rows have been reported. Null if the store cannot be read.
+   */
+  reports: number | null;
+  /**
+   * The addresses of the nodes that did not answer.
+   */
+  silent_nodes: string[];
+  store_bytes: number;
+}
+export interface NodeHealth {
+  /**
+   * By cause, since the node started.
+   */
+  refusals: {
+    [k: string]: number;
+  };
+  sessions: number;
+  sockets: number;
+  /**
+   * Writes that wait for the store.
+   */
+  store_backlog: number;
+  store_failing: boolean;
+}
 export interface Benched {
   id: Id;
   name: string;
@@ -418,10 +531,6 @@ export interface Row {
   rank: number;
   replay: Id;
   score: number;
-}
-export interface Identity {
-  id: Id;
-  name: string;
 }
 export interface BoardState {
   /**
@@ -621,6 +730,36 @@ export interface SeatView {
    */
   team?: boolean;
 }
+/**
+ * Any session that someone is in, as `GET /admin/sessions` shows it.
+ */
+export interface LiveSession {
+  game: string;
+  /**
+   * How many people and bots are in it.
+   */
+  members: number;
+  mode: string;
+  /**
+   * The first few members.
+   */
+  players: Identity[];
+  private: boolean;
+  session: Code;
+  spectators: number;
+  status: Status;
+}
+export interface LiveSessions {
+  /**
+   * The largest first.
+   */
+  sessions: LiveSession[];
+  /**
+   * The addresses of the nodes whose sessions are missing.
+   */
+  silent_nodes: string[];
+  total: number;
+}
 export interface Me {
   player: Identity;
   /**
@@ -651,6 +790,53 @@ export interface Measure {
    * `null` beats any number.
    */
   value: number | null;
+}
+export interface OwnData {
+  barred: boolean;
+  /**
+   * The name that is stored, even if the server shows only generated ones.
+   */
+  chosen_name: string | null;
+  /**
+   * Both lists are newest first, and paged together.
+   */
+  games: OwnGame[];
+  moved_to_bots: boolean;
+  named_at: Moment | null;
+  /**
+   * The offset of the next page. Null on the last.
+   */
+  next: number | null;
+  player: Identity;
+  /**
+   * A name that the operator has taken away.
+   */
+  reset_name: string | null;
+  unfinished: Unfinished[];
+}
+/**
+ * All that is stored of one result. The moves are in its replay.
+ */
+export interface OwnGame {
+  at: Moment;
+  bot: boolean;
+  details: Details;
+  duration_ms: number | null;
+  game: string;
+  /**
+   * The operator has taken it off the boards.
+   */
+  hidden: boolean;
+  mode: string;
+  moves: number;
+  party: Id | null;
+  pauses: number;
+  place: number | null;
+  private: boolean;
+  ranked: boolean;
+  replay: Id;
+  score: number;
+  seat: number;
 }
 export interface PartyView {
   bench: Benched[];
@@ -713,6 +899,16 @@ export interface Played {
   ranked: boolean;
   replay: Id;
   score: number;
+}
+export interface Privacy {
+  /**
+   * How to reach the operator, if they have said.
+   */
+  contact: string | null;
+  /**
+   * After so many days a round is dropped, unless it is someone's best. Null is never.
+   */
+  keep_days: number | null;
 }
 export interface Profile {
   bests: Best[];

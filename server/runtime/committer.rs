@@ -25,6 +25,7 @@ pub async fn run(hub: Arc<Hub>, mut follower: Follower) {
             period_ends = began + COMMIT_PERIOD;
         }
         let mut batch = hub.queue.take(period_is_over);
+        hub.leave_out_the_erased(Arc::make_mut(&mut batch.writes));
         let refused = commit(&hub, &mut batch).await;
         hub.queue.committed(&batch);
 

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 use tokio_tungstenite::tungstenite::protocol::CloseFrame;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 
+/// A code of our own, so that a program does not come back unasked as a new player.
+const ERASED: CloseCode = CloseCode::Library(4410);
+
 /// It crosses links by position, so a change here needs a new link version.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Farewell {
@@ -21,6 +24,9 @@ pub enum Farewell {
     NotUtf8,
     TooLarge,
     BrokenFrame,
+    Barred,
+    /// The token can come back as a new player.
+    Erased,
 }
 
 impl Farewell {
@@ -39,6 +45,8 @@ impl Farewell {
             Farewell::NotUtf8 => (CloseCode::Invalid, "text must be UTF-8"),
             Farewell::TooLarge => (CloseCode::Size, "a message may have at most 8 KiB"),
             Farewell::BrokenFrame => (CloseCode::Protocol, "a broken frame"),
+            Farewell::Barred => (CloseCode::Policy, "the operator has barred this player"),
+            Farewell::Erased => (ERASED, "this player has been erased"),
         };
         CloseFrame { code, reason: reason.into() }
     }
@@ -46,7 +54,8 @@ impl Farewell {
     /// The cause under which `/metrics` counts it, if it is the connection's own fault.
     pub fn fault(self) -> Option<&'static str> {
         match self.close_frame().code {
-            CloseCode::Normal | CloseCode::Away | CloseCode::Restart => None,
+            CloseCode::Normal | CloseCode::Away | CloseCode::Restart | ERASED => None,
+            CloseCode::Policy if self == Farewell::Barred => Some("barred"),
             CloseCode::Policy => Some("unresponsive"),
             _ => Some("bad_frame"),
         }

@@ -1,6 +1,7 @@
 //! The hub: what all tasks share, and where a session is opened or found by its code.
 
 use super::directory::Directory;
+use super::exclusions::Exclusions;
 use super::matchmaker::Matchmaker;
 use super::metrics::Metrics;
 use super::naming::NameReader;
@@ -18,13 +19,13 @@ use crate::people::People;
 use crate::protocol::LiveSession;
 use crate::scores::Scores;
 use crate::session::{Roster, Session};
-use crate::store::{Claim, Store};
+use crate::store::{Claim, Store, Write};
 use foldhash::HashMap;
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use jiff::{Timestamp, tz::TimeZone};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use std::sync::Arc;
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 use tokio::time::Instant;
 use tokio_util::task::TaskTracker;
 
@@ -34,6 +35,9 @@ pub struct Hub {
     pub queue: WriteQueue,
     pub names: People,
     pub(super) name_reader: NameReader,
+    pub exclusions: Exclusions,
+    /// Someone is waiting for an erasure to finish.
+    pub(super) sweep_wanted: Notify,
     pub read_turns: ReadTurns,
     pub directory: Directory,
     pub matchmaker: Matchmaker,
@@ -63,6 +67,8 @@ impl Hub {
             queue: WriteQueue::default(),
             names: People::default(),
             name_reader: NameReader::default(),
+            exclusions: Exclusions::default(),
+            sweep_wanted: Notify::new(),
             read_turns: ReadTurns::default(),
             directory: Directory::default(),
             matchmaker: Matchmaker::default(),
@@ -88,6 +94,14 @@ impl Hub {
             self.scores.write().roll(now);
         }
         self.scores.read()
+    }
+
+    /// Commits soon, for someone who is waiting to hear that it is stored.
+    pub async fn commit(&self, writes: Vec<Write>) -> Result<(), Error> {
+        match self.queue.commit(writes).await {
+            Ok(true) => Ok(()),
+            _ => Err(ErrorCode::Unavailable.because("the store is failing; try again when /healthz is well")),
+        }
     }
 
     /// Whether other nodes may be using the same store.

@@ -47,6 +47,8 @@ pub enum Command {
     Exit(Arc<Outbox>, Exit, oneshot::Sender<()>),
     /// A member has a new name.
     Rename,
+    /// This player has been erased.
+    Erase(PlayerId),
     /// The connection missed a ping that it had promised.
     Silent(Arc<Outbox>),
     Standings(oneshot::Sender<Standings>),

@@ -3,7 +3,7 @@
 use super::{Command, Hub};
 use crate::ids::PlayerId;
 use crate::scores::News;
-use crate::store::{BULK_ROWS, Lane};
+use crate::store::{BULK_ROWS, Lane, Write};
 use anyhow::Result;
 use jiff::Timestamp;
 
@@ -42,6 +42,10 @@ impl Follower {
                 match *news {
                     News::Score(ref score) => scorers.push(score.player),
                     News::Renamed(player) | News::PlayerRemoved(player) => renamed.push(player),
+                    // This node may have stalled, and committed a rename after the sweep.
+                    News::Erased(player) if hub.is_shared() && hub.names.contains(player) => {
+                        hub.queue.add(Write::Name(player, None));
+                    }
                     _ => {}
                 }
             }
@@ -68,9 +72,11 @@ impl Follower {
                 tracing::warn!("item {} of the news is damaged or from a newer gridcade, and is skipped", self.read);
                 continue;
             };
+            hub.exclusions.apply(&news);
             match &news {
                 News::Score(score) => scorers.push(score.player),
                 News::SessionEnded(code) => hub.tell(*code, Command::Abolish),
+                News::Erased(player) | News::Swept(player) => hub.forget_player(*player),
                 _ => {}
             }
             scores.apply(news);

@@ -2,9 +2,10 @@
 
 use super::health::Duty;
 use super::news::Follower;
-use super::{Command, Found, Hub, committer, naming, pruning};
+use super::{Command, Found, Hub, committer, erasure, naming, pruning};
 use crate::accounts::Account;
 use crate::config::{COMMIT_GAP, EXPIRY_SWEEP, NODE_HEARTBEAT, SHUTDOWN_PATIENCE};
+use crate::store::Scrub;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use std::sync::Arc;
@@ -29,6 +30,7 @@ impl Upkeep {
             chores.spawn(keep_beating(hub.clone(), address.clone()));
         }
         chores.spawn(naming::keep_reading(hub.clone()));
+        chores.spawn(erasure::keep_sweeping(hub.clone()));
         chores.spawn(keep_expiring(hub.clone()));
         chores.spawn(keep_measuring(hub.clone()));
         if let Some(keep) = keep {
@@ -55,6 +57,14 @@ impl Upkeep {
         _ = self.committer.await;
         stored.context("the store did not take the last writes, which are lost")
     }
+}
+
+/// After [`Upkeep::stop`], and after the sockets have been told to come back, because it can take seconds.
+pub async fn scrub(hub: &Hub) -> Result<()> {
+    if hub.exclusions.is_anyone_erased() {
+        hub.store.scrub(Scrub::Stopping).await.context("copies of erased names may be left in the store")?;
+    }
+    Ok(())
 }
 
 async fn keep_beating(hub: Arc<Hub>, address: String) {

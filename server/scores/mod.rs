@@ -115,7 +115,7 @@ impl Scores {
                     table.remove(player, |entry| entry.round == round);
                 }
             }
-            News::PlayerRemoved(player) => {
+            News::PlayerRemoved(player) | News::Erased(player) => {
                 self.removed_players.insert(player);
                 for table in &mut self.tables {
                     table.remove(player, |_| true);
@@ -130,6 +130,7 @@ impl Scores {
                 }
             }
             News::Renamed(_) | News::SessionEnded(_) => return,
+            News::Barred(_) | News::Unbarred(_) | News::Swept(_) | News::Blank => return,
         }
         self.revision += 1;
     }

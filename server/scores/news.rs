@@ -56,4 +56,12 @@ pub enum News {
     MovedToBots(PlayerId),
     /// Undoes that. The player's scores follow as news.
     MovedBack(PlayerId),
+    Barred(PlayerId),
+    Unbarred(PlayerId),
+    /// Nothing of this id is shown or stored again.
+    Erased(PlayerId),
+    /// What was stored of an erased player has gone.
+    Swept(PlayerId),
+    /// Stands where an erased player's score was, so that later items keep their numbers.
+    Blank,
 }

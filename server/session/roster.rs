@@ -116,6 +116,12 @@ impl Roster {
         self.line().connected() > 0 || self.people().any(Member::is_connected)
     }
 
+    /// Every member, even one who has left, and everyone in line.
+    pub fn everyone(&self) -> Vec<PlayerId> {
+        let members = self.members.iter().map(|member| member.player.id);
+        members.chain(self.line().in_order().map(|(id, _)| id)).collect()
+    }
+
     /// `None` for someone who is not in the session.
     pub fn group_of(&self, id: PlayerId) -> Option<Group> {
         match self.line().get(id) {

@@ -110,6 +110,14 @@ impl Step<'_> {
         someone_came_or_went(session, now);
     }
 
+    /// An erased player leaves, and their points go with them.
+    pub fn erase(self, id: PlayerId) {
+        self.session.standings.totals.retain(|total| total.id != id);
+        self.session.changes.document = true;
+        self.session.changes.listing = true;
+        self.leave(id);
+    }
+
     /// A member has a new name.
     pub fn rename(self) {
         someone_came_or_went(self.session, self.now);

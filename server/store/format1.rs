@@ -16,8 +16,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+/// Stands in for a damaged record, and reads as one.
+const DAMAGED: u8 = 0xff;
+
 /// Give it sessions, rounds and then news, because a later name replaces an earlier one and the news has the last word.
-/// A record that it cannot read is kept as it is.
+/// A log, document or item of news that it cannot read may hold a name that nobody could erase, so it is emptied.
 #[derive(Default)]
 pub struct Converter {
     /// The names that it has come across, in order, for the caller to take. `None` deletes a name.
@@ -31,10 +34,9 @@ impl Converter {
     /// Converting a session twice does no harm.
     pub fn session(&mut self, record: &mut Record) {
         self.log(&mut record.log);
-        if let Ok(mut party) = serde_json::from_str(&record.document.party) {
-            self.take_names(&mut party);
-            record.document.party = party.to_string();
-        }
+        let mut party = serde_json::from_str(&record.document.party).unwrap_or(Value::Null);
+        self.take_names(&mut party);
+        record.document.party = party.to_string();
         if let Some(unfinished) = &mut record.document.unfinished
             && let Ok(json) = with_score_and_options(&unfinished.json, &record.log)
         {
@@ -84,11 +86,15 @@ impl Converter {
     }
 
     pub fn log(&mut self, log: &mut Vec<u8>) {
-        let Some((1, rest)) = log.split_first() else { return };
-        match self.read_log(Bytes { rest }) {
-            Ok(converted) => *log = converted,
-            Err(error) => tracing::warn!("a log is damaged, and is left as it is: {error:#}"),
-        }
+        let converted = match log.split_first() {
+            Some((1, rest)) => self.read_log(Bytes { rest }),
+            // An interrupted migration may have converted it.
+            _ => games::rebuild(log.clone()).map(|_| log.clone()),
+        };
+        *log = converted.unwrap_or_else(|error| {
+            tracing::warn!("a log is damaged, and is emptied: {error:#}");
+            vec![DAMAGED]
+        });
     }
 
     fn read_log(&mut self, mut old: Bytes) -> Result<Vec<u8>> {
@@ -135,7 +141,8 @@ impl Converter {
                 self.removed_players.insert(player);
                 self.names.push((player, None));
             }
-            Ok(OldNews::ScoreRemoved | OldNews::SessionEnded) | Err(_) => {}
+            Ok(OldNews::ScoreRemoved | OldNews::SessionEnded) => {}
+            Err(_) => return Some(vec![DAMAGED]),
         }
         Some(item.to_vec())
     }

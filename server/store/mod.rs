@@ -25,6 +25,8 @@ use tokio::sync::mpsc;
 const FORMAT: u32 = 2;
 /// The most rows in one answer from [`Store::news`], [`Store::all_names`] or [`Store::expired`].
 pub const BULK_ROWS: usize = 10_000;
+/// The most in one from [`Store::old_news`], which a commit to Valkey may wait behind.
+const OLD_NEWS_ROWS: usize = 2000;
 
 /// A store has one connection for each of these, so that no kind of work waits behind another.
 #[derive(Clone, Copy)]
@@ -35,6 +37,14 @@ pub enum Lane {
     Entry,
     /// The HTTP routes, and whatever else can wait.
     Browsing,
+}
+
+/// When a store is asked to overwrite what is left of deleted names.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scrub {
+    /// It does only what is too quick to delay a result.
+    WhileServing,
+    Stopping,
 }
 
 /// Part of a list.
@@ -95,6 +105,11 @@ pub trait Store: Send + Sync {
         Ok(Cluster { lapsed: false, nodes: Vec::new() })
     }
 
+    /// Overwrites what is left of deleted names, in a store whose files are its own.
+    async fn scrub(&self, _when: Scrub) -> Result<()> {
+        Ok(())
+    }
+
     // On the lane of entry.
 
     /// Takes a code for a new session, unless it is in use.
@@ -132,6 +147,12 @@ pub trait Store: Send + Sync {
 
     /// The player's scores, newest first.
     async fn history(&self, player: PlayerId, page: Page) -> Result<Vec<Score>>;
+
+    /// The player's oldest rounds. `None` is a summary that is damaged.
+    async fn rounds_of(&self, player: PlayerId, limit: usize) -> Result<Vec<(RoundId, Option<Summary>)>>;
+
+    /// Like [`Store::news`], a few items at a time.
+    async fn old_news(&self, skip: u64) -> Result<Vec<Option<News>>>;
 
     /// The length of a finished round's log, found without reading it.
     async fn replay_bytes(&self, id: RoundId) -> Result<Option<usize>>;

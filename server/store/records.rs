@@ -80,6 +80,16 @@ pub enum Write {
     },
     /// Deletes a finished round, and its place in its players' histories.
     DropRound(Summary),
+    /// Takes a round out of one player's history. The summary, if there is one, replaces the round's own.
+    Withdraw {
+        player: PlayerId,
+        round: RoundId,
+        summary: Option<Summary>,
+    },
+    /// Overwrites the item of news that follows the first `skip`.
+    BlankNews {
+        skip: u64,
+    },
     /// `None` deletes the player's name. Either way, a name that was reset is deleted.
     Name(PlayerId, Option<Name>),
     /// Sets the player's name aside, where only the operator sees it.

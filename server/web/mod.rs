@@ -66,6 +66,11 @@ impl App {
         tokio::join!(self.sockets.close_all(), self.links.close_all());
     }
 
+    /// Never returns.
+    pub(crate) async fn close_excluded_sockets(&self) {
+        self.sockets.close_the_excluded(&self.hub).await;
+    }
+
     fn router(self: &Arc<App>) -> Router {
         let mut reads = api::router(api::reads());
         if !self.config.allow_origins.is_empty() {

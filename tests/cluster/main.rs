@@ -6,6 +6,7 @@ mod support;
 #[path = "../process/contract.rs"]
 mod contract;
 mod crowd;
+mod erasure;
 mod failures;
 mod link;
 mod migration;

@@ -103,8 +103,6 @@ async fn removals_on_one_node_reach_the_others() {
 
     b.remove(&format!("players/{}/scores/{}", ada.id, replay.as_str().unwrap())).await;
     assert_has(&a.await_scores(1).await, json!([{"player": {"id": eve.id}}]));
-    b.remove(&format!("players/{}", eve.id)).await;
-    a.await_scores(0).await;
     b.remove(&format!("sessions/{}", eve.session)).await;
     assert_eq!(eve.expect("left").await["reason"], "closed");
     await_sessions(&b, 0).await;

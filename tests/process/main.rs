@@ -4,6 +4,7 @@
 mod support;
 
 mod contract;
+mod erasure;
 mod faults;
 mod journal;
 mod operating;

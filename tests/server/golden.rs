@@ -64,17 +64,19 @@ async fn the_migration_takes_in_what_a_killed_server_left_and_passes_over_damage
         DELETE FROM journal;
         PRAGMA wal_checkpoint;
         INSERT INTO journal SELECT * FROM last_moves;
-        INSERT INTO news (item) VALUES (x'ff');
-        INSERT INTO rounds (id, scores, log) VALUES (zeroblob(12), x'ff', x'01ff');
-        INSERT INTO sessions VALUES ('BBBBBB', 'not JSON', 1e10, NULL, NULL, x'01ff');",
+        INSERT INTO news (item) VALUES (x'ff' || 'Wilhelmina Vex');
+        INSERT INTO rounds (id, scores, log) VALUES (zeroblob(12), x'ff', x'01ff' || 'Wilhelmina Vex');
+        INSERT INTO sessions VALUES ('BBBBBB', 'Wilhelmina Vex', 1e10, NULL, NULL, x'09ff' || 'Wilhelmina Vex');",
     )
     .unwrap();
     // Copied while it is open, so the last moves are still in the -wal file.
-    let killed = scratch.path().join("killed.db");
+    let elsewhere = TempDir::new().unwrap();
+    let killed = elsewhere.path().join("killed.db");
     fs::copy(&live, &killed).unwrap();
     fs::copy(live.with_extension("db-wal"), killed.with_extension("db-wal")).unwrap();
     let server = serve(&killed).await;
     check::answers_as_expected(&server, &folder).await;
     let damaged = server.request("GET", &format!("/replays/{}", "0".repeat(24)), &[]).await;
     assert_has(&damaged.json(), json!({"message": "this replay is damaged"}));
+    assert_eq!(erasing::names_in(elsewhere.path()), [""; 0], "nobody could erase a name in a damaged record");
 }

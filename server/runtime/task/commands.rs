@@ -40,6 +40,7 @@ impl Task {
             Command::Enter(entry) => self.enter(now, entry),
             Command::Exit(outbox, how, done) => self.exit(now, outbox, how, done),
             Command::Rename => self.step(now, |step| step.rename()),
+            Command::Erase(player) => self.erase(now, player)?,
             Command::Silent(outbox) => {
                 if let Some(Part::Player(_)) = self.audience.part_of(&outbox) {
                     self.step(now, |step| step.fall_silent());
@@ -102,7 +103,7 @@ impl Task {
     fn enter(&mut self, now: Millis, Entry { outbox, person, bot, role, whole_states, reply }: Entry) {
         let part = if role == Role::Watch { Part::Spectator } else { Part::Player(person.id()) };
         if let Part::Player(id) = part
-            && let Err(refusal) = self.session.admits(id)
+            && let Err(refusal) = self.hub.exclusions.check(id).and_then(|()| self.session.admits(id))
         {
             _ = reply.send(Err(refusal));
             return;
@@ -155,6 +156,20 @@ impl Task {
         }
         self.count_audience(now);
         _ = done.send(());
+    }
+
+    /// An erased player's solo session ends with no results. Any other goes on without them.
+    pub(super) fn erase(&mut self, now: Millis, player: PlayerId) -> ControlFlow<End> {
+        // Their connection is about to be closed, by its own node.
+        if let Some(outbox) = self.audience.outbox_of(player) {
+            self.audience.remove(&outbox);
+        }
+        let round = self.session.round();
+        if round.header.solo && round.seat_of(player).is_some() {
+            return Break(End::Closed);
+        }
+        self.step(now, |step| step.erase(player));
+        Continue(())
     }
 
     /// The host has removed a player.

@@ -91,6 +91,14 @@ impl Task {
         tracing::debug!(game = self.session.round().kind.name, "a session is in memory");
         let mut alarm = pin!(sleep_until(self.hub.epoch));
         let mut now = self.hub.now();
+        // Someone may have been erased while the session was in the store.
+        for player in self.session.roster().everyone() {
+            if self.hub.exclusions.is_erased(player)
+                && let Break(end) = self.erase(now, player)
+            {
+                return end;
+            }
+        }
         loop {
             self.charge_players(now);
             self.carry_out_effects(now);

@@ -45,12 +45,20 @@ pub fn open_or_create(path: &Path) -> io::Result<File> {
     options.read(true).write(true).create(true).truncate(false).open(path)
 }
 
+pub fn has_wal(path: &Path) -> bool {
+    let mut wal = path.as_os_str().to_owned();
+    wal.push("-wal");
+    Path::new(&wal).exists()
+}
+
 pub fn reader(path: &Path) -> Result<Connection> {
     Ok(Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)?)
 }
 
 /// Tunes a connection for writing, and makes the tables that the store lacks.
 pub fn prepare(db: &mut Connection) -> Result<()> {
+    // A name that is replaced or erased is overwritten.
+    db.pragma_update(None, "secure_delete", true)?;
     db.pragma_update(None, "temp_store", "MEMORY")?;
     // The system caches the file; this need only hold one commit's pages.
     db.pragma_update(None, "cache_size", -512)?;

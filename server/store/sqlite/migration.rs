@@ -26,8 +26,6 @@ pub fn from_format_1(path: &Path) -> Result<()> {
         let mut new = Connection::open(&draft)?;
         new.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
         file::prepare(&mut new)?;
-        // A name that a later one replaces is overwritten.
-        new.pragma_update(None, "secure_delete", true)?;
         new.pragma_update(None, "cache_size", -CACHE_KIB)?;
         let transaction = new.transaction()?;
         convert(&old, &transaction)?;

@@ -4,6 +4,7 @@ mod backup;
 mod file;
 mod migration;
 mod moderation;
+mod scrubbing;
 mod sql;
 mod tails;
 mod writer;
@@ -16,6 +17,7 @@ use crate::packed;
 use foldhash::HashSet;
 use rusqlite::{Connection, Row, params};
 use sql::{first_row, rows};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{fs::File, path::Path};
 use tails::Tails;
 use tokio::sync::Mutex;
@@ -30,13 +32,18 @@ pub struct Sqlite {
     tails: Arc<parking_lot::Mutex<Tails>>,
     /// Every code in use, so that neither a new session nor a wrong code touches the disk.
     codes: parking_lot::Mutex<HashSet<Code>>,
-    _lock: Option<File>,
+    /// `None` for a store in memory.
+    lock: Option<File>,
+    /// Whether the files may hold copies of deleted names that only a slow scrub would reach.
+    needs_scrub: AtomicBool,
 }
 
 impl Sqlite {
     pub fn open(path: &Path) -> Result<Sqlite> {
+        // Only a server that did not stop cleanly leaves one.
+        let was_killed = path.canonicalize().is_ok_and(|path| file::has_wal(&path));
         let opened = file::open(path).and_then(|(db, lock)| Sqlite::new(db, || file::reader(path), Some(lock)));
-        opened.map_err(file::explain)
+        Ok(Sqlite { needs_scrub: was_killed.into(), ..opened.map_err(file::explain)? })
     }
 
     pub fn in_memory() -> Result<Sqlite> {
@@ -61,7 +68,8 @@ impl Sqlite {
             tails: writer.tails.clone(),
             writer: Arc::new(Mutex::new(writer)),
             codes: parking_lot::Mutex::new(codes.into_iter().flatten().collect()),
-            _lock: lock,
+            lock,
+            needs_scrub: false.into(),
         })
     }
 
@@ -106,6 +114,10 @@ fn record(db: &Connection, tails: &parking_lot::Mutex<Tails>, code: Code) -> Res
     Ok(Some(Record { document, log }))
 }
 
+fn read_news(db: &Connection, skip: u64, limit: usize) -> Result<Vec<Option<News>>> {
+    rows(db, "SELECT item FROM news WHERE number > ? ORDER BY number LIMIT ?", [skip as i64, limit as i64], unpack)
+}
+
 /// The first column of a row, if it can be decoded.
 fn unpack<T: serde::de::DeserializeOwned>(row: &Row) -> Result<Option<T>> {
     Ok(packed::decode(sql::bytes(row, 0)).ok())
@@ -132,8 +144,23 @@ impl Store for Sqlite {
     }
 
     async fn news(&self, skip: u64) -> Result<Vec<Option<News>>> {
-        let query = "SELECT item FROM news WHERE number > ? ORDER BY number LIMIT ?";
-        self.read(Lane::Commits, move |db| rows(db, query, [skip as i64, BULK_ROWS as i64], unpack)).await
+        self.read(Lane::Commits, move |db| read_news(db, skip, BULK_ROWS)).await
+    }
+
+    async fn scrub(&self, when: Scrub) -> Result<()> {
+        if self.lock.is_none() || (when == Scrub::Stopping && !self.needs_scrub.load(Relaxed)) {
+            return Ok(());
+        }
+        self.needs_scrub.store(true, Relaxed);
+        let is_whole = in_turn(&self.writer, move |writer| {
+            let rewrites = when == Scrub::Stopping || scrubbing::has_few_names(&writer.db)?;
+            if rewrites {
+                scrubbing::rewrite_names(&mut writer.db)?;
+            }
+            Ok(scrubbing::empty_wal(&writer.db)? && rewrites)
+        });
+        self.needs_scrub.store(!is_whole.await?, Relaxed);
+        Ok(())
     }
 
     async fn reserve(&self, code: Code) -> Result<Option<Lease>> {
@@ -214,6 +241,17 @@ impl Store for Sqlite {
             Ok(scores.into_iter().flatten().collect())
         })
         .await
+    }
+
+    async fn rounds_of(&self, player: PlayerId, limit: usize) -> Result<Vec<(RoundId, Option<Summary>)>> {
+        let query = "SELECT summary, id FROM history JOIN rounds ON number = round
+            WHERE player = ? AND typeof(id) = 'blob' AND length(id) = 12 ORDER BY round LIMIT ?";
+        let read = |row: &Row| Ok((row.get(1)?, unpack(row)?));
+        self.browse(move |db| rows(db, query, params![player, limit as i64], read)).await
+    }
+
+    async fn old_news(&self, skip: u64) -> Result<Vec<Option<News>>> {
+        self.browse(move |db| read_news(db, skip, OLD_NEWS_ROWS)).await
     }
 
     async fn replay_bytes(&self, id: RoundId) -> Result<Option<usize>> {

@@ -3,7 +3,7 @@
 use super::moderation;
 use super::sql::execute;
 use super::tails::Tails;
-use crate::ids::{Code, PlayerId};
+use crate::ids::{Code, PlayerId, RoundId};
 use crate::names::Name;
 use crate::packed;
 use crate::scores::News;
@@ -86,12 +86,20 @@ fn apply<'a>(db: &Connection, write: &'a Write, journal: &mut Vec<JournalRow<'a>
         }
         Write::Round { summary, log, news, .. } => add_round(db, summary, log, news)?,
         Write::DropRound(summary) => {
-            let from_history =
-                "DELETE FROM history WHERE player = ? AND round = (SELECT number FROM rounds WHERE id = ?)";
             for score in &summary.scores {
-                execute(db, from_history, [score.player, summary.id])?;
+                drop_from_history(db, score.player, summary.id)?;
             }
             execute(db, "DELETE FROM rounds WHERE id = ?", [summary.id])?;
+        }
+        Write::Withdraw { player, round, summary } => {
+            drop_from_history(db, *player, *round)?;
+            if let Some(summary) = summary {
+                execute(db, "UPDATE rounds SET summary = ? WHERE id = ?", params![packed::encode(summary), round])?;
+            }
+        }
+        Write::BlankNews { skip } => {
+            let values = params![packed::encode(&News::Blank), *skip as i64];
+            execute(db, "UPDATE news SET item = ? WHERE number = ? + 1", values)?;
         }
         Write::Name(player, name) => put_name(db, *player, name.as_ref())?,
         Write::ResetName(player) => moderation::reset_name(db, *player)?,
@@ -132,6 +140,12 @@ fn add_round(db: &Connection, summary: &Summary, log: &[u8], news: &[News]) -> R
     for item in news {
         publish(db, &packed::encode(item))?;
     }
+    Ok(())
+}
+
+fn drop_from_history(db: &Connection, player: PlayerId, round: RoundId) -> Result<()> {
+    let delete = "DELETE FROM history WHERE player = ? AND round = (SELECT number FROM rounds WHERE id = ?)";
+    execute(db, delete, [player, round])?;
     Ok(())
 }
 

@@ -7,6 +7,7 @@ local node = ARGV[1]
 local VALUES = {
   document = 5, log = 2, delete = 0, round = 6, drop_round = 3, name = 4, removal = 2, aliases = 2, news = 1,
   reset_name = 1, restore_name = 1, report = 5, dismiss_report = 1,
+  withdraw = 3, replace_news = 2,
 }
 
 -- Goes through a string of items, each after two bytes that hold its length.
@@ -69,6 +70,17 @@ function apply.drop_round(_, id, party, players)
   redis.call('ZREM', 'gridcade:finished', id)
   if party ~= '' then redis.call('LREM', 'gridcade:party:' .. party, 1, id) end
   for player in players:gmatch('%x+') do redis.call('LREM', 'gridcade:history:' .. player, -1, id) end
+end
+
+function apply.withdraw(_, player, id, summary)
+  redis.call('LREM', 'gridcade:history:' .. player, -1, id)
+  if summary ~= '' and redis.call('EXISTS', 'gridcade:round:' .. id) == 1 then
+    redis.call('HSET', 'gridcade:round:' .. id, 'summary', summary)
+  end
+end
+
+function apply.replace_news(_, index, item)
+  if tonumber(index) < redis.call('LLEN', 'gridcade:news') then redis.call('LSET', 'gridcade:news', index, item) end
 end
 
 function apply.name(_, player, name, keys, at)

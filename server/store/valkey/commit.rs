@@ -28,6 +28,11 @@ pub fn call(node: &str, writes: &[Write]) -> ScriptInvocation<'static> {
             Write::DropRound(summary) => {
                 call.write("drop_round", None, (summary.id.to_string(), or_empty(summary.party), players(summary)));
             }
+            Write::Withdraw { player, round, summary } => {
+                let summary = summary.as_ref().map(packed::encode).unwrap_or_default();
+                call.write("withdraw", None, (player.to_string(), round.to_string(), summary));
+            }
+            Write::BlankNews { skip } => call.write("replace_news", None, (skip, packed::encode(&News::Blank))),
             Write::Name(player, name) => call.write("name", None, name_values(*player, name.as_ref())),
             Write::ResetName(player) => call.write("reset_name", None, player.to_string()),
             Write::RestoreName(player) => call.write("restore_name", None, player.to_string()),

@@ -162,6 +162,11 @@ async fn summaries(valkey: &Connection, ids: &[String]) -> Result<Vec<Option<Sum
     Ok(stored.iter().map(|bytes| packed::decode(bytes).ok()).collect())
 }
 
+async fn read_news(valkey: &Connection, skip: u64, limit: usize) -> Result<Vec<Option<News>>> {
+    let items: Vec<Vec<u8>> = valkey.slice("gridcade:news", skip as usize, limit).await?;
+    Ok(items.iter().map(|item| packed::decode(item).ok()).collect())
+}
+
 async fn read_names(valkey: &Connection, players: &[PlayerId]) -> Result<Vec<Option<Name>>> {
     if players.is_empty() {
         return Ok(Vec::new());
@@ -187,8 +192,7 @@ impl Store for Valkey {
     }
 
     async fn news(&self, skip: u64) -> Result<Vec<Option<News>>> {
-        let items: Vec<Vec<u8>> = self.commits.slice("gridcade:news", skip as usize, BULK_ROWS).await?;
-        Ok(items.iter().map(|item| packed::decode(item).ok()).collect())
+        read_news(&self.commits, skip, BULK_ROWS).await
     }
 
     async fn heartbeat(&self, address: &str, listings: Option<Vec<u8>>) -> Result<Cluster> {
@@ -286,6 +290,19 @@ impl Store for Valkey {
         let ids: Vec<String> = valkey.slice(&format!("gridcade:history:{player}"), page.offset, page.limit).await?;
         let stored = field_of_each(&valkey, "gridcade:round:", &ids, "summary").await?;
         Ok(stored.iter().filter_map(|summary| Summary::score_of(player, summary)).collect())
+    }
+
+    async fn rounds_of(&self, player: PlayerId, limit: usize) -> Result<Vec<(RoundId, Option<Summary>)>> {
+        let valkey = self.browsing.lock().await;
+        let oldest = Cmd::lrange(format!("gridcade:history:{player}"), -(limit as isize), -1);
+        let ids: Vec<String> = valkey.run(&oldest).await?;
+        let ids: Vec<RoundId> = ids.iter().rev().filter_map(|id| id.parse().ok()).collect();
+        let summaries = summaries(&valkey, &texts(&ids)).await?;
+        Ok(ids.into_iter().zip(summaries).collect())
+    }
+
+    async fn old_news(&self, skip: u64) -> Result<Vec<Option<News>>> {
+        read_news(&*self.browsing.lock().await, skip, OLD_NEWS_ROWS).await
     }
 
     async fn replay_bytes(&self, id: RoundId) -> Result<Option<usize>> {

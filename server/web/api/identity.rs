@@ -7,6 +7,7 @@
 use crate::error::{Error, ErrorCode};
 use crate::ids::Token;
 use crate::protocol::Identity;
+use crate::runtime::Bearer;
 use crate::web::{App, Shared, trust};
 use axum::extract::{FromRequestParts, State};
 use axum::http::request::Parts;
@@ -37,7 +38,9 @@ async fn recover(State(app): Shared, cookie: Cookie, headers: HeaderMap) -> Resp
     let Some(token) = cookie.read(&headers) else {
         return (StatusCode::NO_CONTENT, uncached).into_response();
     };
-    let id = token.player();
+    let Ok(Bearer { id, .. }) = app.hub.exclusions.bearer(&token) else {
+        return (StatusCode::NO_CONTENT, uncached).into_response();
+    };
     let player = Identity { id, name: app.hub.person(id).await.name() };
     (uncached, Json(Recovered { token: token.reveal(), player })).into_response()
 }

@@ -7,6 +7,7 @@ mod invite;
 mod openapi;
 mod operating;
 mod players;
+mod privacy;
 mod replays;
 mod reports;
 mod route;
@@ -51,6 +52,14 @@ pub fn reads() -> Vec<Route> {
             .query::<players::Paging>()
             .json::<players::Me>()
             .with_token(),
+        Route::get("/me/data", privacy::own_data, "All that is stored of you")
+            .query::<players::Paging>()
+            .json::<privacy::OwnData>()
+            .with_token(),
+        Route::delete("/me", privacy::erase_me, "Erase your name, scores, solo replays and unfinished rounds")
+            .with_token(),
+        Route::get("/privacy", privacy::terms, "The operator's contact, and how long rounds are kept")
+            .json::<privacy::Privacy>(),
         Route::get("/replays/{replay}", replays::replay, "A round as a spectator received it")
             .answers("application/json", schema::replay),
         Route::get("/healthz", operating::health, "The server and its store are working").json::<operating::Health>(),
@@ -91,7 +100,9 @@ pub fn operators() -> Vec<Route> {
         Route::get("/admin/reports", lists::reports, "What players have reported")
             .query::<lists::Paging>()
             .json::<AdminRows>(),
-        Route::delete("/admin/players/{id}", changes::remove_player, "Remove a player from every board and replay"),
+        Route::delete("/admin/players/{id}", changes::erase_player, "Erase a player, and bar them"),
+        Route::put("/admin/players/{id}/bar", changes::bar, "Bar a player"),
+        Route::delete("/admin/players/{id}/bar", changes::unbar, "Lift a bar"),
         Route::delete("/admin/players/{id}/name", changes::reset_name, "Reset a player's name"),
         Route::put("/admin/players/{id}/name", changes::restore_name, "Restore a name that was reset"),
         Route::put("/admin/players/{id}/bot", changes::move_to_bots, "Move a player to the bots' boards"),

@@ -8,7 +8,7 @@ use crate::games;
 use crate::ids::{PlayerId, RoundId, Token};
 use crate::people::Person;
 use crate::protocol::{Details, Identity, Moment, Unfinished};
-use crate::runtime::unavailable;
+use crate::runtime::{Bearer, unavailable};
 use crate::scores::{Period, Score, Scores};
 use crate::store::{Lane, Page};
 use crate::web::request::{self, Segments};
@@ -55,7 +55,7 @@ struct Best<'a> {
 }
 
 /// Roughly what the store reads for one row of a list.
-const ROW_BYTES: usize = 256;
+pub const ROW_BYTES: usize = 256;
 /// And for each row that it only counts.
 const COUNTED_ROW_BYTES: usize = 32;
 
@@ -73,8 +73,7 @@ pub async fn profile(
     if scores.is_removed(id) {
         return Err(no_such_player());
     }
-    let token = trust::bearer(&headers).and_then(|token| token.parse::<Token>().ok());
-    let is_own = token.is_some_and(|token| token.player() == id);
+    let is_own = bearer(&app, &headers).is_ok_and(|bearer| bearer.id == id);
     let is_shown = |score: &&Score| scores.stands(score) && (is_own || !score.is_from_private_party());
     let recent = history.iter().filter(is_shown).filter_map(played).collect();
     let profile = Profile { player: Identity { id, name: person.name() }, bests: bests(&scores, id), recent };
@@ -152,24 +151,39 @@ pub struct Paging {
     offset: Option<String>,
 }
 
+impl Paging {
+    pub fn page(&self, usual: usize) -> Result<Page, Error> {
+        let limit = request::number("limit", &self.limit, usual, 1..=MAX_PAGE)?;
+        let offset = request::number("offset", &self.offset, 0, 0..=u32::MAX as usize)?;
+        Ok(Page { offset, limit })
+    }
+}
+
+/// The player whose token the request bears.
+pub fn bearer(app: &App, headers: &HeaderMap) -> Result<Bearer, Error> {
+    let token =
+        trust::bearer(headers).ok_or_else(|| ErrorCode::BadToken.because("send Authorization: Bearer TOKEN"))?;
+    app.hub.exclusions.bearer(&token.parse::<Token>()?)
+}
+
+/// Waits for the store to have the player's unfinished rounds, since they may have left one a moment ago.
+pub async fn await_unfinished(app: &App, player: PlayerId) {
+    if let Some(receipt) = app.hub.queue.commit_unfinished(player) {
+        _ = tokio::time::timeout(STORE_PATIENCE, receipt).await;
+    }
+}
+
 pub async fn me(
     State(app): Shared,
     Extension(account): Extension<Account>,
     uri: Uri,
     headers: HeaderMap,
 ) -> Result<Response, Error> {
-    let token =
-        trust::bearer(&headers).ok_or_else(|| ErrorCode::BadToken.because("send Authorization: Bearer TOKEN"))?;
-    let id = token.parse::<Token>()?.player();
-    let paging: Paging = request::query(&uri)?;
-    let limit = request::number("limit", &paging.limit, USUAL_UNFINISHED, 1..=MAX_PAGE)?;
-    let offset = request::number("offset", &paging.offset, 0, 0..=u32::MAX as usize)?;
-    // The player may have left a round a moment ago.
-    if let Some(receipt) = app.hub.queue.commit_unfinished(id) {
-        _ = tokio::time::timeout(STORE_PATIENCE, receipt).await;
-    }
+    let id = bearer(&app, &headers)?.id;
+    let page = request::query::<Paging>(&uri)?.page(USUAL_UNFINISHED)?;
+    await_unfinished(&app, id).await;
     let turn = app.hub.read_turns.wait(&account).await?;
-    let found = app.hub.store.unfinished(id, Page { offset, limit }).await.map_err(unavailable)?;
+    let found = app.hub.store.unfinished(id, page).await.map_err(unavailable)?;
     let person = app.hub.read_people(Lane::Browsing, &[id]).await.map_err(unavailable)?.remove(0);
     account.charge(Cost::Read(found.rows.len() * ROW_BYTES + found.total * COUNTED_ROW_BYTES));
     drop(turn);

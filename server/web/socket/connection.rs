@@ -42,7 +42,7 @@ pub struct Connection {
 impl Connection {
     pub fn new(app: Arc<App>, socket: WebSocketStream<Transport>, arrival: Arc<Arrival>) -> Connection {
         let outbox = socket.get_ref().outbox.clone();
-        app.sockets.add(&outbox);
+        app.sockets.put(&outbox, None);
         Connection {
             greeting: None,
             whereabouts: Whereabouts::new(app.clone(), outbox.clone()),
@@ -132,6 +132,9 @@ impl Connection {
         let Some(greeting) = &self.greeting else {
             return Box::pin(self.greet(message)).await;
         };
+        if !matches!(message, ClientMessage::Move(_)) {
+            greeting.check(&self.app)?;
+        }
         // Entering takes a large future. Boxed apart, it adds nothing to the box that every move is handled in.
         let whereabouts = &mut self.whereabouts;
         match message {
@@ -161,6 +164,9 @@ impl Connection {
             return Err(ErrorCode::HelloFirst.because(r#"the first message must be {"type":"hello"}"#));
         };
         let greeting = Greeting::new(&self.app, self.outbox.account(), *hello).await?;
+        self.app.sockets.put(&self.outbox, Some(greeting.person.id()));
+        // The player may have been excluded while their name was being read.
+        greeting.check(&self.app)?;
         tracing::Span::current().record("player", tracing::field::display(greeting.person.id()));
         greeting.send_welcome(&self.app, &self.outbox);
         self.greeting = Some(greeting);

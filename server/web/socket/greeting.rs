@@ -26,9 +26,10 @@ impl Greeting {
     pub async fn new(app: &App, account: &Account, hello: Hello) -> Result<Greeting, Error> {
         let known_token: Option<Token> = unless_blank(hello.token).map(|token| token.parse()).transpose()?;
         let token = known_token.unwrap_or_else(Token::random);
+        let id = app.hub.exclusions.admit(&token)?;
         let person = match known_token {
-            Some(_) => app.hub.person(token.player()).await,
-            None => app.hub.names.newcomer(token.player()),
+            Some(_) => app.hub.person(id).await,
+            None => app.hub.names.newcomer(id),
         };
         let greeting =
             Greeting { token, person, bot: hello.bot == Some(true), whole_states: hello.diffs == Some(false) };
@@ -40,6 +41,12 @@ impl Greeting {
             app.hub.show_new_name(greeting.person.id());
         }
         Ok(greeting)
+    }
+
+    /// Refuses a player who has been barred or erased since `hello`.
+    pub fn check(&self, app: &App) -> Result<(), Error> {
+        app.hub.exclusions.admit(&self.token)?;
+        app.hub.exclusions.check(self.person.id())
     }
 
     pub fn rename(&self, app: &App, account: &Account, typed: &str) -> Result<(), Error> {

@@ -9,7 +9,8 @@ use super::{Shared, handshake};
 use crate::accounts::Account;
 use crate::config::{CLOSING_PATIENCE, MAX_MESSAGE_BYTES, READ_BUFFER_BYTES};
 use crate::error::Error;
-use crate::runtime::{Farewell, Outbox, Transport};
+use crate::ids::PlayerId;
+use crate::runtime::{Farewell, Hub, Outbox, Transport};
 use axum::Extension;
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
@@ -25,33 +26,53 @@ use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tracing::{Instrument, Span};
 
-/// The open connections, so that a server that stops can close them.
+/// The open connections, so that they can be closed when the server stops or their player is excluded.
 #[derive(Default)]
 pub struct Sockets {
-    outboxes: Mutex<foldhash::HashMap<usize, Arc<Outbox>>>,
+    open: Mutex<foldhash::HashMap<usize, Open>>,
     /// Numbers them in the log.
     ever_opened: AtomicU64,
 }
 
+struct Open {
+    outbox: Arc<Outbox>,
+    /// Known after `hello`.
+    player: Option<PlayerId>,
+}
+
 impl Sockets {
     pub fn count(&self) -> usize {
-        self.outboxes.lock().len()
+        self.open.lock().len()
     }
 
-    fn add(&self, outbox: &Arc<Outbox>) {
-        self.outboxes.lock().insert(outbox.key(), outbox.clone());
+    fn put(&self, outbox: &Arc<Outbox>, player: Option<PlayerId>) {
+        self.open.lock().insert(outbox.key(), Open { outbox: outbox.clone(), player });
     }
 
     fn remove(&self, outbox: &Arc<Outbox>) {
-        self.outboxes.lock().remove(&outbox.key());
+        self.open.lock().remove(&outbox.key());
+    }
+
+    /// Closes the connections of whoever is barred or erased, for as long as the server runs.
+    pub async fn close_the_excluded(&self, hub: &Hub) {
+        let mut changes = hub.exclusions.watch();
+        while changes.changed().await.is_ok() {
+            for open in self.open.lock().values() {
+                match open.player {
+                    Some(player) if hub.exclusions.is_barred(player) => open.outbox.close(Farewell::Barred),
+                    Some(player) if hub.exclusions.is_erased(player) => open.outbox.close(Farewell::Erased),
+                    _ => {}
+                }
+            }
+        }
     }
 
     pub async fn close_all(&self) {
         let closing = async {
             // Again and again, since a handshake that was under way adds one more.
             while self.count() > 0 {
-                for outbox in self.outboxes.lock().values() {
-                    outbox.close(Farewell::Restarting);
+                for open in self.open.lock().values() {
+                    open.outbox.close(Farewell::Restarting);
                 }
                 tokio::time::sleep(Duration::from_millis(20)).await;
             }

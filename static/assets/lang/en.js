@@ -281,6 +281,7 @@ export default {
   "snake.head": "{name} met {by} head-on",
   "snake.left": "{name} left",
 
+  privacy: "What is stored",
   "error.offline": "The server cannot be reached",
   "error.not_found": "There is nothing here",
   "error.bad_request": "The server refused that: {cause}",
@@ -298,6 +299,8 @@ export default {
   "error.too_few_players": "This mode needs more players",
   "error.too_many_players": "There are too many people for this mode",
   "error.forbidden": "This address may not use the server",
+  "error.barred": "You have been barred from this server",
+  "error.erased": "Your data has been erased",
   "error.rate_limited": "Too much at once from your network. Wait a moment.",
   "error.server_full": "The server is full",
   "error.unavailable": "The server is busy",

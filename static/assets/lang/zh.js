@@ -279,6 +279,7 @@ export default {
   "snake.head": "{name}和{by}迎头相撞",
   "snake.left": "{name}离开了",
 
+  privacy: "保存了哪些数据",
   "error.offline": "无法连接到服务器",
   "error.not_found": "这里什么也没有",
   "error.bad_request": "服务器拒绝了请求：{cause}",
@@ -296,6 +297,8 @@ export default {
   "error.too_few_players": "这个模式需要更多玩家",
   "error.too_many_players": "人数超过了这个模式的上限",
   "error.forbidden": "此网址无权使用该服务器",
+  "error.barred": "你已被禁止使用本服务器",
+  "error.erased": "你的数据已抹除",
   "error.rate_limited": "你的网络请求过于频繁，请稍候。",
   "error.server_full": "服务器已满",
   "error.unavailable": "服务器繁忙",

@@ -11,6 +11,7 @@ const PING_MS = { realtime: 400, player: 2000, spectator: 10_000 };
 const PAUSE_AFTER_MS = 1200;
 const RTT_SAMPLES = 12;
 const POOR_MS = 300;
+const CLOSED_AS_ERASED = 4410;
 /** @type {Server.ErrorCode[]} */
 const WORTH_RETRYING = ["server_full", "unavailable", "rate_limited"];
 
@@ -137,7 +138,11 @@ export class Connection {
       this.#ping();
     };
     this.#socket.onmessage = ({ data }) => this.#handle(JSON.parse(data));
-    this.#socket.onclose = () => this.#reconnect();
+    this.#socket.onclose = ({ code }) => {
+      if (code !== CLOSED_AS_ERASED) return this.#reconnect();
+      this.close();
+      this.end("erased");
+    };
   }
 
   #reconnect() {

@@ -41,6 +41,7 @@ export async function open(main, _path, signal) {
       h("div", "games", partyCard(), crowdCard()),
       h("div", "games", games.map(gameCard)),
       h("section", "card", liveHeading, live),
+      h("p", "row", link("#/privacy", t("privacy"))),
     ]),
   );
 }

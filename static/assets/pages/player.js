@@ -11,6 +11,7 @@ import { replayColumn, scoreColumns, table } from "../lib/table.js";
 import { link, nameTag, setTitle } from "../lib/ui.js";
 import { get, withQuery } from "../net/http.js";
 import { newIdentity, rename, secretLink } from "../net/identity.js";
+import { dataCard } from "../privacy/card.js";
 
 useStyles("css/tables.css", "css/forms.css");
 
@@ -49,6 +50,7 @@ export async function open(main, [, asked], signal) {
         ),
       recent.length ? [progress(recent), recentGames(recent, id)] : nothing,
       own && identityCard(),
+      own && dataCard(link("#/privacy", t("privacy"))),
     ]),
   );
 }

@@ -55,6 +55,7 @@ export async function soloTour(site, device, stop) {
   await at("scores", "#/scores", "Find me");
   await at("scores-empty", "#/scores?game=snake&mode=speedup", "No scores here yet");
   await at("player", "#/player", "Recent games");
+  await at("privacy", "#/privacy", "What erasing does");
   await at("identity", `#/identity/${as.token}`, "Switch");
   await at("replay", `#/replay/${as.replay}`, "8×");
   await at("no-such-game", "#/join/ZZZZZZ", "No such game");

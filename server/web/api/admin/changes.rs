@@ -17,10 +17,25 @@ use foldhash::HashMap;
 
 type Done = Result<StatusCode, Error>;
 
-pub async fn remove_player(State(app): Shared, Segments(player): Segments<PlayerId>) -> Done {
-    check_known(&app, player).await?;
-    tracing::info!(%player, "the operator removed a player");
-    commit(&app, vec![Write::Name(player, None), Write::News(News::PlayerRemoved(player))]).await
+/// The one change that cannot be undone.
+pub async fn erase_player(State(app): Shared, Segments(player): Segments<PlayerId>) -> Done {
+    if !is_here_or_excluded(&app, player).await? {
+        check_known(&app, player).await?;
+    }
+    tracing::info!(%player, "the operator erased a player");
+    app.hub.erase(player, true).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// For any id, because a guest who is playing on another node may have nothing in the store.
+pub async fn bar(State(app): Shared, Segments(player): Segments<PlayerId>) -> Done {
+    tracing::info!(%player, "the operator barred a player");
+    commit(&app, vec![Write::News(News::Barred(player))]).await
+}
+
+pub async fn unbar(State(app): Shared, Segments(player): Segments<PlayerId>) -> Done {
+    tracing::info!(%player, "the operator lifted a bar");
+    commit(&app, vec![Write::News(News::Unbarred(player))]).await
 }
 
 pub async fn reset_name(State(app): Shared, Segments(player): Segments<PlayerId>) -> Done {
@@ -91,6 +106,15 @@ pub async fn check_known(app: &App, player: PlayerId) -> Result<(), Error> {
         find_player(app, player, 1).await?;
     }
     Ok(())
+}
+
+/// Whether a player who may have no name and no score is known all the same.
+async fn is_here_or_excluded(app: &App, player: PlayerId) -> Result<bool, Error> {
+    let hub = &app.hub;
+    if hub.names.contains(player) || hub.exclusions.check(player).is_err() {
+        return Ok(true);
+    }
+    Ok(hub.store.unfinished(player, Page::first(1)).await.map_err(unavailable)?.total > 0)
 }
 
 async fn find_score(app: &App, player: PlayerId, round: RoundId) -> Result<Score, Error> {

@@ -60,7 +60,7 @@ async fn answer(app: &App, mut picks: Vec<Pick>, page: Page) -> Answer {
 }
 
 words! {
-    PlayerList, "list" { Newest = "newest", Reset = "reset", Bots = "bots" }
+    PlayerList, "list" { Newest = "newest", Reset = "reset", Bots = "bots", Barred = "barred" }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -80,6 +80,7 @@ pub async fn players(State(app): Shared, uri: Uri) -> Answer {
         (Some(typed), _) => part(find(&app, typed).await?, page),
         (None, PlayerList::Newest) => stored(NameList::Newest).await?,
         (None, PlayerList::Reset) => stored(NameList::Reset).await?,
+        (None, PlayerList::Barred) => part(app.hub.exclusions.barred(), page),
         (None, PlayerList::Bots) => part(app.hub.scores().moved_to_bots().iter().rev().copied(), page),
     };
     let picks = players.into_iter().map(|player| with_best(&app.hub.scores(), player)).collect();

@@ -24,8 +24,6 @@ pub async fn authorize(State(app): Shared, request: Request, next: Next) -> Resu
 }
 
 pub(super) async fn commit(app: &App, writes: Vec<Write>) -> Result<StatusCode, Error> {
-    match app.hub.queue.commit(writes).await {
-        Ok(true) => Ok(StatusCode::NO_CONTENT),
-        _ => Err(ErrorCode::Unavailable.because("the store is failing; try again when /healthz is well")),
-    }
+    app.hub.commit(writes).await?;
+    Ok(StatusCode::NO_CONTENT)
 }

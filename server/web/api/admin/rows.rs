@@ -30,6 +30,7 @@ struct AdminRow {
     /// The name that was taken from them, until they choose another.
     reset_name: Option<Name>,
     moved_to_bots: bool,
+    barred: bool,
     score: Option<AdminScore>,
     reports: Option<Reports>,
 }
@@ -116,6 +117,7 @@ pub async fn rows(app: &App, mut picks: Vec<Pick>, more: bool) -> Result<AdminRo
             named_at: naming.at.map(Moment::from_micros),
             reset_name: naming.reset,
             moved_to_bots: scores.moved_to_bots().contains(&pick.player),
+            barred: app.hub.exclusions.is_barred(pick.player),
             score: pick.score.map(|score| admin_score(score, pick.rank, &scores)),
             reports: pick.report.map(reports),
         });
