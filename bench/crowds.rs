@@ -12,8 +12,6 @@ use serde_json::{Value, json};
 
 const ROUNDS: u8 = 40;
 const HOST: Id = Id([200; 12]);
-/// How often a voter of each team chooses as a built-in opponent would. Otherwise they press any direction.
-const CARE_PERCENT: [usize; 2] = [70, 50];
 /// How often a voter who is free takes part in a beat.
 const TURNOUT_PERCENT: usize = 70;
 
@@ -23,6 +21,8 @@ struct Trial {
     beat_ms: Millis,
     seconds: u64,
     team_size: u8,
+    /// How often a voter of each team chooses as a built-in opponent would. Otherwise they press any direction.
+    care_percent: [usize; 2],
     /// In place of the mode's own.
     rules: Option<&'static str>,
 }
@@ -118,7 +118,7 @@ impl Party {
             if voter.pending.is_some() || self.dice.below(100) >= TURNOUT_PERCENT {
                 continue;
             }
-            let dir = if self.dice.below(100) < CARE_PERCENT[usize::from(voter.team)] {
+            let dir = if self.dice.below(100) < trial.care_percent[usize::from(voter.team)] {
                 let Some(advice) = advice[usize::from(voter.team)] else { continue };
                 advice.word()
             } else {
@@ -177,13 +177,13 @@ fn report(trial: &Trial) {
     for seed in 0..ROUNDS {
         play(trial, seed, &mut totals);
     }
-    let Trial { game, beat_ms, seconds, team_size, rules } = trial;
+    let Trial { game, beat_ms, seconds, team_size, care_percent, rules } = trial;
     let late = 100 * totals.late_votes / totals.votes;
     let gap = f64::from(totals.beats) * *beat_ms as f64 / 1000.0 / f64::from(totals.scoring_beats);
     let crashes = totals.crashes as f64 / f64::from(2 * ROUNDS);
     println!(
-        "{game}, {beat_ms} ms, {seconds} s, teams of {team_size}, {}: {late}% of votes late; \
-         a team scores every {gap:.1} s and crashes {crashes:.1} times; {} boards stuck; \
+        "{game}, {beat_ms} ms, {seconds} s, teams of {team_size}, care {care_percent:?}, {}: \
+         {late}% of votes late; a team scores every {gap:.1} s and crashes {crashes:.1} times; {} boards stuck; \
          the careful team wins {} of {ROUNDS}",
         rules.unwrap_or("usual rules"),
         totals.stuck_boards,
@@ -195,11 +195,13 @@ fn main() {
     const LEAN: &str = r#"{"side":11,"room":40,"wrap":true,"food_per_ten":20,"respawn_ticks":3}"#;
     const WALLED: &str = r#"{"side":11,"room":40,"food_per_ten":30,"respawn_ticks":3}"#;
     const ROOMY: &str = r#"{"side":15,"room":40,"wrap":true,"food_per_ten":30,"respawn_ticks":3}"#;
-    let snake = Trial { game: "snake", beat_ms: 1000, seconds: 180, team_size: 15, rules: None };
-    let tiles = Trial { game: "2048", beat_ms: 1500, seconds: 240, team_size: 15, rules: None };
+    let snake =
+        Trial { game: "snake", beat_ms: 1000, seconds: 180, team_size: 15, care_percent: [70, 50], rules: None };
+    let tiles = Trial { game: "2048", beat_ms: 1500, seconds: 240, ..snake };
     let trials = [
         snake,
         Trial { team_size: 3, ..snake },
+        Trial { care_percent: [70, 20], ..snake },
         Trial { beat_ms: 500, ..snake },
         Trial { beat_ms: 1500, ..snake },
         Trial { rules: Some(LEAN), ..snake },
@@ -207,11 +209,10 @@ fn main() {
         Trial { rules: Some(ROOMY), ..snake },
         tiles,
         Trial { team_size: 3, ..tiles },
+        Trial { care_percent: [70, 20], ..tiles },
         Trial { beat_ms: 1000, ..tiles },
         Trial { beat_ms: 2000, ..tiles },
         Trial { seconds: 360, ..tiles },
-        Trial { seconds: 360, beat_ms: 2000, ..tiles },
-        Trial { seconds: 360, team_size: 3, ..tiles },
         Trial { rules: Some(r#"{"fours_in_ten":3,"size":3}"#), ..tiles },
     ];
     for trial in &trials {
