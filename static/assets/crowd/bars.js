@@ -87,7 +87,7 @@ export class Bars {
       h("b", "", number(score)),
     ]);
     // Voters are not sent the count while a beat is open, and a seat with one player has nothing to count.
-    row.chart.hidden = !team || steeredSeat(this.session) !== null;
+    row.chart.hidden = !team || this.session.team !== undefined;
     if (row.chart.hidden) return;
     const tally = this.#now.find((tally) => tally.seat === seat);
     const played = this.#lastBeat.find((tally) => tally.seat === seat)?.played;
