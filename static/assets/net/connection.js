@@ -6,7 +6,7 @@ import { reloadIfUpgraded } from "./reload.js";
 const BACKOFF_MS = { first: 300, most: 5000 };
 /** A socket that has owed an answer for this long is dead, however open it looks. */
 const SILENCE_MS = 5000;
-/** Spectators may be thousands, so they ping seldom. */
+/** Spectators may be thousands, and so may voters and those in line, so they ping seldom. */
 const PING_MS = { realtime: 400, player: 2000, spectator: 10_000 };
 const PAUSE_AFTER_MS = 1200;
 const RTT_SAMPLES = 12;
@@ -32,6 +32,8 @@ export class Connection {
   /** True from a gap in `seq` until the snapshot that mends it. */
   #inGap = false;
   #pingedAt = 0;
+  /** True for a voter, and for someone in line. */
+  #unseated = false;
   /** Since when the server has owed an answer, if it does. @type {number | undefined} */
   #waitingSince;
   /** The oldest first. @type {{answer: string, resolve: () => void, reject: (error: unknown) => void}[]} */
@@ -155,7 +157,7 @@ export class Connection {
   }
 
   #keepAlive() {
-    const role = this.entry.type === "watch" ? "spectator" : "player";
+    const role = this.entry.type === "watch" || this.#unseated ? "spectator" : "player";
     const pingIsDue = this.realtime || performance.now() - this.#pingedAt > PING_MS[role];
     if (this.#silence() > SILENCE_MS) this.#reconnect();
     else if (this.entered && pingIsDue) this.#ping();
@@ -187,6 +189,9 @@ export class Connection {
         return this.end(message.reason);
       case "error":
         return this.#handleError(message);
+      case "line":
+        this.#unseated = true;
+        return this.#passOnInOrder(message);
       case "snapshot":
         return this.#handleSnapshot(message);
       default:
@@ -228,6 +233,8 @@ export class Connection {
     this.failures = 0;
     this.#inGap = false;
     this.#lastSeq = snapshot.seq;
+    if (snapshot.seat !== null) this.#unseated = false;
+    if (snapshot.team !== undefined) this.#unseated = true;
     this.receive(snapshot);
   }
 

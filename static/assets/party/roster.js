@@ -18,10 +18,11 @@ useStyles("css/standings.css");
 /** Those who have gone, and whose names may still be on a screen. @param {Session} session @returns {Person[]} */
 function departed(session) {
   const { party, players } = session;
+  /** @type {Member[]} */
   const named = [...(party?.gone ?? []), ...(party?.standings ?? []), ...players.filter(({ removed }) => !removed)];
   /** @type {Map<string, Person>} */
   const byId = new Map();
-  for (const person of named) byId.set(person.id, person);
+  for (const person of named) if (!person.team) byId.set(person.id, person);
   for (const { id } of present(session)) byId.delete(id);
   return [...byId.values()];
 }
@@ -78,7 +79,8 @@ export function roster(context) {
     const members = present(session);
     const gone = host ? departed(session) : [];
     const crowd = [...members, ...gone];
-    const playing = members.filter(({ play }) => play !== false).length;
+    const voters = (session.teams ?? []).reduce((sum, heads) => sum + heads, 0);
+    const playing = members.filter(({ play }) => play !== false).length + voters;
     refill(heading, playing, () => t("players", { n: playing }));
     refill(list, [crowd, session.party?.host], () => members.map((member) => memberChip(context, member, crowd)));
     goneSection.hidden = gone.length === 0;
