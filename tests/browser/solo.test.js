@@ -315,3 +315,10 @@ test("the end card places this game beside the best, and says when it cannot", a
   await see(page, "This game would rank 3");
   await see(page, new RegExp(`Best: ${as.results[0].score}, rank [12] of 2`));
 });
+
+test("the code of a full quick match watches it, and says why", async () => {
+  const { session } = await (await site.client()).ask({ type: "match", game: "2048", mode: "race" });
+  for (let seat = 1; seat < 64; seat++) await (await site.client()).ask({ type: "join", session });
+  const page = await site.visit(`#/join/${session}`);
+  await see(page, "No seat is free, so you are watching");
+});

@@ -8,8 +8,8 @@ import { keepSeed, seedOf } from "../session/seeds.js";
 
 /** Options that only a program can use. */
 const FOR_BOTS = ["lockstep"];
-/** A crowd's beat sets its pace. */
-const NOT_FOR_CROWDS = ["tick_ms"];
+/** A crowd's beat sets its pace. Its edges already wrap, and an empty box would say otherwise. */
+const NOT_FOR_CROWDS = ["tick_ms", "wrap"];
 const MOST_CHARACTERS = 128;
 
 /** One option's box, with a line under it that says what it is for, or what is wrong. */
