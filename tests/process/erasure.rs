@@ -101,3 +101,19 @@ async fn no_copy_of_a_moved_row_outlasts_a_large_stores_stop() {
         5999
     );
 }
+
+#[tokio::test]
+async fn a_name_from_the_released_format_is_erased_from_its_old_logs() {
+    let place = Place::new().await;
+    std::fs::copy("tests/golden/format-1/store.db", &place.file).unwrap();
+    let is_stored = || String::from_utf8_lossy(&std::fs::read(&place.file).unwrap()).contains("Racer");
+    assert!(is_stored());
+    let mut server = place.serve();
+    let found = server.get_with(recovery::ADMIN_TOKEN, "/admin/players?search=Racer").await;
+    server.remove(&format!("players/{}", found["rows"][0]["player"]["id"].as_str().unwrap())).await;
+    server.exit(Signal::TERM).await;
+    assert!(!is_stored());
+    let mut files: Vec<_> = std::fs::read_dir(&place.folder).unwrap().map(|file| file.unwrap().file_name()).collect();
+    files.sort();
+    assert_eq!(files, ["store.db", "store.db.lock"]);
+}

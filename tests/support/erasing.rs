@@ -105,6 +105,7 @@ pub async fn a_player_erases_themselves(home: &Address, other: &Address) {
     assert!(!ada.sync().await.to_string().contains(NAMES[2]));
     assert_eq!([eve.close_code().await, playing.close_code().await], [4410; 2]);
     let interrupted = ada.ask(json!({"type": "end"}), "over").await;
+    assert_has(&home.get(&standings).await["standings"], json!([{"name": "Ada"}]));
 
     // The token goes on, and a new name does not find its way to the old seats.
     let mut fresh = home.hello(json!({"token": eve.token, "name": "Newborn"})).await;

@@ -158,8 +158,17 @@ impl Task {
         _ = done.send(());
     }
 
+    pub(super) fn drop_the_erased(&mut self, now: Millis) -> ControlFlow<End> {
+        for player in self.session.roster().everyone() {
+            if self.hub.exclusions.is_erased(player) {
+                self.erase(now, player)?;
+            }
+        }
+        Continue(())
+    }
+
     /// An erased player's solo session ends with no results. Any other goes on without them.
-    pub(super) fn erase(&mut self, now: Millis, player: PlayerId) -> ControlFlow<End> {
+    fn erase(&mut self, now: Millis, player: PlayerId) -> ControlFlow<End> {
         // Their connection is about to be closed, by its own node.
         if let Some(outbox) = self.audience.outbox_of(player) {
             self.audience.remove(&outbox);

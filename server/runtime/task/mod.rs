@@ -92,12 +92,8 @@ impl Task {
         let mut alarm = pin!(sleep_until(self.hub.epoch));
         let mut now = self.hub.now();
         // Someone may have been erased while the session was in the store.
-        for player in self.session.roster().everyone() {
-            if self.hub.exclusions.is_erased(player)
-                && let Break(end) = self.erase(now, player)
-            {
-                return end;
-            }
+        if let Break(end) = self.drop_the_erased(now) {
+            return end;
         }
         loop {
             self.charge_players(now);

@@ -122,7 +122,8 @@ impl Task {
             _ = done.send(());
         }
         self.count_audience(now);
-        Continue(())
+        // A round gives points even to someone who was erased in the middle of it.
+        self.drop_the_erased(now)
     }
 
     fn charge_storage(&mut self, bytes: usize) {

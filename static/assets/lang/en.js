@@ -202,7 +202,7 @@ export default {
   "period.day": "Today",
   "scores.none": "No scores here yet",
   duration: "Duration",
-  "scores.absent": "No score on this board yet.",
+  "scores.absent": "That player has no score on this board yet.",
   "scores.range": "{first}–{last} of {total}",
   "scores.previous": "Previous",
   "scores.next": "Next",

@@ -201,7 +201,7 @@ export default {
   "period.day": "今日",
   "scores.none": "这里还没有成绩",
   duration: "用时",
-  "scores.absent": "在这个榜上还没有成绩。",
+  "scores.absent": "该玩家在这个榜上还没有成绩。",
   "scores.range": "第 {first}–{last} 名，共 {total} 人",
   "scores.previous": "上一页",
   "scores.next": "下一页",
