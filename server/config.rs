@@ -197,8 +197,8 @@ pub const MAX_HOLD_TICKS: u64 = 50;
 pub const MAX_LOCKSTEP_AHEAD: usize = 1024;
 /// How long other seats wait for one in lockstep. A lone bot may sit at a breakpoint for ever.
 pub const LOCKSTEP_PATIENCE_MS: Millis = 10_000;
-/// A strong opponent moves on every fourth beat, and an easy one on every seventh.
-pub const OPPONENT_BEAT_MS: Millis = 100;
+/// A strong opponent moves on every fourth turn, and an easy one on every seventh.
+pub const OPPONENT_TURN_MS: Millis = 100;
 /// A perfect game of either kind takes under 300,000 events. A round that reaches a limit ends, and counts.
 pub const MAX_ROUND_EVENTS: u32 = 500_000;
 pub const MAX_LOG_BYTES: usize = 2 << 20;
@@ -254,7 +254,12 @@ pub const SPECTATORS_PER_MS: Millis = 5;
 pub const ANNOUNCEMENT_HOLD_MS: Millis = 250;
 /// A session with more members and spectators than this is busy.
 pub const BUSY_SESSION: usize = 16;
-/// How often to look whether a slow reader of whole states is ready for the newest.
+/// So many spectators can be sent every whole state. Any more get the newest from time to time, as slow readers do.
+pub const STATE_READERS: usize = 32;
+/// Each change of seats in a running round sends everyone a snapshot. Before more onlookers than this, the next must
+/// wait a while.
+pub const HALL: usize = 500;
+/// How often a reader who skips whole states is sent the newest, if they are ready for it.
 pub const CATCH_UP_MS: Millis = 100;
 /// A gallery is written to in slices of this many, with the players served in between.
 pub const GALLERY_SLICE: usize = 100;

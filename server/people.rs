@@ -183,7 +183,7 @@ impl People {
         let table = self.table.read();
         match table.chosen(id) {
             Some(chosen) if table.rule != NameRule::Generated => chosen,
-            _ => names::guest(id),
+            _ => names::generated(id),
         }
     }
 

@@ -188,6 +188,10 @@ export type ServerMessage =
       countdown_ms?: number;
       next_ms?: number;
       /**
+       * While that is 0, how much more play earns another.
+       */
+      next_pause_ms?: number;
+      /**
        * How often a ranked round with a clock can still pause, and stay ranked.
        */
       pauses_left?: number;
@@ -214,6 +218,10 @@ export type ServerMessage =
       beat_left_ms?: number;
       countdown_ms?: number;
       next_ms?: number;
+      /**
+       * While that is 0, how much more play earns another.
+       */
+      next_pause_ms?: number;
       /**
        * How often a ranked round with a clock can still pause, and stay ranked.
        */
@@ -952,6 +960,10 @@ export interface Snapshot {
   game: string;
   mode: string;
   next_ms?: number;
+  /**
+   * While that is 0, how much more play earns another.
+   */
+  next_pause_ms?: number;
   options: {
     [k: string]: unknown;
   };

@@ -12,7 +12,7 @@ type Outgoing = Server.FromClient;
 /** A message that enters a session. */
 type Entry = Extract<Outgoing, { type: "create" | "match" | "join" | "watch" }>;
 /** `lost` is from the page's own connection, after a drop or a gap: the moves in flight will get no answer. */
-type Incoming = Server.ServerMessage | { type: "lost" };
+type Incoming = Server.ServerMessage | { type: "moves_unanswered" };
 type Send = (message: Outgoing) => void;
 /** Sends a message and waits for one of the type `answer`. It throws the server's refusal. */
 type Ask = (message: Outgoing, answer: Incoming["type"]) => Promise<void>;
@@ -26,7 +26,7 @@ type Session = Omit<Snapshot, "seq" | "state" | "session" | "places"> & {
   /** The id of the player whom a replay follows. */
   following?: string;
   /** The player's place in the line for a seat. */
-  place?: number;
+  placeInLine?: number;
 };
 
 type Child = Node | string | number | false | null | undefined | Child[];

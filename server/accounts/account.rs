@@ -85,6 +85,12 @@ impl Account {
         Duration::from_secs_f64(wait)
     }
 
+    /// Refuses, by the limit's name, while the account owes anything for costs of this kind.
+    pub fn expect_no_debt(&self, kind: Cost) -> Result<(), Error> {
+        let Some(limited) = &self.limited else { return Ok(()) };
+        limited.refuse_if_longer(0.0, kind.limits(), limited.address.now())
+    }
+
     /// Charges for something that can be refused. Past the limit it is refused, by the limit's name, and is free.
     pub fn spend(&self, cost: Cost) -> Result<(), Error> {
         let Some(limited) = &self.limited else { return Ok(()) };

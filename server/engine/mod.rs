@@ -12,7 +12,7 @@ pub use dice::{Dice, Seed};
 pub use grid::{Cell, Dir};
 pub use log::{Event, Header, Millis, Player, Voting};
 pub use ranking::{Measure, Ranking, SeatPlace};
-pub use referee::{Board, Pace, Referee, Unranked};
+pub use referee::{Board, MoveRate, Referee, Unranked};
 pub use round::{Phase, Placing, Round, TakenSeat};
 pub use setup::{GameKind, Mode, OptionKind, OptionSpec, Options, Setup};
 

@@ -1,6 +1,6 @@
 //! Whether a round is ranked, and which board each of its scores goes on. It all follows from the round's log.
 
-use super::{Millis, Placing, Round};
+use super::{Millis, Round, Seat, TakenSeat};
 use crate::config::{FREE_PAUSES, LONGEST_STALL_MS, PLAY_FOR_A_PAUSE_MS, SCRIPT_MOVES, SCRIPT_MOVES_A_SECOND};
 use crate::words::words;
 
@@ -69,16 +69,25 @@ impl Round {
         is_at_stake.then(|| pauses_allowed(self.clock()).saturating_sub(self.referee.pauses))
     }
 
-    /// The board for one of the round's `placings`, if any.
-    pub fn board_for(&self, placing: &Placing, placings: &[Placing]) -> Option<Board> {
-        let pace = self.seat(placing.seat)?.pace;
+    /// How much more play earns a pause, while none is left.
+    pub fn next_pause_in(&self, clock: Millis) -> Option<Millis> {
+        (self.pauses_left() == Some(0)).then_some(PLAY_FOR_A_PAUSE_MS - clock % PLAY_FOR_A_PAUSE_MS)
+    }
+
+    /// The board that this seat's score goes on, if any.
+    pub fn board_for(&self, seat: Seat) -> Option<Board> {
+        let TakenSeat { player, move_rate, .. } = self.seat(seat)?;
         let winner_only = self.kind.mode(&self.header.mode).is_ok_and(|mode| mode.lists_winner_only);
-        let is_listed = self.unranked().is_none()
-            && placing.player.is_person()
-            && pace.moves > 0
-            && (placing.is_win(placings) || !winner_only);
-        let is_bot = placing.player.bot || (self.header.judges_pace && pace.is_a_scripts());
+        let is_listed =
+            self.unranked().is_none() && player.is_person() && move_rate.moves > 0 && (!winner_only || self.won(seat));
+        let is_bot = player.bot || (self.header.judges_pace && move_rate.is_a_scripts());
         is_listed.then_some(if is_bot { Board::Bots } else { Board::People })
+    }
+
+    /// As the round ended. Removing a winner afterwards changes no leaderboard.
+    fn won(&self, seat: Seat) -> bool {
+        let places = self.rank_those(|taken| !taken.forfeit);
+        places.contains(&(seat, 1)) && places.iter().any(|&(_, place)| place > 1)
     }
 }
 
@@ -87,7 +96,7 @@ impl Round {
 /// Moves are timed in blocks of as many as a hand could at most make in a second. A stalled network delivers a hand's
 /// moves in a bunch, so a slow block excuses quick ones after it, for as much time as it took too long.
 #[derive(Clone, Copy, Default)]
-pub struct Pace {
+pub struct MoveRate {
     pub moves: u32,
     /// On the round's clock.
     block_began: Millis,
@@ -95,9 +104,9 @@ pub struct Pace {
     quick_blocks_in_a_row: u32,
 }
 
-impl Pace {
-    pub(super) fn starting_at(clock: Millis) -> Pace {
-        Pace { block_began: clock, ..Pace::default() }
+impl MoveRate {
+    pub(super) fn starting_at(clock: Millis) -> MoveRate {
+        MoveRate { block_began: clock, ..MoveRate::default() }
     }
 
     pub(super) fn count_move(&mut self, clock: Millis) {

@@ -2,7 +2,8 @@
 
 use super::log::{self, GRAIN_MS, Reader};
 use super::{
-    Change, Event, Game, GameKind, Header, MAX_SEATS, Millis, Outcome, Pace, Player, Referee, Seat, SeatPlace, ranking,
+    Change, Event, Game, GameKind, Header, MAX_SEATS, Millis, MoveRate, Outcome, Player, Referee, Seat, SeatPlace,
+    ranking,
 };
 use crate::config::{MAX_LOG_BYTES, MAX_ROUND_EVENTS};
 use crate::error::Error;
@@ -23,9 +24,11 @@ pub struct TakenSeat {
     pub left: bool,
     /// The player gets no result and no place.
     pub forfeit: bool,
+    /// The same on every screen, but only since the round ended, so its stored scores do not know of it.
+    pub disqualified: bool,
     /// The time on the round's clock when the player first sat down.
     pub since: Millis,
-    pub pace: Pace,
+    pub move_rate: MoveRate,
 }
 
 /// One line of a round's results.
@@ -119,7 +122,7 @@ impl Round {
         match *event {
             Event::Move { seat, .. } => {
                 if let Ok(index) = self.index_of(seat) {
-                    self.seats[index].pace.count_move(self.clock);
+                    self.seats[index].move_rate.count_move(self.clock);
                 }
             }
             Event::Pause | Event::Slowed => self.referee.count_pause(self.clock),
@@ -151,7 +154,8 @@ impl Round {
             }
             (Phase::Waiting | Phase::Paused, Event::Play) => self.phase = Phase::Running,
             (Phase::Running, Event::Pause | Event::Restart) => self.phase = Phase::Paused,
-            (_, Event::Slowed | Event::MadePrivate) => {}
+            // A pause in the countdown after a pause counts too, because the board was in view meanwhile.
+            (Phase::Paused, Event::Pause) | (_, Event::Slowed | Event::MadePrivate) => {}
             (_, Event::End) => self.phase = Phase::Over,
             _ => return Change::Ignored,
         }
@@ -168,14 +172,25 @@ impl Round {
 
     fn sit(&mut self, seat: Seat, player: Player) {
         let since = self.clock;
-        let newcomer = TakenSeat { seat, player, left: false, forfeit: false, since, pace: Pace::starting_at(since) };
+        let newcomer = TakenSeat {
+            seat,
+            player,
+            left: false,
+            forfeit: false,
+            disqualified: false,
+            since,
+            move_rate: MoveRate::starting_at(since),
+        };
         self.last_places.clear();
         match self.index_of(seat) {
             Ok(index) => {
                 let before = self.seats[index];
                 let returning = before.player.id == player.id;
-                self.seats[index] =
-                    if returning { TakenSeat { since: before.since, pace: before.pace, ..newcomer } } else { newcomer };
+                self.seats[index] = if returning {
+                    TakenSeat { since: before.since, move_rate: before.move_rate, ..newcomer }
+                } else {
+                    newcomer
+                };
                 if before.left || !returning {
                     self.game.seat(seat, returning);
                 }
@@ -192,7 +207,7 @@ impl Round {
     /// Takes players out of the places and the results. It is not logged, so it can be done after the end.
     pub fn disqualify(&mut self, players: &[PlayerId]) {
         for taken in &mut self.seats {
-            taken.forfeit |= players.contains(&taken.player.id);
+            taken.disqualified |= players.contains(&taken.player.id);
         }
     }
 
@@ -202,7 +217,11 @@ impl Round {
     }
 
     fn rank(&self) -> Vec<SeatPlace> {
-        let counted = self.seats.iter().filter(|taken| !taken.forfeit);
+        self.rank_those(|taken| !taken.forfeit && !taken.disqualified)
+    }
+
+    pub(super) fn rank_those(&self, counts: impl Fn(&TakenSeat) -> bool) -> Vec<SeatPlace> {
+        let counted = self.seats.iter().filter(|taken| counts(taken));
         ranking::places(counted.map(|taken| (taken.seat, self.game.ranking(taken.seat))))
     }
 

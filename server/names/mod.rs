@@ -98,7 +98,7 @@ pub fn clean(typed: &str) -> Result<Name, Error> {
 }
 
 /// The same pleasant name for an id every time.
-pub fn guest(id: PlayerId) -> Name {
+pub fn generated(id: PlayerId) -> Name {
     const TEAMS: [&str; crate::config::MAX_TEAMS] = ["Red", "Blue", "Green", "Gold"];
     if let Some(&team) = id.team().and_then(|team| TEAMS.get(usize::from(team))) {
         return Name::new_static(team);

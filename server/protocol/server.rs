@@ -154,6 +154,9 @@ pub struct Clocks {
     /// How often a ranked round with a clock can still pause, and stay ranked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pauses_left: Option<u32>,
+    /// While that is 0, how much more play earns another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_pause_ms: Option<Millis>,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -3,7 +3,7 @@
 use super::galleries::Galleries;
 use super::gallery::Gallery;
 use super::outbox::Outbox;
-use crate::config::{CATCH_UP_MS, RIVAL_HOLD_MS};
+use crate::config::{CATCH_UP_MS, RIVAL_HOLD_MS, STATE_READERS};
 use crate::engine::{Millis, Seat};
 use crate::ids::PlayerId;
 use crate::protocol::SharedSnapshot;
@@ -44,7 +44,7 @@ struct Connection {
 enum Takes {
     Diffs,
     States,
-    /// It takes whole states, but was behind in reading, and so has not had the newest.
+    /// It takes whole states, but has not had the newest: it was behind in reading, or is one of many spectators.
     StatesButSkipped,
 }
 
@@ -250,13 +250,15 @@ impl Audience {
 
     /// Sends a diff, or the `state` after it to those who take that. A `mover` is owed an answer, and gets it at once.
     pub fn send_diff(&mut self, now: Millis, text: &str, state: Option<Box<SharedSnapshot>>, mover: Option<PlayerId>) {
+        let has_many_readers = self.connections.len() - self.players().count() > STATE_READERS;
         for connection in &mut self.connections {
             let is_mover = mover.is_some() && connection.player == mover;
             let is_rival = mover.is_some() && connection.player.is_some() && !is_mover;
             let due = if is_rival { now + RIVAL_HOLD_MS } else { AT_ONCE };
+            let must_skip = || (has_many_readers && connection.player.is_none()) || connection.outbox.is_behind();
             match state.as_deref().filter(|_| connection.takes != Takes::Diffs) {
                 None => connection.queue(text, due),
-                Some(state) if is_mover || !connection.outbox.is_behind() => connection.queue_snapshot(state, due),
+                Some(state) if is_mover || !must_skip() => connection.queue_snapshot(state, due),
                 Some(_) => {
                     connection.takes = Takes::StatesButSkipped;
                     connection.write_by(now + CATCH_UP_MS);
@@ -278,10 +280,10 @@ impl Audience {
 
     /// Writes what is due, players first. Returns when to call it again.
     pub fn flush(&mut self, now: Millis) -> Option<Millis> {
-        for connection in &mut self.connections {
-            if connection.due.is_none_or(|due| due > now) {
-                continue;
-            }
+        // Spectators are written to a few at a time, with the players served in between.
+        let most_writes = self.players().count() + STATE_READERS;
+        let is_due = |connection: &&mut Connection| connection.due.is_some_and(|due| due <= now);
+        for connection in self.connections.iter_mut().filter(is_due).take(most_writes) {
             let must_wait = connection.takes == Takes::StatesButSkipped && connection.outbox.is_behind();
             if !must_wait {
                 connection.catch_up(self.newest_state.as_deref());

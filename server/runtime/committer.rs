@@ -76,6 +76,7 @@ async fn read_news(hub: &Hub, follower: &mut Follower, batch: &mut Batch) -> boo
         Ok(()) => hub.queue.report_success(Duty::News),
         Err(error) => hub.queue.report_failure(Duty::News, &format!("{error:#}")),
     }
+    // If the read was slow, `watch` reported that it held up the commits. They can go on now.
     hub.queue.report_success(Duty::Commits);
     outcome.is_ok()
 }

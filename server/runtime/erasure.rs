@@ -185,7 +185,7 @@ fn withdrawal(hub: &Hub, player: PlayerId, round: RoundId, summary: Option<Summa
 
 async fn commit_in_batches(hub: &Hub, writes: Vec<Write>) -> Result<()> {
     for batch in writes.chunks(BATCH) {
-        ensure!(hub.queue.commit(batch.to_vec()).await.is_ok(), "the store is failing");
+        ensure!(hub.queue.add_urgently(batch.to_vec()).await.is_ok(), "the store is failing");
         sleep(COMMIT_GAP).await;
     }
     Ok(())

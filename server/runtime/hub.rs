@@ -46,7 +46,7 @@ pub struct Hub {
     pub nodes: watch::Sender<Vec<String>>,
     pub(super) scores: RwLock<Scores>,
     pub(super) thinkers: Thinkers,
-    pub(super) epoch: Instant,
+    pub(super) started_at: Instant,
     sessions: Mutex<HashMap<Code, Inbox>>,
     tasks: TaskTracker,
     /// A session is loaded under one of these, chosen by its code, so that a rush of joiners loads it once.
@@ -76,7 +76,7 @@ impl Hub {
             nodes: watch::Sender::default(),
             scores: Scores::new(TimeZone::system(), Timestamp::now()).into(),
             thinkers: Thinkers::default(),
-            epoch: Instant::now(),
+            started_at: Instant::now(),
             sessions: Mutex::default(),
             tasks: TaskTracker::new(),
             loading: Default::default(),
@@ -84,7 +84,7 @@ impl Hub {
     }
 
     pub fn now(&self) -> Millis {
-        self.epoch.elapsed().as_millis() as Millis
+        self.started_at.elapsed().as_millis() as Millis
     }
 
     /// The leaderboards as of now.
@@ -98,7 +98,7 @@ impl Hub {
 
     /// Commits soon, for someone who is waiting to hear that it is stored.
     pub async fn commit(&self, writes: Vec<Write>) -> Result<(), Error> {
-        match self.queue.commit(writes).await {
+        match self.queue.add_urgently(writes).await {
             Ok(true) => Ok(()),
             _ => Err(ErrorCode::Unavailable.because("the store is failing; try again when /healthz is well")),
         }
@@ -136,7 +136,8 @@ impl Hub {
         if self.queue.is_deleted(code) {
             return Err(Error::no_such_session());
         }
-        account.spend(Cost::Work(std::time::Duration::ZERO))?;
+        account.expect_no_debt(Cost::Work(std::time::Duration::ZERO))?;
+        // Even a wrong code costs the smallest read.
         account.spend(Cost::Read(0))?;
         match self.store.claim(code).await.map_err(unavailable)? {
             Claim::Missing => Err(Error::no_such_session()),

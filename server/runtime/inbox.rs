@@ -79,7 +79,7 @@ pub struct Entry {
 pub enum Role {
     Play,
     /// A member with no seat.
-    Stand,
+    Bench,
     Watch,
 }
 

@@ -43,7 +43,7 @@ async fn drop_rounds_before(hub: &Hub, cutoff: i64) -> Result<usize> {
         }
         if !drops.is_empty() {
             dropped += drops.len();
-            ensure!(hub.queue.commit(drops).await.is_ok(), "the store is failing");
+            ensure!(hub.queue.add_urgently(drops).await.is_ok(), "the store is failing");
         }
         if is_done {
             return Ok(dropped);

@@ -89,8 +89,8 @@ pub struct Batch {
 }
 
 impl WriteQueue {
-    /// Commits a change to a session within the period.
-    pub fn save(&self, session: &Arc<PendingWrite>, change: SessionWrite) {
+    /// Queues a change to a session, for the commit that ends the period.
+    pub fn add_session(&self, session: &Arc<PendingWrite>, change: SessionWrite) {
         let unfinished = change.document.as_ref().and_then(|document| document.unfinished.as_ref());
         let player = unfinished.map(|round| round.player);
         if session.merge(change) {
@@ -105,8 +105,13 @@ impl WriteQueue {
         }
     }
 
-    /// Commits a change to a session soon, and its round's results in the same commit.
-    pub fn save_now(&self, session: &Arc<PendingWrite>, change: SessionWrite, results: Option<Write>) -> Receipt {
+    /// Queues a change to a session for a commit soon, with its round's results in the same commit.
+    pub fn add_session_urgently(
+        &self,
+        session: &Arc<PendingWrite>,
+        change: SessionWrite,
+        results: Option<Write>,
+    ) -> Receipt {
         let mut queue = self.queue.lock();
         // While commits fail nothing empties the lists, so a session is not put in them twice.
         if session.merge(change) || !self.health.is_failing_at(Duty::Commits) {
@@ -127,13 +132,13 @@ impl WriteQueue {
         self.queue.lock().deleted.contains(&code)
     }
 
-    /// Commits within the period.
+    /// Queues a write for the commit that ends the period.
     pub fn add(&self, write: Write) {
         self.queue.lock().push(write);
     }
 
-    /// Commits soon.
-    pub fn commit(&self, writes: Vec<Write>) -> Receipt {
+    /// Queues writes, and asks for a commit soon.
+    pub fn add_urgently(&self, writes: Vec<Write>) -> Receipt {
         let mut queue = self.queue.lock();
         for write in writes {
             if !queue.push(write) {

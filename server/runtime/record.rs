@@ -1,6 +1,6 @@
 //! A session and its results in the form that the store keeps.
 
-use super::saver::StoredParty;
+use super::saver::SessionJson;
 use crate::config::{KEEP_OTHER, KEEP_PARTY, KEEP_UNFINISHED};
 use crate::engine::{Board, Round};
 use crate::ids::Code;
@@ -9,7 +9,7 @@ use crate::scores::{Score, Scores};
 use crate::store::{Document, Resumable, Summary};
 use jiff::Timestamp;
 
-pub fn document(code: Code, round: &Round, party: StoredParty) -> Document {
+pub fn document(code: Code, round: &Round, party: SessionJson) -> Document {
     let now = Timestamp::now();
     let unfinished = resumable(code, round, now);
     let keep = if unfinished.is_some() {
@@ -49,7 +49,7 @@ pub fn summary(round: &Round, boards: &Scores) -> Summary {
     let placings = round.placings();
     for placing in placings.iter().filter(|placing| placing.player.is_person()) {
         let player = placing.player;
-        let board = round.board_for(placing, &placings);
+        let board = round.board_for(placing.seat);
         scores.push(Score {
             round: header.id,
             seat: placing.seat,
@@ -68,7 +68,7 @@ pub fn summary(round: &Round, boards: &Scores) -> Summary {
             party: header.party,
             private: round.is_private(),
             pauses: round.referee.pauses,
-            moves: round.seat(placing.seat).map_or(0, |taken| taken.pace.moves),
+            moves: round.seat(placing.seat).map_or(0, |taken| taken.move_rate.moves),
         });
     }
     Summary { id: header.id, party: header.party, at, scores }

@@ -16,7 +16,7 @@ use std::sync::Arc;
 const ROW_BYTES: usize = 100;
 
 /// What outlasts a round.
-pub struct StoredParty {
+pub struct SessionJson {
     /// With ids, and no names.
     pub json: String,
     /// It decides how long the session is kept.
@@ -83,50 +83,50 @@ impl Saver {
 
     /// Saves the log's new bytes within the period, and the party if it is given. That also puts off the session's
     /// expiry, and renews its row in `GET /me`.
-    pub fn save(&mut self, hub: &Hub, round: &Round, party: Option<StoredParty>) -> usize {
+    pub fn save(&mut self, hub: &Hub, round: &Round, party: Option<SessionJson>) -> usize {
         let before = self.party_bytes;
         let change = self.change(round, party);
         if change.document.is_some() || !change.bytes.is_empty() {
-            hub.queue.save(&self.pending, change);
+            hub.queue.add_session(&self.pending, change);
         }
         self.party_bytes - before
     }
 
     /// Saves all of the session again, for when the store may have lost its last writes.
-    pub fn save_whole(&mut self, hub: &Hub, round: &Round, party: StoredParty) -> usize {
+    pub fn save_whole(&mut self, hub: &Hub, round: &Round, party: SessionJson) -> usize {
         self.saved = None;
         self.save(hub, round, Some(party))
     }
 
     /// Stores a finished round, and the session with it.
-    pub fn store_results(&mut self, hub: &Hub, round: &Round, party: StoredParty) -> Saving {
+    pub fn store_results(&mut self, hub: &Hub, round: &Round, party: SessionJson) -> Saving {
         let before = self.party_bytes;
         let change = self.change(round, Some(party));
         let summary = record::summary(round, &hub.scores());
         let news = hub.scores().news_among(&summary.scores);
         let round_bytes = ROW_BYTES * (1 + summary.scores.len() + news.len());
         let results = Write::Round { lease: Some(self.lease()), summary, log: round.log().to_vec(), news };
-        let receipt = hub.queue.save_now(&self.pending, change, Some(results));
+        let receipt = hub.queue.add_session_urgently(&self.pending, change, Some(results));
         Saving { added_bytes: self.party_bytes - before + round_bytes, receipt }
     }
 
     /// Stores the session so that it can leave memory, and any node can take it up.
-    pub fn release(&mut self, hub: &Hub, round: &Round, party: StoredParty) -> Saving {
+    pub fn release(&mut self, hub: &Hub, round: &Round, party: SessionJson) -> Saving {
         let before = self.party_bytes;
         let change = SessionWrite { release: true, ..self.change(round, Some(party)) };
-        let receipt = hub.queue.save_now(&self.pending, change, None);
+        let receipt = hub.queue.add_session_urgently(&self.pending, change, None);
         Saving { added_bytes: self.party_bytes - before, receipt }
     }
 
     /// From the next commit, which this hurries, no replay of the party shows who this player was.
     pub fn record_removal(&self, hub: &Hub, party: PartyId, player: PlayerId) -> usize {
-        drop(hub.queue.commit(vec![Write::Removal { party, player }]));
+        drop(hub.queue.add_urgently(vec![Write::Removal { party, player }]));
         ROW_BYTES
     }
 
     /// From the next commit, which this hurries, the party's replays show names as the party does.
     pub fn record_aliases(&self, hub: &Hub, party: PartyId, aliases: &Aliases) -> usize {
-        drop(hub.queue.commit(vec![Write::Aliases(party, aliases.clone())]));
+        drop(hub.queue.add_urgently(vec![Write::Aliases(party, aliases.clone())]));
         ROW_BYTES + size_of_val(aliases.players.as_slice())
     }
 
@@ -142,7 +142,7 @@ impl Saver {
     }
 
     /// The write that brings the store up to date.
-    fn change(&mut self, round: &Round, party: Option<StoredParty>) -> SessionWrite {
+    fn change(&mut self, round: &Round, party: Option<SessionJson>) -> SessionWrite {
         let offset = match &self.saved {
             Some(saved) if saved.is_start_of(round) => saved.length,
             _ => 0,
@@ -170,8 +170,8 @@ mod tests {
         round: Round,
     }
 
-    fn party() -> StoredParty {
-        StoredParty { json: "{}".into(), matched: false }
+    fn party() -> SessionJson {
+        SessionJson { json: "{}".into(), matched: false }
     }
 
     /// A solo round of 2048 that has not begun.

@@ -46,7 +46,7 @@ impl Upkeep {
         let store_everything = async {
             hub.stop_sessions().await;
             // A failing store answers at once; ask again until it recovers or the time is up.
-            while hub.queue.commit(Vec::new()).await != Ok(true) || hub.queue.backlog() > 0 {
+            while hub.queue.add_urgently(Vec::new()).await != Ok(true) || hub.queue.backlog() > 0 {
                 sleep(COMMIT_GAP).await;
             }
             self.chores.shutdown().await;

@@ -24,19 +24,19 @@ pub enum Effect {
     /// These players now take part in another way.
     Regroup(Vec<(PlayerId, Group)>),
     /// New places in line, each to go out with the next message to its player.
-    Places(Vec<(PlayerId, usize)>),
+    PlacesInLine(Vec<(PlayerId, usize)>),
     /// The host has removed this player: send them away, and take their name out of the party's replays.
     Remove(PlayerId),
     /// Work out the opponents' moves, and bring them to [`Step::advise`](super::Step::advise). Any earlier question
     /// is of no more use.
     Ask(Box<Question>),
-    /// Store the round's results, and then call [`Session::stored`](super::Session::stored).
+    /// Store the round's results, and then call [`Session::announce_results`](super::Session::announce_results).
     StoreResults,
 }
 
 #[derive(Default)]
 pub struct Announcer {
-    /// The number of the last message that went to everyone.
+    /// The `seq` of the last message that had one.
     pub seq: u64,
     pub spectators: usize,
     /// Someone takes a whole state in place of each diff.

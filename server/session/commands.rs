@@ -1,7 +1,6 @@
 //! What members and hosts may ask of a session, other than a move. A command that is refused changes nothing.
 
 use super::lifecycle::{Lifecycle, Next, Pause};
-use super::step::someone_came_or_went;
 use super::{Effect, Session, naming, opponents};
 use crate::engine::{Event, Level, Millis, Mode, Setup};
 use crate::error::{Error, ErrorCode};
@@ -11,7 +10,7 @@ use crate::protocol::{Again, ClientMessage, Door, Status};
 pub fn carry_out(session: &mut Session, now: Millis, from: PlayerId, message: ClientMessage) -> Result<(), Error> {
     if let ClientMessage::Sit(wish) = message {
         sit(session, from, wish.play)?;
-        someone_came_or_went(session, now);
+        session.roster_changed(now);
         return Ok(());
     }
     session.roster.expect_host(from)?;
@@ -43,12 +42,12 @@ pub fn carry_out(session: &mut Session, now: Millis, from: PlayerId, message: Cl
             session.standings.podium = wish.show.unwrap_or(true);
         }
         ClientMessage::Close(_) => {
-            session.roster.expect_founder("close it")?;
+            session.roster.refuse_stand_in("close it")?;
             session.end_round(now, Next::Close);
         }
         _ => return Err(Error::bad_request("this message is not for a session")),
     }
-    session.settle(now);
+    session.host_commanded(now);
     Ok(())
 }
 
@@ -58,7 +57,7 @@ fn sit(session: &mut Session, id: PlayerId, plays: bool) -> Result<(), Error> {
         let refusal = ErrorCode::NotSeated.because("you have no seat to give up; send watch or leave");
         return if plays { Ok(()) } else { Err(refusal) };
     }
-    let is_full = roster.people_playing() >= setup.mode.max_seats;
+    let is_full = !roster.has_seat_for_person(setup.mode);
     let can_wait = roster.has_line(setup.mode) && roster.founder != Some(id) && roster.host != Some(id);
     let Some(member) = roster.member_mut(id).filter(|member| member.plays != plays) else { return Ok(()) };
     if setup.mode.is_solo() {
@@ -103,13 +102,13 @@ fn again(session: &mut Session, now: Millis, wish: Again) -> Result<(), Error> {
     let setup = next_setup(&session.setup, wish)?;
     let roster = &session.roster;
     if resets {
-        roster.expect_founder("clear the standings")?;
+        roster.refuse_stand_in("clear the standings")?;
     }
     if setup.mode.is_solo() && !session.round.header.solo {
-        roster.expect_founder("make it a game for one")?;
+        roster.refuse_stand_in("make it a game for one")?;
     }
     if setup.mode.is_crowd() && !session.setup.mode.is_crowd() {
-        roster.expect_founder("make it a crowd")?;
+        roster.refuse_stand_in("make it a crowd")?;
     }
     let people = roster.people_present() + roster.line().connected();
     if setup.mode.is_solo() && people > 1 {
@@ -135,7 +134,7 @@ fn next_setup(last: &Setup, wish: Again) -> Result<Setup, Error> {
 }
 
 fn add_opponent(session: &mut Session, level: Level) -> Result<(), Error> {
-    if session.roster.seats_wanted() >= session.setup.mode.max_seats {
+    if !session.roster.has_seat_for_opponent(session.setup.mode) {
         return Err(ErrorCode::SessionFull.because("every seat is taken"));
     }
     if session.round.game().adviser().is_none() {
@@ -178,13 +177,13 @@ fn set_door(session: &mut Session, now: Millis, wish: Door) -> Result<(), Error>
     let roster = &mut session.roster;
     let opens = |is_shut: bool, wish: Option<bool>| is_shut && wish == Some(false);
     if opens(roster.door.locked, wish.locked) {
-        roster.expect_founder("unlock the door")?;
+        roster.refuse_stand_in("unlock the door")?;
     }
     if opens(roster.door.private, wish.private) {
-        roster.expect_founder("make it public")?;
+        roster.refuse_stand_in("make it public")?;
     }
     if opens(roster.door.hide_code, wish.hide_code) {
-        roster.expect_founder("show its code")?;
+        roster.refuse_stand_in("show its code")?;
     }
     let door = &mut roster.door;
     door.locked = wish.locked.unwrap_or(door.locked);

@@ -4,14 +4,15 @@
 
 use super::Session;
 use super::lifecycle::{Lifecycle, Next, Pause};
-use super::roster::{Door, Member, Presence, Roster};
+use super::member::{Member, Presence};
+use super::roster::{Door, Roster};
 use super::standings::{Standings, Total};
 use crate::engine::{Options, Phase, Player, Round, Seat};
 use crate::games;
 use crate::ids::{PartyId, PlayerId};
 use crate::names::Aliases;
 use crate::people::Person;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::ops::Not;
@@ -19,7 +20,8 @@ use std::ops::Not;
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Document {
-    pub party: Option<PartyId>,
+    #[serde(rename = "party")]
+    pub party_id: Option<PartyId>,
     founder: Option<PlayerId>,
     host: Option<PlayerId>,
     #[serde(skip_serializing_if = "Not::not")]
@@ -71,7 +73,7 @@ struct StoredMember {
 type StoredGuest = (PlayerId, bool, Option<Seat>);
 
 impl Document {
-    pub fn of(Session { party, roster, standings, setup, lifecycle, .. }: &Session) -> Document {
+    pub fn of(Session { party_id, roster, standings, setup, lifecycle, .. }: &Session) -> Document {
         let members = roster.members.iter().map(|member| StoredMember {
             player: member.player,
             play: member.plays,
@@ -80,7 +82,7 @@ impl Document {
             left: member.presence == Presence::Left,
         });
         Document {
-            party: Some(*party),
+            party_id: Some(*party_id),
             founder: roster.founder,
             host: roster.host,
             private: roster.door.private,
@@ -96,7 +98,7 @@ impl Document {
             options: setup.options.clone(),
             interrupted: matches!(
                 lifecycle,
-                Lifecycle::Countdown | Lifecycle::Paused(Pause::Interrupted | Pause::Restart)
+                Lifecycle::Countdown | Lifecycle::Paused(Pause::Interrupted | Pause::ServerStopped)
             ),
             finished: matches!(lifecycle, Lifecycle::Storing(_) | Lifecycle::Over { .. }),
             unstored: matches!(lifecycle, Lifecycle::Over { stored: false }),
@@ -139,7 +141,8 @@ impl StoredSession {
         let document = &self.document;
         let people: HashMap<PlayerId, &Person> = people.iter().map(|person| (person.id(), person)).collect();
         let person = |id| people.get(&id).copied().cloned();
-        let members = self.players().filter_map(|player| {
+        let in_line: HashSet<PlayerId> = document.line.iter().map(|&(id, ..)| id).collect();
+        let members = self.players().filter(|player| !in_line.contains(&player.id)).filter_map(|player| {
             let stored = document.members.iter().find(|member| member.player.id == player.id);
             let presence = match stored {
                 None if !player.is_person() => return None,

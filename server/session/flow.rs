@@ -7,11 +7,12 @@ use super::standings::Standings;
 use super::timers::Timer;
 use super::{Answer, Effect, Session, open_round, seating, view};
 use crate::config::{
-    ANNOUNCEMENT_HOLD_MS, AUDIENCE_NOTICE_MS, COUNTDOWN_MS, LULL_MS, MATCH_LOBBY_MS, MATCH_RESULTS_MS,
-    OPPONENT_BEAT_MS, SMALL_AUDIENCE,
+    ANNOUNCEMENT_HOLD_MS, BUSY_SESSION, COUNTDOWN_MS, MATCH_LOBBY_MS, MATCH_RESULTS_MS, OPPONENT_TURN_MS,
+    SMALL_AUDIENCE,
 };
-use crate::engine::{Change, Event, Millis, Phase, Seat, Setup};
+use crate::engine::{Change, Event, Millis, Phase, Round, Setup};
 use crate::error::{Error, ErrorCode};
+use crate::ids::PlayerId;
 use crate::protocol::ServerMessage;
 
 // Starting and pausing.
@@ -37,17 +38,17 @@ impl Session {
         self.pacing.start(now, &self.round, &mut self.timers);
         self.note_play(now);
         self.enter(now, Lifecycle::Running);
-        self.carry_on(now);
+        self.finish_or_go_on(now);
     }
 
     /// Stops play, or a countdown.
     pub(super) fn pause(&mut self, now: Millis, why: Pause) {
-        self.record(now, if why == Pause::Restart { Event::Restart } else { Event::Pause });
+        self.record(now, if why == Pause::ServerStopped { Event::Restart } else { Event::Pause });
         self.stop_play();
         match self.round.phase() {
             Phase::Waiting => self.enter(now, Lifecycle::Lobby),
             Phase::Running | Phase::Paused => self.enter(now, Lifecycle::Paused(why)),
-            Phase::Over => self.store_results(Next::Results),
+            Phase::Over => self.finish_round(Next::Results),
         }
         self.send_owed_snapshot(now);
     }
@@ -73,10 +74,10 @@ impl Session {
 
     /// The session has just been read from the store.
     pub(super) fn take_up(&mut self, now: Millis) {
-        self.interrupt(now, Pause::Restart);
+        self.interrupt(now, Pause::ServerStopped);
         if self.lifecycle.is_running() {
             self.pacing.start(now, &self.round, &mut self.timers);
-            self.carry_on(now);
+            self.finish_or_go_on(now);
         }
     }
 
@@ -104,7 +105,7 @@ impl Session {
             return Ok(Answer::Blocked);
         }
         self.announce_diff(now, change, Some(seat));
-        self.store_results_if_over();
+        self.finish_round_if_over();
         Ok(Answer::Done)
     }
 
@@ -134,7 +135,7 @@ impl Session {
             }
         }
         self.timers.set(Timer::Tick, self.pacing.next_tick(now, due, &self.round));
-        self.carry_on(now);
+        self.finish_or_go_on(now);
     }
 
     fn is_ready_to_tick(&self) -> bool {
@@ -154,8 +155,8 @@ impl Session {
     }
 
     /// After anything that may have ended the round, or left it waiting for its opponents or for nobody.
-    fn carry_on(&mut self, now: Millis) {
-        self.store_results_if_over();
+    fn finish_or_go_on(&mut self, now: Millis) {
+        self.finish_round_if_over();
         if !self.lifecycle.is_running() {
             return;
         }
@@ -170,14 +171,14 @@ impl Session {
             let question = self.thinking.ask_for_tick(&self.round);
             self.ask(question);
         } else if self.roster.has_opponents() {
-            self.timers.ensure(Timer::Opponents, now + OPPONENT_BEAT_MS);
+            self.timers.ensure(Timer::Opponents, now + OPPONENT_TURN_MS);
         }
     }
 
-    pub(super) fn ask_opponents_on_beat(&mut self, now: Millis) {
-        let question = self.thinking.ask_for_beat(now, &self.round);
+    pub(super) fn ask_opponents_in_turn(&mut self, now: Millis) {
+        let question = self.thinking.ask_whose_turn_it_is(now, &self.round);
         self.ask(question);
-        self.timers.set(Timer::Opponents, (now + 1).next_multiple_of(OPPONENT_BEAT_MS));
+        self.timers.set(Timer::Opponents, (now + 1).next_multiple_of(OPPONENT_TURN_MS));
     }
 
     fn ask(&mut self, question: Option<Question>) {
@@ -193,20 +194,21 @@ impl Session {
     pub(super) fn end_round(&mut self, now: Millis, next: Next) {
         if self.round.in_progress() {
             self.record(now, Event::End);
-            self.store_results(next);
+            self.finish_round(next);
         } else {
             self.go_on_to(now, next);
         }
     }
 
-    fn store_results_if_over(&mut self) {
+    fn finish_round_if_over(&mut self) {
         let was_in_play = matches!(self.lifecycle, Lifecycle::Countdown | Lifecycle::Running | Lifecycle::Paused(_));
         if was_in_play && self.round.phase() == Phase::Over {
-            self.store_results(Next::Results);
+            self.finish_round(Next::Results);
         }
     }
 
-    fn store_results(&mut self, next: Next) {
+    /// Gives the points, and asks for the results to be stored.
+    fn finish_round(&mut self, next: Next) {
         self.stop_play();
         if !self.round.header.solo {
             self.standings.add_round(&self.round.placings());
@@ -217,12 +219,12 @@ impl Session {
     }
 
     /// The results that [`Effect::StoreResults`] asked for are stored, or else cannot be for now.
-    pub fn stored(&mut self, now: Millis, stored: bool) {
+    pub fn announce_results(&mut self, now: Millis, stored: bool) {
         let Lifecycle::Storing(next) = &mut self.lifecycle else { return };
         let next = std::mem::replace(next, Next::Results);
         self.send_owed_snapshot(now);
         self.lifecycle = Lifecycle::Over { stored };
-        self.arrange(now);
+        self.apply_roster(now);
         let seq = self.announcer.next_seq();
         let ending = &view::ending(&self.round, stored);
         self.announcer.send(&ServerMessage::Over { seq, ending, clocks: self.clocks(now) });
@@ -246,13 +248,13 @@ impl Session {
         let played = self.round.seats().iter().filter(|_| self.round.phase() == Phase::Over);
         let have_played: Vec<_> = played.map(|taken| taken.player.id).collect();
         self.timers.stop_play();
-        self.round = open_round(&setup, self.party, &self.roster, &mut self.secrets);
+        self.round = open_round(&setup, self.party_id, &self.roster, &mut self.secrets);
         self.roster.regroup(setup.mode, self.round.header.teams(), &have_played);
         self.pacing = Pacing::of(&self.round);
         self.setup = setup;
         self.lifecycle = Lifecycle::Lobby;
         self.standings.podium = false;
-        self.arrange_unannounced(now);
+        self.apply_roster_quietly(now);
         self.announcer.push(Effect::Snapshot(self.snapshot(now).into()));
     }
 
@@ -269,38 +271,56 @@ impl Session {
 
 // Following the roster.
 impl Session {
-    /// Makes the rest of the session agree with the roster, and tells everyone what has changed.
-    pub(super) fn settle(&mut self, now: Millis) {
-        if self.announcer.spectators + self.roster.line().connected() > SMALL_AUDIENCE {
-            self.settle_and_announce_later(now);
-        } else if self.arrange(now) {
+    /// Someone came, went, or took another seat or name. Anyone can cause that, and many at once, so a busy session
+    /// announces such changes together.
+    pub(super) fn roster_changed(&mut self, now: Millis) {
+        if !self.roster.is_anyone_here() {
+            self.interrupt(now, Pause::Interrupted);
+        }
+        let is_busy = self.roster.members.len() + self.onlookers() > BUSY_SESSION;
+        self.apply_roster_and_announce(now, is_busy);
+    }
+
+    /// What the host does is announced at once, unless that means a write to each of a large audience.
+    pub(super) fn host_commanded(&mut self, now: Millis) {
+        self.apply_roster_and_announce(now, self.onlookers() > SMALL_AUDIENCE);
+    }
+
+    /// A hall of 2,000 waits a second, or its lists of players alone could use up its share of output.
+    pub(super) fn announcement_gap(&self) -> Millis {
+        (self.onlookers() as Millis / 2).clamp(ANNOUNCEMENT_HOLD_MS, 4 * ANNOUNCEMENT_HOLD_MS)
+    }
+
+    pub(super) fn onlookers(&self) -> usize {
+        self.announcer.spectators + self.roster.line().connected()
+    }
+
+    fn apply_roster_and_announce(&mut self, now: Millis, later: bool) {
+        // `announce_results` catches up with whatever happens while results are being stored.
+        if !self.is_open() {
+            return;
+        }
+        self.apply_roster(now);
+        if later {
+            self.note_what_is_owed();
+            self.timers.ensure(Timer::Announcement, now + self.announcement_gap());
+        } else {
             self.announce_changes(now);
         }
     }
 
-    pub(super) fn settle_and_announce_later(&mut self, now: Millis) {
-        if self.arrange(now) {
-            self.observe();
-            // A hall of 2,000 waits a second, or its lists of players alone could use up its share of output.
-            let hold = (self.announcer.spectators as Millis / 2).clamp(ANNOUNCEMENT_HOLD_MS, 4 * ANNOUNCEMENT_HOLD_MS);
-            self.timers.ensure(Timer::Announcement, now + hold);
-        }
-    }
-
     /// For when everyone is about to get a snapshot.
-    pub(super) fn arrange_unannounced(&mut self, now: Millis) {
-        self.arrange(now);
-        self.observe();
+    pub(super) fn apply_roster_quietly(&mut self, now: Millis) {
+        self.apply_roster(now);
+        self.note_what_is_owed();
         self.announcer.cancel_what_is_owed();
     }
 
-    /// Returns false, having done nothing, if the session is storing results or closed. `stored` then catches up.
-    fn arrange(&mut self, now: Millis) -> bool {
-        if matches!(self.lifecycle, Lifecycle::Storing(_) | Lifecycle::Closed) {
-            return false;
-        }
+    /// Makes the host, the seats and the standings agree with who is here. A round that loses its players ends.
+    fn apply_roster(&mut self, now: Millis) {
         self.note_change();
-        self.timers.set(Timer::Grace, self.roster.update(now, self.setup.mode));
+        let next_grace_ends = self.roster.update(now, self.setup.mode);
+        self.timers.set(Timer::Grace, next_grace_ends);
         let regrouped = self.roster.take_regrouped();
         if !regrouped.is_empty() {
             self.announcer.push(Effect::Regroup(regrouped));
@@ -308,12 +328,15 @@ impl Session {
         }
         opponents::balance(&mut self.roster, &self.round, self.setup.mode, &mut self.secrets);
         let clock = self.pacing.clock(now, &self.round);
-        self.announcer.owes_snapshot |= seating::update(&mut self.round, &mut self.roster, self.setup.mode, clock);
+        if self.round.in_progress() && self.timers.is_set(Timer::Seating) {
+            seating::vacate(&mut self.round, &self.roster, clock);
+        } else {
+            self.announcer.owes_snapshot |= seating::update(&mut self.round, &mut self.roster, self.setup.mode, clock);
+        }
         self.standings.forget_leavers(&self.roster);
-        self.roster.forget_leavers(|id| self.round.seat_of(id).is_some() || self.standings.includes(id));
+        self.roster.forget_leavers(|id| is_shown(id, &self.round, &self.standings));
         self.schedule_next_match(now);
-        self.carry_on(now);
-        true
+        self.finish_or_go_on(now);
     }
 
     /// A matched session starts its own rounds, for as long as someone is here to play them.
@@ -327,86 +350,7 @@ impl Session {
     }
 }
 
-// Telling the audience, the store and the live list.
-impl Session {
-    fn observe(&mut self) {
-        let party = view::party(&self.round, &self.roster, &self.standings);
-        self.announcer.observe(&view::players(&self.round, &self.roster), &party);
-    }
-
-    pub(super) fn announce_changes(&mut self, now: Millis) {
-        self.timers.stop(Timer::Announcement);
-        let players = view::players(&self.round, &self.roster);
-        let party = view::party(&self.round, &self.roster, &self.standings);
-        self.announcer.observe(&players, &party);
-        self.announcer.send_players_if_owed(&players, &self.round.places());
-        // The new standings must not come before the results.
-        if !self.lifecycle.is_storing() {
-            self.announcer.send_party_if_owed(&party);
-        }
-        if std::mem::take(&mut self.announcer.owes_snapshot) {
-            self.announcer.push(Effect::Snapshot(self.snapshot(now).into()));
-        }
-    }
-
-    /// Comes before a diff or a result, which may name a seat that nobody has heard of yet.
-    pub(super) fn send_owed_snapshot(&mut self, now: Millis) {
-        if self.announcer.owes_snapshot {
-            self.announce_changes(now);
-        }
-    }
-
-    fn announce_diff(&mut self, now: Millis, change: Change, mover: Option<Seat>) {
-        let Change::Diff { json, places, resync } = change else { return };
-        let text = ServerMessage::encode_diff(self.announcer.next_seq(), &places, &json);
-        let state = self.announcer.whole_states.then(|| self.snapshot(now).into());
-        let mover = mover.and_then(|seat| self.round.seat(seat)).map(|taken| taken.player.id);
-        self.announcer.push(Effect::Diff { text, state, mover });
-        if resync {
-            self.announcer.push(Effect::Resync(self.snapshot(now).into()));
-        }
-        self.note_play(now);
-    }
-
-    pub(super) fn announce_tallies(&mut self) {
-        let tallies = self.pacing.tallies(&self.round);
-        self.announcer.push(Effect::Tally(ServerMessage::Votes { tallies: &tallies }.encode()));
-    }
-
-    /// The numbers who are watching, waiting or in a team have changed. However often that is, it is told once a second.
-    pub(super) fn recount_heads(&mut self, now: Millis) {
-        self.timers.ensure(Timer::HeadCount, now + AUDIENCE_NOTICE_MS);
-    }
-
-    pub(super) fn announce_heads(&mut self) {
-        if self.roster.line().waiting() > 0 {
-            self.announcer.push(Effect::Places(self.roster.line_mut().take_new_places()));
-        }
-        self.announcer.send(&ServerMessage::Audience { heads: &self.head_count() });
-        self.changes.document |= std::mem::take(&mut self.announcer.line_is_unsaved);
-        self.changes.listing = true;
-    }
-
-    fn note_change(&mut self) {
-        self.changes.document = true;
-        self.changes.listing = true;
-    }
-
-    fn note_play(&mut self, now: Millis) {
-        self.played_at = now;
-        if !self.timers.is_set(Timer::Lull) {
-            self.timers.set(Timer::Lull, now + LULL_MS);
-            self.changes.listing = true;
-        }
-    }
-
-    pub(super) fn look_for_lull(&mut self, now: Millis) {
-        let lull_at = self.played_at + LULL_MS;
-        let is_lull = now >= lull_at;
-        if !is_lull {
-            self.timers.set(Timer::Lull, lull_at);
-        }
-        // A contest's listing also says how close it is.
-        self.changes.listing |= is_lull || !self.round.header.solo;
-    }
+/// Whether a screen may still need this player's name.
+pub(super) fn is_shown(id: PlayerId, round: &Round, standings: &Standings) -> bool {
+    round.seat_of(id).is_some() || standings.includes(id)
 }

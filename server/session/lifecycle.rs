@@ -29,7 +29,7 @@ pub enum Pause {
     /// Nobody was at the controls. It goes on when someone is back.
     Interrupted,
     /// The same, because the server stopped.
-    Restart,
+    ServerStopped,
 }
 
 /// What follows a round.

@@ -11,17 +11,17 @@ use itertools::Itertools;
 
 #[derive(Default)]
 pub struct Line {
-    guests: HashMap<PlayerId, Guest>,
+    people: HashMap<PlayerId, InLine>,
     last_ticket: u64,
     connected: usize,
     most_connected: usize,
     /// How many teams there are: none, unless the mode is a crowd.
     teams: u8,
-    /// The connected guests in each.
+    /// The connected people in each.
     team_sizes: [usize; MAX_TEAMS],
 }
 
-pub struct Guest {
+pub struct InLine {
     /// Known once they have connected to this process.
     pub person: Option<Person>,
     pub bot: bool,
@@ -34,16 +34,16 @@ pub struct Guest {
 }
 
 impl Line {
-    pub fn get(&self, id: PlayerId) -> Option<&Guest> {
-        self.guests.get(&id)
+    pub fn get(&self, id: PlayerId) -> Option<&InLine> {
+        self.people.get(&id)
     }
 
     pub fn includes(&self, id: PlayerId) -> bool {
-        self.guests.contains_key(&id)
+        self.people.contains_key(&id)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.guests.is_empty()
+        self.people.is_empty()
     }
 
     pub fn connected(&self) -> usize {
@@ -60,19 +60,19 @@ impl Line {
     }
 
     /// Everyone, from the front.
-    pub fn in_order(&self) -> impl Iterator<Item = (PlayerId, &Guest)> {
-        self.guests.iter().map(|(&id, guest)| (id, guest)).sorted_unstable_by_key(|(_, guest)| guest.ticket)
+    pub fn in_order(&self) -> impl Iterator<Item = (PlayerId, &InLine)> {
+        self.people.iter().map(|(&id, entry)| (id, entry)).sorted_unstable_by_key(|(_, entry)| entry.ticket)
     }
 
     fn connected_in_order(&self) -> Vec<PlayerId> {
-        self.in_order().filter(|(_, guest)| guest.is_connected).map(|(id, _)| id).collect()
+        self.in_order().filter(|(_, entry)| entry.is_connected).map(|(id, _)| id).collect()
     }
 
     /// Puts someone at the back, not yet connected.
     pub fn add(&mut self, id: PlayerId, person: Option<Person>, bot: bool, team: Option<Seat>) {
         self.last_ticket += 1;
-        let guest = Guest { person, bot, team, ticket: self.last_ticket, is_connected: false, told_place: 0 };
-        self.guests.insert(id, guest);
+        let entry = InLine { person, bot, team, ticket: self.last_ticket, is_connected: false, told_place: 0 };
+        self.people.insert(id, entry);
     }
 
     /// A newcomer goes to the back, and into the smallest team. Someone who comes back keeps their place and team.
@@ -84,12 +84,12 @@ impl Line {
         }
         self.disconnect(id);
         let smallest_team = self.smallest_team(None);
-        let guest = self.guests.get_mut(&id).expect("they were just added");
-        guest.person = Some(person);
-        guest.bot |= bot;
-        guest.team = guest.team.or(smallest_team);
-        guest.is_connected = true;
-        if let Some(team) = guest.team {
+        let entry = self.people.get_mut(&id).expect("they were just added");
+        entry.person = Some(person);
+        entry.bot |= bot;
+        entry.team = entry.team.or(smallest_team);
+        entry.is_connected = true;
+        if let Some(team) = entry.team {
             self.team_sizes[usize::from(team)] += 1;
         }
         self.connected += 1;
@@ -97,27 +97,27 @@ impl Line {
     }
 
     fn forget_the_dropped_if_too_many(&mut self) {
-        if self.guests.len() - self.connected > self.most_connected.max(MIN_DROPPED_IN_LINE) {
-            self.guests.retain(|_, guest| guest.is_connected);
+        if self.people.len() - self.connected > self.most_connected.max(MIN_DROPPED_IN_LINE) {
+            self.people.retain(|_, entry| entry.is_connected);
         }
     }
 
     pub fn disconnect(&mut self, id: PlayerId) {
-        let Some(guest) = self.guests.get_mut(&id).filter(|guest| guest.is_connected) else { return };
-        guest.is_connected = false;
+        let Some(entry) = self.people.get_mut(&id).filter(|entry| entry.is_connected) else { return };
+        entry.is_connected = false;
         self.connected -= 1;
-        if let Some(team) = guest.team {
+        if let Some(team) = entry.team {
             self.team_sizes[usize::from(team)] -= 1;
         }
     }
 
-    pub fn remove(&mut self, id: PlayerId) -> Option<Guest> {
+    pub fn remove(&mut self, id: PlayerId) -> Option<InLine> {
         self.disconnect(id);
-        self.guests.remove(&id)
+        self.people.remove(&id)
     }
 
-    /// Takes out up to `count` connected guests from the front.
-    pub fn take_first(&mut self, count: usize) -> Vec<(PlayerId, Guest)> {
+    /// Takes out up to `count` connected people from the front.
+    pub fn take_first(&mut self, count: usize) -> Vec<(PlayerId, InLine)> {
         if count == 0 || self.connected == 0 {
             return Vec::new();
         }
@@ -131,7 +131,7 @@ impl Line {
         if ticket == self.last_ticket {
             return Some(self.connected);
         }
-        Some(self.guests.values().filter(|guest| guest.is_connected && guest.ticket <= ticket).count())
+        Some(self.people.values().filter(|entry| entry.is_connected && entry.ticket <= ticket).count())
     }
 
     /// The places that have changed since this was last called.
@@ -141,7 +141,7 @@ impl Line {
         }
         let mut places: Vec<_> = self.connected_in_order().into_iter().zip(1..).collect();
         places.retain(|(id, place)| {
-            self.guests.get_mut(id).is_some_and(|guest| std::mem::replace(&mut guest.told_place, *place) != *place)
+            self.people.get_mut(id).is_some_and(|entry| std::mem::replace(&mut entry.told_place, *place) != *place)
         });
         places
     }
@@ -153,7 +153,7 @@ impl Line {
         let even_share = self.connected.checked_div(usize::from(teams)).unwrap_or(0);
         let mut unplaced = Vec::new();
         for id in self.connected_in_order() {
-            match self.guests[&id].team {
+            match self.people[&id].team {
                 Some(team) if team < teams && self.team_sizes[usize::from(team)] < even_share => {
                     self.team_sizes[usize::from(team)] += 1;
                 }
@@ -167,13 +167,13 @@ impl Line {
                 self.team_sizes[usize::from(team)] += 1;
             }
             if team != last_team {
-                self.guests.get_mut(&id).expect("they are in line").team = team;
+                self.people.get_mut(&id).expect("they are in line").team = team;
                 moved.push(id);
             }
         }
         // Those who have dropped, and whose team is no more, are dealt in when they come back.
-        for guest in self.guests.values_mut() {
-            guest.team = guest.team.filter(|&team| team < teams);
+        for entry in self.people.values_mut() {
+            entry.team = entry.team.filter(|&team| team < teams);
         }
         moved
     }

@@ -11,6 +11,7 @@ mod document;
 mod flow;
 mod lifecycle;
 mod line;
+mod member;
 mod naming;
 mod opponents;
 mod overview;
@@ -21,6 +22,7 @@ mod seating;
 mod secrets;
 mod standings;
 mod step;
+mod telling;
 mod timers;
 mod view;
 
@@ -48,7 +50,7 @@ use timers::{Timer, Timers};
 pub struct Session {
     code: Code,
     /// Ties this session's stored rounds together. Unlike the code, it opens nothing.
-    party: PartyId,
+    party_id: PartyId,
     roster: Roster,
     pacing: Pacing,
     lifecycle: Lifecycle,
@@ -76,10 +78,10 @@ impl Session {
     /// A session with nobody in it yet. `secret` must be random.
     pub fn new(code: Code, mut roster: Roster, setup: Setup, secret: Id) -> Session {
         let mut secrets = Secrets::new(secret);
-        let party = secrets.draw();
-        let round = open_round(&setup, party, &roster, &mut secrets);
+        let party_id = secrets.draw();
+        let round = open_round(&setup, party_id, &roster, &mut secrets);
         roster.regroup(setup.mode, round.header.teams(), &[]);
-        Session::in_lobby(code, party, roster, setup, round, secrets)
+        Session::in_lobby(code, party_id, roster, setup, round, secrets)
     }
 
     /// Takes up a stored session, with everyone dropped. `people` are those that it asked for.
@@ -100,18 +102,25 @@ impl Session {
         let mode = round.kind.mode(&round.header.mode)?;
         let setup = Setup { game: round.kind, mode, options: document.options, judges_pace: round.header.judges_pace };
         let mut secrets = Secrets::new(secret);
-        let party = document.party.unwrap_or_else(|| secrets.draw());
+        let party_id = document.party_id.unwrap_or_else(|| secrets.draw());
         let mut session =
-            Session { standings, lifecycle, ..Session::in_lobby(code, party, roster, setup, round, secrets) };
+            Session { standings, lifecycle, ..Session::in_lobby(code, party_id, roster, setup, round, secrets) };
         session.changes = Changes::default();
         session.take_up(now);
         Ok(session)
     }
 
-    fn in_lobby(code: Code, party: PartyId, roster: Roster, setup: Setup, round: Round, secrets: Secrets) -> Session {
+    fn in_lobby(
+        code: Code,
+        party_id: PartyId,
+        roster: Roster,
+        setup: Setup,
+        round: Round,
+        secrets: Secrets,
+    ) -> Session {
         Session {
             code,
-            party,
+            party_id,
             roster,
             pacing: Pacing::of(&round),
             lifecycle: Lifecycle::Lobby,
@@ -129,8 +138,12 @@ impl Session {
 
     /// The only way to make something happen. There is none while results are being stored, or after the end.
     pub fn step(&mut self, now: Millis) -> Option<Step<'_>> {
-        let is_open = !matches!(self.lifecycle, Lifecycle::Storing(_) | Lifecycle::Closed);
-        is_open.then(|| Step::new(self, now))
+        self.is_open().then(|| Step::new(self, now))
+    }
+
+    /// Whether a step can be taken.
+    pub fn is_open(&self) -> bool {
+        !matches!(self.lifecycle, Lifecycle::Storing(_) | Lifecycle::Closed)
     }
 
     /// When to call [`Step::wake`].
@@ -154,8 +167,8 @@ impl Session {
         self.code
     }
 
-    pub fn party(&self) -> PartyId {
-        self.party
+    pub fn party_id(&self) -> PartyId {
+        self.party_id
     }
 
     pub fn round(&self) -> &Round {
@@ -247,9 +260,9 @@ impl Session {
     }
 }
 
-fn open_round(setup: &Setup, party: PartyId, roster: &Roster, secrets: &mut Secrets) -> Round {
+fn open_round(setup: &Setup, party_id: PartyId, roster: &Roster, secrets: &mut Secrets) -> Round {
     let mut header = setup.header(secrets.draw());
-    header.party = Some(party).filter(|_| !header.solo);
+    header.party = Some(party_id).filter(|_| !header.solo);
     header.private = roster.door.private;
     Round::open(setup.game, header).expect("the setup was checked")
 }

@@ -12,7 +12,7 @@ pub fn set_generated(session: &mut Session, wish: Names) -> Result<(), Error> {
         return Ok(());
     }
     if !wish.generated {
-        roster.expect_founder("show players' own names")?;
+        roster.refuse_stand_in("show players' own names")?;
     }
     roster.aliases.everyone = wish.generated;
     Ok(())
@@ -29,7 +29,7 @@ pub fn reset(session: &mut Session, wish: ResetName) -> Result<(), Error> {
             return Err(ErrorCode::NotFound.because("player is not in this session"));
         }
         if roster.founder == Some(wish.player) {
-            roster.expect_founder("reset their own name")?;
+            roster.refuse_stand_in("reset their own name")?;
         }
         if roster.aliases.players.len() >= MAX_REMOVED {
             let cause = format!("a party can reset {MAX_REMOVED} names; give everyone a generated name instead");
@@ -37,7 +37,7 @@ pub fn reset(session: &mut Session, wish: ResetName) -> Result<(), Error> {
         }
         roster.aliases.players.push(wish.player);
     } else {
-        roster.expect_founder("give a name back")?;
+        roster.refuse_stand_in("give a name back")?;
         roster.aliases.players.retain(|&player| player != wish.player);
     }
     Ok(())

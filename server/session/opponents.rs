@@ -2,7 +2,7 @@
 
 use super::roster::Roster;
 use super::secrets::Secrets;
-use crate::config::{MATCH_SEATS, OPPONENT_BEAT_MS};
+use crate::config::{MATCH_SEATS, OPPONENT_TURN_MS};
 use crate::engine::{Adviser, Dice, Dir, Event, Level, Millis, Mode, Phase, Player, Round, Seat};
 use crate::ids::RoundId;
 use crate::names;
@@ -11,7 +11,7 @@ use crate::names;
 pub fn add(roster: &mut Roster, level: Level, secrets: &mut Secrets) {
     loop {
         let id = secrets.draw();
-        let name = names::guest(id);
+        let name = names::generated(id);
         if roster.members.iter().all(|member| roster.name(member.player.id) != name) {
             return roster.add(Player { id, bot: false, opponent: Some(level) }, None, true);
         }
@@ -63,12 +63,12 @@ impl Thinking {
         self.ask(round, |_, _| true)
     }
 
-    /// In other games they move at a human pace: a strong one on every fourth beat, and an easy one on every seventh.
-    pub fn ask_for_beat(&mut self, now: Millis, round: &Round) -> Option<Question> {
-        let beat = now / OPPONENT_BEAT_MS;
+    /// In other games they move at a human pace: a strong one on every fourth turn, and an easy one on every seventh.
+    pub fn ask_whose_turn_it_is(&mut self, now: Millis, round: &Round) -> Option<Question> {
+        let turn = now / OPPONENT_TURN_MS;
         let is_due = |seat: Seat, level: Level| {
-            let beats_apart = if level == Level::Strong { 4 } else { 7 };
-            (beat + u64::from(seat)).is_multiple_of(beats_apart)
+            let turns_apart = if level == Level::Strong { 4 } else { 7 };
+            (turn + u64::from(seat)).is_multiple_of(turns_apart)
         };
         self.ask(round, is_due)
     }
@@ -83,7 +83,7 @@ impl Thinking {
         *self = Thinking::Asked(moment);
         let advice = Advice { moment, moves: Vec::new() };
         // Their dice come from something public, so they learn nothing of the round's.
-        let moves: u32 = round.seats().iter().map(|taken| taken.pace.moves).sum();
+        let moves: u32 = round.seats().iter().map(|taken| taken.move_rate.moves).sum();
         let progress = if round.game().tick_ms().is_some() { round.ticks() } else { moves.into() };
         let dice = Dice::new(&progress.to_string());
         Some(Question { adviser, dice, unasked, advice })

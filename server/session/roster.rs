@@ -1,6 +1,7 @@
 //! Who is in a session, who hosts it, and who may come in. It knows nothing of ticks, moves or the store.
 
 use super::line::Line;
+use super::member::{Member, Presence};
 use crate::config::{HOST_GRACE_MS, MAX_LEAVERS, MAX_MEMBERS, MAX_REMOVED, SEAT_GRACE_MS};
 use crate::engine::{Millis, Mode, Player, Seat};
 use crate::error::{Error, ErrorCode};
@@ -45,49 +46,6 @@ pub struct Door {
     pub locked: bool,
     /// Screens are asked not to show the code.
     pub hide_code: bool,
-}
-
-pub struct Member {
-    pub player: Player,
-    /// Knows the player's name. An opponent or a team has none, because its name follows from its id.
-    pub person: Option<Person>,
-    /// Would rather play than stand by.
-    pub plays: bool,
-    /// The seat that they last held, and get again if it is free.
-    pub last_seat: Option<Seat>,
-    pub presence: Presence,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Presence {
-    Here,
-    /// Their connection has gone, and their seat is kept. The grace runs only while someone else is kept waiting.
-    Dropped {
-        grace_began: Option<Millis>,
-    },
-    /// Dropped for longer than the grace. They hold no seat, but a locked door still lets them in.
-    Away,
-    /// They are a newcomer again. They are remembered so that results can name them, and the host can remove them.
-    Left,
-}
-
-impl Member {
-    pub fn is_opponent(&self) -> bool {
-        self.player.opponent.is_some()
-    }
-
-    pub fn is_connected(&self) -> bool {
-        self.presence == Presence::Here
-    }
-
-    /// Here, or expected back at any moment.
-    pub fn is_present(&self) -> bool {
-        matches!(self.presence, Presence::Here | Presence::Dropped { .. })
-    }
-
-    pub fn wants_seat(&self) -> bool {
-        self.plays && self.is_present()
-    }
 }
 
 impl Roster {
@@ -199,11 +157,20 @@ impl Roster {
         let person = self.member(id).and_then(|member| member.person.as_ref()).or_else(in_line);
         match person {
             Some(person) if !self.aliases.covers(id) => person.name(),
-            _ => names::guest(id),
+            _ => names::generated(id),
         }
     }
 
-    /// How many more people can come in to play. Opponents do not count, because they give way.
+    /// Opponents do not count, because they give way.
+    pub(super) fn has_seat_for_person(&self, mode: &Mode) -> bool {
+        self.people_playing() < mode.max_seats
+    }
+
+    pub(super) fn has_seat_for_opponent(&self, mode: &Mode) -> bool {
+        self.seats_wanted() < mode.max_seats
+    }
+
+    /// How many more people can come in to play. Each needs a seat, and a place among the members.
     pub(super) fn room(&self, seats: usize) -> usize {
         seats.saturating_sub(self.people_playing()).min(MAX_MEMBERS.saturating_sub(self.people_present()))
     }
@@ -234,10 +201,10 @@ impl Roster {
     pub(super) fn join(&mut self, person: Person, bot: bool, plays: bool, mode: &Mode) {
         let id = person.id();
         if self.must_wait(id, mode) {
-            self.leave_members(id);
+            self.take_member(id);
             return self.line_mut().join(person, bot);
         }
-        let has_room = self.wants_seat(id) || self.people_playing() < mode.max_seats;
+        let has_room = self.wants_seat(id) || self.has_seat_for_person(mode);
         // A bot cannot shed its mark by coming back.
         let bot = bot || self.member(id).is_some_and(|member| member.player.bot);
         let player = Player { id, bot, opponent: None };
@@ -293,13 +260,14 @@ impl Roster {
         {
             self.add(Player { id, bot: guest.bot, opponent: None }, guest.person, false);
         }
-        self.leave_members(id);
-    }
-
-    fn leave_members(&mut self, id: PlayerId) {
         if let Some(member) = self.member_mut(id) {
             member.presence = Presence::Left;
         }
+    }
+
+    fn take_member(&mut self, id: PlayerId) -> Option<Member> {
+        let index = self.members.iter().position(|member| member.player.id == id)?;
+        Some(self.members.remove(index))
     }
 
     /// Takes a player out, and keeps them out.
@@ -326,21 +294,7 @@ impl Roster {
         if mode.is_solo() {
             return self.go_solo();
         }
-        let can_give_way =
-            |member: &&Member| Some(member.player.id) != self.founder && Some(member.player.id) != self.host;
-        let guests = self.people().filter(can_give_way);
-        let giving_way: Vec<PlayerId> = if mode.is_crowd() {
-            guests.map(|member| member.player.id).collect()
-        } else {
-            // Those who have played longest give way to the line. So does anyone for whom a smaller mode has no seat.
-            let seats_short = |wanted: usize| wanted.saturating_sub(mode.max_seats);
-            let playing: Vec<_> = guests.filter(|member| member.wants_seat()).map(|member| member.player.id).collect();
-            let rotated = playing.iter().filter(|id| have_played.contains(id));
-            let rotated = rotated.take(seats_short(self.people_playing() + self.line().connected()));
-            let surplus = playing.iter().rev().take(seats_short(self.people_playing()));
-            rotated.chain(surplus).copied().collect()
-        };
-        for id in giving_way {
+        for id in self.who_gives_way(mode, have_played) {
             self.send_to_line(id);
         }
         for team in (0..teams).rev() {
@@ -354,6 +308,22 @@ impl Roster {
         }
     }
 
+    /// The members who are to go to the line. The founder and the host never do.
+    fn who_gives_way(&self, mode: &Mode, have_played: &[PlayerId]) -> Vec<PlayerId> {
+        let people = self.people().map(|member| member.player.id);
+        let guests = people.filter(|&id| Some(id) != self.founder && Some(id) != self.host);
+        if mode.is_crowd() {
+            return guests.collect();
+        }
+        let (played, fresh): (Vec<_>, Vec<_>) =
+            guests.filter(|&id| self.wants_seat(id)).partition(|id| have_played.contains(id));
+        let for_the_line = (self.people_playing() + self.line().connected()).saturating_sub(mode.max_seats);
+        let for_a_smaller_mode = self.people_playing().saturating_sub(mode.max_seats);
+        // Only those who have played give way to the line, the longest seated first. A smaller mode may need more.
+        let count = for_the_line.min(played.len()).max(for_a_smaller_mode);
+        played.into_iter().chain(fresh.into_iter().rev()).take(count).collect()
+    }
+
     /// A solo round is for the one person who is present, and they play.
     fn go_solo(&mut self) {
         self.line = None;
@@ -365,13 +335,10 @@ impl Roster {
     }
 
     pub(super) fn send_to_line(&mut self, id: PlayerId) {
-        let Some(member) = self.member_mut(id).filter(|member| member.presence != Presence::Left) else { return };
-        let was_connected = member.is_connected();
-        member.presence = Presence::Left;
-        let (person, bot) = (member.person.clone(), member.player.bot);
+        let Some(Member { player, person, presence, .. }) = self.take_member(id) else { return };
         match person {
-            Some(person) if was_connected => self.line_mut().join(person, bot),
-            person => self.line_mut().add(id, person, bot, None),
+            Some(person) if presence == Presence::Here => self.line_mut().join(person, player.bot),
+            person => self.line_mut().add(id, person, player.bot, None),
         }
         self.regrouped.push(id);
     }
@@ -398,11 +365,6 @@ impl Roster {
 
     /// Forgets those who have left, except the last few and any whom a screen still shows.
     pub(super) fn forget_leavers(&mut self, is_shown: impl Fn(PlayerId) -> bool) {
-        // The line knows the names of those who are in it.
-        if let Some(line) = &self.line {
-            let has_name = |id| line.get(id).is_some_and(|guest| guest.person.is_some());
-            self.members.retain(|member| !has_name(member.player.id));
-        }
         let can_go = |member: &Member| member.presence == Presence::Left && !is_shown(member.player.id);
         let kept = if self.is_matched() { 0 } else { MAX_LEAVERS };
         while self.members.iter().filter(|member| can_go(member)).count() > kept
@@ -466,7 +428,7 @@ impl Roster {
     }
 
     /// Refuses a stand-in anything that would take the party from its founder.
-    pub(super) fn expect_founder(&self, deed: &str) -> Result<(), Error> {
+    pub(super) fn refuse_stand_in(&self, deed: &str) -> Result<(), Error> {
         if self.host == self.founder {
             return Ok(());
         }

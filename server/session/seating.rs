@@ -1,6 +1,7 @@
 //! Making a round's seats agree with the roster.
 
-use super::roster::{Member, Roster};
+use super::member::Member;
+use super::roster::Roster;
 use crate::config::IDLE_SEAT_MS;
 use crate::engine::{Event, Millis, Mode, Phase, Round, Seat};
 
@@ -28,7 +29,7 @@ pub fn update(round: &mut Round, roster: &mut Roster, mode: &Mode, clock: Millis
 pub fn stand_up_the_idle(round: &Round, roster: &mut Roster) {
     for taken in round.seats() {
         let had_time = taken.since == 0 || round.clock() >= taken.since + IDLE_SEAT_MS;
-        let is_idle = taken.player.is_person() && !taken.left && taken.pace.moves == 0 && had_time;
+        let is_idle = taken.player.is_person() && !taken.left && taken.move_rate.moves == 0 && had_time;
         if is_idle && let Some(member) = roster.member_mut(taken.player.id) {
             member.plays = false;
         }
@@ -48,7 +49,8 @@ fn clear_if_outdated(round: &mut Round, roster: &Roster) -> bool {
     outdated
 }
 
-fn vacate(round: &mut Round, roster: &Roster, clock: Millis) {
+/// Frees the seats of those who have gone. That needs no snapshot.
+pub fn vacate(round: &mut Round, roster: &Roster, clock: Millis) {
     for taken in round.seats().to_vec() {
         let id = taken.player.id;
         // Someone who leaves keeps their result so far. An opponent does not, and nor does anyone who is removed.

@@ -47,6 +47,7 @@ impl Standings {
         self.rounds += 1;
         for placing in placings {
             let total = self.total_of(placing.player);
+            total.bot |= placing.player.bot;
             total.points += points(placing, placings);
             total.wins += usize::from(placing.is_win(placings));
         }

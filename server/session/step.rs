@@ -3,8 +3,7 @@
 use super::lifecycle::{Lifecycle, Next, Pause};
 use super::pacing::Move;
 use super::timers::Timer;
-use super::{Advice, Group, Session, commands};
-use crate::config::BUSY_SESSION;
+use super::{Advice, Group, Session, commands, flow};
 use crate::engine::{Event, Millis};
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
@@ -65,14 +64,14 @@ impl Step<'_> {
         }
         if is_first && session.announcer.seq == 0 {
             // There is nobody to tell, so the first snapshot has `seq` 0.
-            return session.arrange_unannounced(now);
+            return session.apply_roster_quietly(now);
         }
         // A solo player's old connection may still look open. Their new one needs a countdown all the same.
         if session.round.header.solo {
             session.interrupt(now, Pause::Interrupted);
         }
-        someone_came_or_went(session, now);
-        if matches!(session.lifecycle, Lifecycle::Paused(Pause::Interrupted | Pause::Restart)) {
+        session.roster_changed(now);
+        if matches!(session.lifecycle, Lifecycle::Paused(Pause::Interrupted | Pause::ServerStopped)) {
             session.count_down(now);
         }
     }
@@ -87,13 +86,13 @@ impl Step<'_> {
                 return;
             }
         }
-        someone_came_or_went(session, now);
+        session.roster_changed(now);
     }
 
     pub fn leave(self, id: PlayerId) {
         let Step { session, now } = self;
         let was_in_line = session.roster.line().includes(id);
-        let is_shown = session.standings.includes(id) || session.round.seat_of(id).is_some();
+        let is_shown = flow::is_shown(id, &session.round, &session.standings);
         session.roster.leave(id, is_shown);
         if was_in_line {
             session.announcer.line_is_unsaved = true;
@@ -104,10 +103,11 @@ impl Step<'_> {
         }
         if session.roster.is_deserted() {
             // A party outlasts its guests, so that its founder can come back to the same code and points.
-            let is_guest = !session.round.header.solo && session.roster.founder.is_some_and(|founder| founder != id);
-            session.end_round(now, if is_guest { Next::Results } else { Next::Close });
+            let outlasts_them =
+                !session.round.header.solo && session.roster.founder.is_some_and(|founder| founder != id);
+            session.end_round(now, if outlasts_them { Next::Results } else { Next::Close });
         }
-        someone_came_or_went(session, now);
+        session.roster_changed(now);
     }
 
     /// An erased player leaves, and their points go with them.
@@ -120,7 +120,7 @@ impl Step<'_> {
 
     /// A member has a new name.
     pub fn rename(self) {
-        someone_came_or_went(self.session, self.now);
+        self.session.roster_changed(self.now);
     }
 
     /// A player missed a ping that they had promised. Only a solo round pauses for that, until `resume` or `join`.
@@ -131,8 +131,8 @@ impl Step<'_> {
     }
 
     /// The server is stopping.
-    pub fn interrupt(self) {
-        self.session.interrupt(self.now, Pause::Restart);
+    pub fn stop_server(self) {
+        self.session.interrupt(self.now, Pause::ServerStopped);
     }
 
     /// Nobody has come back in time. A round in progress ends, and counts.
@@ -185,25 +185,13 @@ impl Step<'_> {
             Timer::Tick => session.tick(now, due),
             Timer::TimeLimit => session.end_round(now, Next::Results),
             Timer::Countdown => session.play(now),
-            Timer::Opponents => session.ask_opponents_on_beat(now),
+            Timer::Opponents => session.ask_opponents_in_turn(now),
             Timer::NextRound => session.start_next_match(now),
-            Timer::Grace => session.settle(now),
+            Timer::Grace | Timer::Seating => session.roster_changed(now),
             Timer::Announcement => session.announce_changes(now),
             Timer::Tally => session.announce_tallies(),
             Timer::HeadCount => session.announce_heads(),
             Timer::Lull => session.look_for_lull(now),
         }
-    }
-}
-
-/// Anyone can cause these, and many at once, so a busy session announces them together.
-pub(super) fn someone_came_or_went(session: &mut Session, now: Millis) {
-    if !session.roster.is_anyone_here() {
-        session.interrupt(now, Pause::Interrupted);
-    }
-    if session.roster.members.len() + session.roster.line().connected() + session.announcer.spectators > BUSY_SESSION {
-        session.settle_and_announce_later(now);
-    } else {
-        session.settle(now);
     }
 }

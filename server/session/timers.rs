@@ -16,6 +16,8 @@ pub enum Timer {
     NextRound,
     /// A dropped player is about to lose their seat, or the role of host.
     Grace,
+    /// Before a hall, people may sit down in the running round again.
+    Seating,
     /// A large session is told who has come and gone.
     Announcement,
     /// Those who watch a crowd are told how its votes stand.
@@ -27,13 +29,14 @@ pub enum Timer {
 }
 
 impl Timer {
-    const ALL: [Timer; 10] = [
+    const ALL: [Timer; 11] = [
         Timer::Tick,
         Timer::TimeLimit,
         Timer::Countdown,
         Timer::Opponents,
         Timer::NextRound,
         Timer::Grace,
+        Timer::Seating,
         Timer::Announcement,
         Timer::Tally,
         Timer::HeadCount,

@@ -1,6 +1,7 @@
 //! How a round, a roster and standings look in messages. Live play and replays share it.
 
-use super::roster::{Group, Member, Presence, Roster};
+use super::member::{Member, Presence};
+use super::roster::{Group, Roster};
 use super::standings::{Standings, Total, points};
 use crate::config::{CLOSE_PERCENT, MAX_LEAVERS, MAX_STANDINGS, TOP_STANDINGS};
 use crate::engine::{Millis, Phase, Player, Round};
@@ -41,7 +42,12 @@ pub fn round_clocks(round: &Round, clock: Millis) -> Clocks {
         return Clocks::default();
     }
     let remaining_ms = round.header.limit_ms.map(|limit| limit.saturating_sub(clock));
-    Clocks { remaining_ms, pauses_left: round.pauses_left(), ..Clocks::default() }
+    Clocks {
+        remaining_ms,
+        pauses_left: round.pauses_left(),
+        next_pause_ms: round.next_pause_in(clock),
+        ..Clocks::default()
+    }
 }
 
 /// The round's seats as its log has them. `name_of` gives `None` for a player who may not be named.
@@ -51,7 +57,17 @@ pub fn seats(round: &Round, name_of: impl Fn(PlayerId) -> Option<Name>) -> Vec<S
         let Identity { id, name } = name_of(id).map_or(NOBODY, |name| Identity { id, name });
         let left = taken.left;
         let team = taken.player.id.team().is_some();
-        SeatView { seat: taken.seat, id, name, connected: !left, bot, opponent, team, left, removed: taken.forfeit }
+        SeatView {
+            seat: taken.seat,
+            id,
+            name,
+            connected: !left,
+            bot,
+            opponent,
+            team,
+            left,
+            removed: taken.forfeit || taken.disqualified,
+        }
     });
     views.collect()
 }
@@ -69,9 +85,7 @@ pub fn players(round: &Round, roster: &Roster) -> Vec<SeatView> {
 pub fn party(round: &Round, roster: &Roster, standings: &Standings) -> PartyView {
     let is_seated = |member: &Member| member.plays && round.seat_of(member.player.id).is_some_and(|taken| !taken.left);
     let bench = roster.members.iter().filter(|member| member.is_present() && !is_seated(member));
-    let is_gone = |member: &&Member| {
-        matches!(member.presence, Presence::Away | Presence::Left) && !roster.line().includes(member.player.id)
-    };
+    let is_gone = |member: &&Member| matches!(member.presence, Presence::Away | Presence::Left);
     let is_crowd = round.header.voting.is_some();
     let gone_shown = if roster.is_matched() || is_crowd { 0 } else { MAX_LEAVERS };
     let gone = roster.members.iter().rev().filter(is_gone).take(gone_shown);
@@ -117,7 +131,7 @@ pub fn ending(round: &Round, stored: bool) -> Ending {
         score: placing.outcome.score,
         place: placing.place,
         details: ResultDetails::new(round.kind.details, &placing.outcome),
-        board: round.board_for(placing, &placings),
+        board: round.board_for(placing.seat),
         ranking: is_contest.then(|| round.game().ranking(placing.seat)),
         points: is_contest.then(|| points(placing, &placings)),
     });

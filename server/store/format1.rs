@@ -67,7 +67,7 @@ impl Converter {
     }
 
     fn found_name(&mut self, id: PlayerId, name: Name) {
-        if name != names::guest(id) {
+        if name != names::generated(id) {
             self.names.push((id, Some(name)));
         }
     }

@@ -22,7 +22,7 @@ fn a_sixth_pause_from_any_cause_but_a_restart_makes_a_snake_unranked() {
     rig.steer(0, "down");
     for warned in [true, false] {
         if warned {
-            rig.step(|step| step.interrupt());
+            rig.step(|step| step.stop_server());
         }
         rig.restart();
         rig.join(0).unwrap();
@@ -45,6 +45,19 @@ fn a_sixth_pause_from_any_cause_but_a_restart_makes_a_snake_unranked() {
     rig.restart();
     rig.join(0).unwrap();
     assert_eq!(result(&mut rig, 0)["board"], Value::Null);
+}
+
+#[test]
+fn pausing_again_in_the_countdown_is_no_free_look_at_the_board() {
+    let mut rig = Rig::new("snake", "classic", json!({}), 1);
+    rig.start();
+    for _ in 0..6 {
+        assert_eq!(rig.mirror.snapshot["ranked"], true);
+        rig.send(0, "pause");
+        rig.send(0, json!({"type": "resume", "countdown": true}));
+        rig.pass(2900);
+    }
+    assert_eq!(rig.mirror.snapshot["unranked"], "pauses");
 }
 
 #[test]
@@ -157,4 +170,20 @@ fn only_a_won_battle_is_listed() {
     rig.pass(140);
     let results = json!([{"seat": 0, "board": "people"}, {"board": null}, {"board": null}]);
     assert_has(rig.all("over")[0], json!({"results": results}));
+}
+
+#[test]
+fn removing_a_battles_winner_afterwards_promises_the_runner_up_no_listing() {
+    let mut rig = Rig::new("snake", "battle", json!({}), 3);
+    rig.start();
+    for player in 0..3 {
+        rig.steer(player, "up");
+        rig.steer(player, "left");
+    }
+    for loser in [2, 0] {
+        rig.send(loser, json!({"type": "sit", "play": false}));
+        rig.pass(140);
+    }
+    rig.send(0, json!({"type": "remove", "player": id(1)}));
+    assert_has(&rig.mirror.snapshot, json!({"results": [{"seat": 0, "place": 1, "board": null}, {"seat": 2}]}));
 }

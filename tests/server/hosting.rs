@@ -378,3 +378,19 @@ fn a_rush_of_arrivals_is_announced_together() {
     assert_eq!((rig.all("players").len(), rig.all("snapshot").len()), (1, 1));
     assert_eq!(rig.mirror.snapshot, rig.snapshot());
 }
+
+#[test]
+fn changing_seats_before_a_hall_sends_it_one_snapshot_a_second() {
+    let mut rig = Rig::new("snake", "arena", json!({"seed": "s"}), 2);
+    rig.start();
+    rig.watchers(2000);
+    rig.heard.clear();
+    for _ in 0..50 {
+        rig.send(1, json!({"type": "sit", "play": false}));
+        rig.send(1, json!({"type": "sit", "play": true}));
+        rig.pass(140);
+    }
+    assert!((5..=8).contains(&rig.all("snapshot").len()), "{}", rig.all("snapshot").len());
+    rig.pass(1200);
+    assert!(rig.mirror.snapshot["players"][1]["left"].is_null(), "they are seated in the end");
+}

@@ -5,7 +5,7 @@ use crate::support::*;
 use gridcade::config::Config;
 use gridcade::error::NameFault;
 use gridcade::ids::Token;
-use gridcade::names::{NameRule, clean, guest};
+use gridcade::names::{NameRule, clean, generated};
 use gridcade::store::{Location, Write};
 
 #[test]
@@ -102,7 +102,7 @@ fn real_names_and_harmless_ones_are_taken() {
         assert_eq!(fault_of(name), None, "{name}");
     }
     for byte in 0..32 * 32 {
-        let name = guest(gridcade::ids::Id([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, (byte / 32) as u8, (byte % 32) as u8]));
+        let name = generated(gridcade::ids::Id([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, (byte / 32) as u8, (byte % 32) as u8]));
         assert_eq!(fault_of(&name), None, "{name}");
     }
 }
@@ -137,7 +137,7 @@ async fn the_operator_can_allow_any_name_or_only_generated_ones() {
     assert_eq!(server.player("shit.com").await.received[0]["player"]["name"], "shit.com");
 
     let (server, token) = server_with_an_old_name(NameRule::Generated).await;
-    let generated = guest(token.player());
+    let generated = generated(token.player());
     let mut old = server.hello(json!({"token": token.reveal(), "name": "Ada"})).await;
     assert_eq!(old.received[0]["player"]["name"], generated.as_str());
     assert_has(&old.ask(rename("Ada"), "error").await, json!({"code": "bad_name", "fault": "generated"}));
@@ -191,7 +191,7 @@ async fn a_reset_name_stays_hidden_in_the_party_whatever_its_owner_does() {
     let store = Location::Memory.open().await.unwrap();
     let server = Server::on(store.clone(), Config::default()).await;
     let (mut host, mut rude, replay) = after_a_round(&server, false).await;
-    let alias = guest(rude.id.parse().unwrap());
+    let alias = generated(rude.id.parse().unwrap());
     let standings = format!("/sessions/{}/standings?format=csv", host.session);
     let reset = json!({"type": "reset_name", "player": rude.id});
     assert_eq!(rude.ask(reset.clone(), "error").await["code"], "not_host");
@@ -224,7 +224,7 @@ async fn a_stand_in_may_hide_names_and_only_the_founder_shows_them_again() {
     stand_in.send(json!({"type": "reset_name", "player": id})).await;
     stand_in.send(json!({"type": "names", "generated": true})).await;
     stand_in.until(|message| message["party"]["generated_names"] == true).await;
-    await_name(&server, &[&replay], &guest(founder.id.parse().unwrap()), "Hosty").await;
+    await_name(&server, &[&replay], &generated(founder.id.parse().unwrap()), "Hosty").await;
     let own_names = json!({"type": "names", "generated": false});
     for refused in [
         own_names.clone(),

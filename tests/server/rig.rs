@@ -168,13 +168,13 @@ impl Rig {
         self.now = end;
     }
 
-    pub fn is_storing(&mut self) -> bool {
-        !self.session.is_closed() && self.session.step(self.now).is_none()
+    pub fn is_storing(&self) -> bool {
+        !self.session.is_closed() && !self.session.is_open()
     }
 
     /// The store's answer, for a slow rig.
     pub fn stored(&mut self, stored: bool) {
-        self.session.stored(self.now, stored);
+        self.session.announce_results(self.now, stored);
         self.listen();
     }
 
@@ -199,11 +199,11 @@ impl Rig {
                     hear(self, &text)
                 }
                 Some(Effect::Snapshot(state) | Effect::Resync(state)) => hear(self, &state.text_for(None)),
-                Some(Effect::Remove(_) | Effect::Regroup(_) | Effect::Places(_)) => {}
+                Some(Effect::Remove(_) | Effect::Regroup(_) | Effect::PlacesInLine(_)) => {}
                 Some(Effect::Ask(question)) => self.questions.push(*question),
                 Some(Effect::StoreResults) => self.finished.push(self.session.round().log().to_vec()),
                 None if self.slow => break,
-                None if self.is_storing() => self.session.stored(self.now, true),
+                None if self.is_storing() => self.session.announce_results(self.now, true),
                 None => match (self.questions.pop(), self.session.step(self.now)) {
                     (Some(question), Some(step)) => step.advise(think(question)),
                     _ => break,

@@ -72,7 +72,7 @@ fn actions() -> impl Strategy<Value = Vec<Action>> {
         4 => player().prop_map(Action::Drop),
         4 => (0..PLAYERS).prop_map(Action::Leave),
         2 => player().prop_map(Action::Rename),
-        2 => prop::sample::select(vec![0, 3, 1000]).prop_map(Action::Watch),
+        2 => prop::sample::select(vec![0, 3, 500]).prop_map(Action::Watch),
         50 => (0..900u64).prop_map(Action::Pass),
         3 => prop::sample::select(vec![16_000, 61_000]).prop_map(Action::Pass),
         24 => prop::bool::weighted(0.7).prop_map(Action::Stored),
@@ -209,7 +209,7 @@ impl World {
 
     fn restart(&mut self, warning: bool) {
         if warning {
-            self.rig.step(|step| step.interrupt());
+            self.rig.step(|step| step.stop_server());
             if self.rig.is_storing() {
                 self.rig.stored(true);
             }

@@ -42,7 +42,7 @@ pub async fn names_are_found_reset_and_restored(here: &Address, there: &Address)
         there.change("DELETE", &name).await;
     }
     here.lists("players?list=reset", "/reset_name", json!(["Zoë van Dam"])).await;
-    here.lists("players?search=zoe", NAME, json!([gridcade::names::guest(zoe.id.parse().unwrap())])).await;
+    here.lists("players?search=zoe", NAME, json!([gridcade::names::generated(zoe.id.parse().unwrap())])).await;
     here.change("PUT", &name).await;
     there.lists("players?search=zoe", NAME, json!(["Zoë van Dam"])).await;
     there.lists("players?list=reset", NAME, json!([])).await;

@@ -14,12 +14,12 @@ use std::sync::Arc;
 use tokio::sync::oneshot;
 
 impl Task {
-    /// Whatever else is already in the inbox shares the first command's write. Each connection can have one
-    /// command waiting beyond the inbox's size, so a vote that came before its beat ended is never left for the next.
+    /// Handles every command that has already been sent, so that they share one write, and a vote that came in time
+    /// counts in its own beat. Beyond the inbox's size, each connection can have one command waiting.
     pub(super) fn handle_batch(&mut self, now: Millis, first: Command) -> ControlFlow<End> {
         self.handle(now, first)?;
         for _ in 1..INBOX_SIZE + self.audience.len() {
-            if self.session.step(now).is_none() {
+            if !self.session.is_open() {
                 break;
             }
             let Ok(command) = self.inbox.try_recv() else { break };
@@ -54,7 +54,7 @@ impl Task {
             Command::Overtaken(epoch) if epoch == self.saver.lease().epoch => return Break(End::Moved),
             Command::Overtaken(_) => {}
             Command::Stop => {
-                self.step(now, |step| step.interrupt());
+                self.step(now, |step| step.stop_server());
                 return Break(End::Stopped);
             }
         }

@@ -66,7 +66,7 @@ enum End {
 /// Returns the session's inbox, and the task to spawn.
 pub fn new(hub: Arc<Hub>, session: Session, saver: Saver) -> (Inbox, impl Future<Output = ()>) {
     // The party's id, and never the code, which is the key to a private session.
-    let span = tracing::debug_span!(parent: None, "session", party = %session.party());
+    let span = tracing::debug_span!(parent: None, "session", party = %session.party_id());
     let (sender, inbox) = Inbox::new();
     let mut task = Task {
         hub,
@@ -89,7 +89,7 @@ pub fn new(hub: Arc<Hub>, session: Session, saver: Saver) -> (Inbox, impl Future
 impl Task {
     async fn run(&mut self) -> End {
         tracing::debug!(game = self.session.round().kind.name, "a session is in memory");
-        let mut alarm = pin!(sleep_until(self.hub.epoch));
+        let mut alarm = pin!(sleep_until(self.hub.started_at));
         let mut now = self.hub.now();
         // Someone may have been erased while the session was in the store.
         if let Break(end) = self.drop_the_erased(now) {
@@ -104,8 +104,8 @@ impl Task {
             self.save();
             let deadline = self.write_and_plan(now);
 
-            let epoch = self.hub.epoch;
-            let time = wait_until(alarm.as_mut(), epoch, deadline, now);
+            let started_at = self.hub.started_at;
+            let time = wait_until(alarm.as_mut(), started_at, deadline, now);
             // Cooperative, so that the task gives way to others even if its inbox is never empty.
             let event = cooperative(self.next_event(time)).await;
             now = self.hub.now();
@@ -176,7 +176,7 @@ impl Task {
                         self.audience.regroup(player, group);
                     }
                 }
-                Effect::Places(places) => {
+                Effect::PlacesInLine(places) => {
                     for (player, place) in places {
                         self.audience.send_with_next(player, &ServerMessage::Line { place }.encode());
                     }
@@ -248,7 +248,7 @@ impl Task {
                 outbox.close(Farewell::SessionMoved);
             }
         }
-        // Every move is owed an answer, unless its connection is about to be told to come again.
+        // A bot may be waiting for an answer to each of these. One that is told to come again needs none.
         while reason.is_some()
             && let Ok(command) = self.inbox.try_recv()
         {
@@ -261,7 +261,7 @@ impl Task {
     fn report_crash(&self) {
         let round = self.session.round();
         tracing::error!(
-            party = %self.session.party(),
+            party = %self.session.party_id(),
             game = round.kind.name,
             mode = round.header.mode,
             status = self.session.status().word(),
@@ -280,12 +280,17 @@ impl Task {
 }
 
 /// Ends at the deadline, or never if there is none. The alarm is kept between calls, because setting one is costly.
-async fn wait_until(mut alarm: Pin<&mut Sleep>, epoch: tokio::time::Instant, deadline: Option<Millis>, now: Millis) {
+async fn wait_until(
+    mut alarm: Pin<&mut Sleep>,
+    started_at: tokio::time::Instant,
+    deadline: Option<Millis>,
+    now: Millis,
+) {
     match deadline {
         None => std::future::pending().await,
         Some(deadline) if deadline <= now => tokio::task::yield_now().await,
         Some(deadline) => {
-            let at = epoch + Duration::from_millis(deadline.next_multiple_of(TICK_GRID_MS));
+            let at = started_at + Duration::from_millis(deadline.next_multiple_of(TICK_GRID_MS));
             if alarm.deadline() != at {
                 alarm.as_mut().reset(at);
             }

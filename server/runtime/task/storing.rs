@@ -8,7 +8,7 @@ use crate::ids::PlayerId;
 use crate::protocol::Reason;
 use crate::runtime::Outbox;
 use crate::runtime::queue::Receipt;
-use crate::runtime::saver::StoredParty;
+use crate::runtime::saver::SessionJson;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 use tokio::sync::oneshot;
@@ -32,7 +32,7 @@ enum Purpose {
 #[derive(PartialEq)]
 pub enum Commit {
     Stored,
-    /// The store is failing. The write stays in the queue.
+    /// The store is failing. The write stays in the queue, unless that is full.
     Delayed,
     /// Another node owns the session now.
     Refused,
@@ -49,8 +49,8 @@ impl StoreWait {
 }
 
 impl Task {
-    fn stored_party(&self) -> StoredParty {
-        StoredParty { json: self.session.document(), matched: self.session.roster().is_matched() }
+    fn session_json(&self) -> SessionJson {
+        SessionJson { json: self.session.document(), matched: self.session.roster().is_matched() }
     }
 
     /// Gives the write queue and the live list whatever has changed.
@@ -63,33 +63,33 @@ impl Task {
         if changes.listing {
             self.hub.directory.update(self.session.code(), self.session.listing());
         }
-        let party = changes.document.then(|| self.stored_party());
+        let party = changes.document.then(|| self.session_json());
         let added = self.saver.save(&self.hub, self.session.round(), party);
         self.charge_storage(added);
     }
 
     /// Saves everything again, which also puts off the session's expiry.
     pub(super) fn save_whole(&mut self) {
-        self.saver.save_whole(&self.hub, self.session.round(), self.stored_party());
+        self.saver.save_whole(&self.hub, self.session.round(), self.session_json());
     }
 
     pub(super) fn save_removal(&mut self, player: PlayerId) {
-        let added = self.saver.record_removal(&self.hub, self.session.party(), player);
+        let added = self.saver.record_removal(&self.hub, self.session.party_id(), player);
         self.charge_storage(added);
     }
 
     pub(super) fn save_aliases(&mut self) {
-        let added = self.saver.record_aliases(&self.hub, self.session.party(), self.session.roster().aliases());
+        let added = self.saver.record_aliases(&self.hub, self.session.party_id(), self.session.roster().aliases());
         self.charge_storage(added);
     }
 
     /// The server is stopping, and waits for the whole queue itself.
     pub(super) fn save_for_next_owner(&mut self) {
-        self.saver.release(&self.hub, self.session.round(), self.stored_party());
+        self.saver.release(&self.hub, self.session.round(), self.session_json());
     }
 
     pub(super) fn store_results(&mut self, now: Millis) {
-        let saving = self.saver.store_results(&self.hub, self.session.round(), self.stored_party());
+        let saving = self.saver.store_results(&self.hub, self.session.round(), self.session_json());
         self.charge_storage(saving.added_bytes);
         self.await_store(now, Purpose::Results, saving.receipt);
     }
@@ -98,7 +98,7 @@ impl Task {
         let is_due = self.store_wait.is_none() && self.unload_at.take_if(|at| *at <= now).is_some();
         // While the store is failing, memory holds the only copy.
         if is_due && self.audience.is_empty() && !self.hub.queue.is_failing() {
-            let saving = self.saver.release(&self.hub, self.session.round(), self.stored_party());
+            let saving = self.saver.release(&self.hub, self.session.round(), self.session_json());
             self.await_store(now, Purpose::Unloading, saving.receipt);
         }
     }
@@ -114,7 +114,7 @@ impl Task {
             // The round goes on at its new owner, so these results are not to be announced at all.
             (_, Commit::Refused) | (Purpose::Unloading, Commit::Stored) => return Break(End::Moved),
             (Purpose::Unloading, Commit::Delayed) => {}
-            (Purpose::Results, commit) => self.session.stored(now, commit == Commit::Stored),
+            (Purpose::Results, commit) => self.session.announce_results(now, commit == Commit::Stored),
         }
         self.carry_out_effects(now);
         if let Some((outbox, done)) = wait.leaver {

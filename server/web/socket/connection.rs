@@ -97,7 +97,7 @@ impl Connection {
                 self.promised_by = None;
                 let message = ClientMessage::parse(&text);
                 let is_light = matches!(message, Err(_) | Ok(ClientMessage::Move(_) | ClientMessage::Ping(_)));
-                self.pace(if is_light { 1 } else { HEAVY_MESSAGE_COST }).await;
+                self.throttle(if is_light { 1 } else { HEAVY_MESSAGE_COST }).await;
                 self.app.hub.metrics.received.inc();
                 let outcome = match message {
                     Ok(message) => self.act(message).await,
@@ -112,14 +112,14 @@ impl Connection {
             Message::Close(_) => Err(Farewell::Gone),
             // tungstenite answers a ping frame itself.
             Message::Ping(_) | Message::Pong(_) | Message::Frame(_) => {
-                self.pace(1).await;
+                self.throttle(1).await;
                 Ok(())
             }
         }
     }
 
     /// Charges for a message, and holds it back while the connection is over its share of messages or of output.
-    async fn pace(&mut self, cost: u32) {
+    async fn throttle(&mut self, cost: u32) {
         let padding = (self.socket.get_mut().take_bytes_read() / LIGHT_MESSAGE_BYTES) as u32;
         let wait = self.outbox.account().charge(Cost::Messages(cost + padding)).max(self.outbox.time_over_share());
         slow_down(&self.app.hub, wait).await;

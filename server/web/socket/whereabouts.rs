@@ -35,8 +35,8 @@ impl Whereabouts {
             None => &game.modes[0],
         };
         let setup = Setup::new(game, mode, &create.options.unwrap_or_default())?;
-        let role = if create.play == Some(false) { Role::Stand } else { Role::Play };
-        if role == Role::Stand && mode.is_solo() {
+        let role = if create.play == Some(false) { Role::Bench } else { Role::Play };
+        if role == Role::Bench && mode.is_solo() {
             return Err(Error::bad_request(format!("play cannot be false in {}, which is for one player", mode.name)));
         }
         let roster = Roster::hosted_by(greeting.person.id(), create.private == Some(true));

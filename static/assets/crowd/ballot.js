@@ -7,7 +7,7 @@ import { steeredSeat } from "../session/state.js";
 import { arrow, DIRECTIONS } from "./arrows.js";
 
 /** After these, a vote that was sent may not be held by the server. */
-const RESETS = ["snapshot", "status", "over", "error", "lost"];
+const RESETS = ["snapshot", "status", "over", "error", "moves_unanswered"];
 
 /** How a beat ended for a voter. @typedef {{vote: Dir | undefined, tally: Server.Tally}} Verdict */
 

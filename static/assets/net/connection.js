@@ -13,6 +13,8 @@ const RTT_SAMPLES = 12;
 const POOR_MS = 300;
 const CLOSED_AS_ERASED = 4410;
 /** @type {Server.ErrorCode[]} */
+/** A move may be refused at any moment, so these are never the answer to `ask`. */
+const REFUSALS_OF_MOVES = ["not_running", "not_seated"];
 const WORTH_RETRYING = ["server_full", "unavailable", "rate_limited"];
 
 export const openSocket = () => new WebSocket(new URL("ws", location.href).href.replace(/^http/, "ws"));
@@ -207,7 +209,7 @@ export class Connection {
 
   /** @param {Server.Error & {type: "error"}} error */
   #handleError(error) {
-    if (this.#asked.length > 0) {
+    if (this.#asked.length > 0 && !REFUSALS_OF_MOVES.includes(error.code)) {
       this.#asked.shift()?.reject(error);
     } else if (this.entered) {
       this.receive(error);
@@ -225,7 +227,7 @@ export class Connection {
 
   /** @param {Snapshot & {type: "snapshot"}} snapshot */
   #handleSnapshot(snapshot) {
-    if (!this.entered || this.#inGap) this.receive({ type: "lost" });
+    if (!this.entered || this.#inGap) this.receive({ type: "moves_unanswered" });
     // However the session was entered, a new socket comes back to it by its code.
     const session = snapshot.session ?? this.session;
     this.entry = this.entry.type === "watch" ? { type: "watch", session } : { type: "join", session };

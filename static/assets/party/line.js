@@ -7,12 +7,12 @@ import { button } from "../lib/ui.js";
 import { isFounder } from "./roles.js";
 
 /** Their place and what happens next, or "" for someone who is not in line. @param {Session} session */
-export const lineText = ({ place }) => (place ? t("line.place", { n: place }) : "");
+export const lineText = ({ placeInLine }) => (placeInLine ? t("line.place", { n: placeInLine }) : "");
 
 /** Stands beside the board during a round. @param {Context} context @returns {Part} */
 export function linePrompt({ session }) {
   const el = h("p", "prompt");
-  return { el, update: () => refill(el, session.place, () => lineText(session)) };
+  return { el, update: () => refill(el, session.placeInLine, () => lineText(session)) };
 }
 
 /** Shows between rounds, once people outnumber seats. @param {Context} context */
@@ -25,7 +25,7 @@ export function lineNotice(context) {
     const { game, waiting = 0 } = session;
     const crowd = isFounder(context) && gameInfo(game)?.modes.find(isCrowd);
     const text = lineText(session) || t(crowd ? "line.suggest" : "line.count", { n: waiting });
-    el.hidden = !waiting && !session.place;
+    el.hidden = !waiting && !session.placeInLine;
     offer.hidden = !crowd;
     refill(words, text, () => text);
     refill(

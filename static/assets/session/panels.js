@@ -34,7 +34,7 @@ const PANELS = {
 function panelFor(session) {
   const { status, party } = session;
   if (status === "countdown" || status === "paused") return status;
-  if (status === "running" && session.place) return "line";
+  if (status === "running" && session.placeInLine) return "line";
   if (status === "running") return benched(session)?.play ? "benched" : "none";
   if (party?.podium) return "podium";
   if (status === "over") return party?.solo ? "finish" : "results";

@@ -132,7 +132,7 @@ export class Stage {
     if (message.type === "diff") {
       updatePlaces(this.session, message);
       this.view.apply(message, instant);
-    } else if (["blocked", "error", "lost"].includes(message.type)) {
+    } else if (["blocked", "error", "moves_unanswered"].includes(message.type)) {
       this.view.refused?.(message.type === "blocked");
       this.crowd?.follow(message);
     } else if (message.type === "votes" || message.type === "beat") {
@@ -198,7 +198,7 @@ export class Stage {
     const followed = several ? ranks.find(({ seat }) => seat === followedSeat(session)) : ranks[0];
     const isDone = followed?.out || followed?.finished;
     const sidelined = several && steeredSeat(session) !== null && underway(session) && isDone ? followed : undefined;
-    this.el.classList.toggle("crowd", several);
+    this.el.classList.toggle("several", several);
     this.el.classList.toggle("sidelined", !!sidelined);
     this.el.classList.toggle("veiled", isVeiled(session));
     this.el.classList.toggle("seated", session.seat !== null);

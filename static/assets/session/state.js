@@ -16,7 +16,7 @@ export const emptySession = () => ({
   placeOf: new Map(),
 });
 
-const NO_TIMERS = { countdown_ms: undefined, remaining_ms: undefined, next_ms: undefined };
+const NO_TIMERS = { countdown_ms: undefined, remaining_ms: undefined, next_ms: undefined, next_pause_ms: undefined };
 const NO_OUTCOME = { results: undefined, stored: undefined, replay: undefined };
 const NO_SEAT = { seat: null, team: undefined, beat_ms: undefined };
 const NO_HEADS = { teams: undefined, waiting: undefined };
@@ -31,9 +31,10 @@ export function updateSession(session, message) {
   else if (message.type === "status") Object.assign(session, timed, message);
   else if (message.type === "over") Object.assign(session, timed, message, { status: "over" });
   else if (message.type === "audience") Object.assign(session, NO_HEADS, message);
-  else if (["players", "party", "line"].includes(message.type)) Object.assign(session, message);
+  else if (["players", "party"].includes(message.type)) Object.assign(session, message);
+  else if (message.type === "line") session.placeInLine = message.place;
   // The server tells a place only when it changes, so it outlasts a snapshot.
-  if (steeredSeat(session) !== null || benched(session)) session.place = undefined;
+  if (steeredSeat(session) !== null || benched(session)) session.placeInLine = undefined;
   updatePlaces(session, message);
   if (session.seat !== null && underway(session) && playerAt(session, session.seat)?.left) session.seat = null;
 }

@@ -4,9 +4,6 @@ import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { icon } from "../lib/pixels.js";
 
-/** The server allows one more pause for each such stretch of play, and sends no message when it does. */
-const PAUSE_EARNED_MS = 30_000;
-
 /** A replay has no party, and may be paused freely. @param {Session} session */
 export const isVeiled = ({ status, ranked, party }) => status === "paused" && ranked && party !== undefined;
 
@@ -14,9 +11,9 @@ export const isVeiled = ({ status, ranked, party }) => status === "paused" && ra
 export const resumption = (session) => ({ type: "resume", countdown: isVeiled(session) });
 
 /** @param {Session} session */
-export function isOutOfPauses({ pauses_left, ranked, status, seat, stamp }) {
+export function isOutOfPauses({ next_pause_ms = 0, pauses_left, ranked, status, seat, stamp }) {
   const inPlay = seat !== null && (status === "running" || status === "countdown");
-  return inPlay && ranked && pauses_left === 0 && performance.now() - stamp < PAUSE_EARNED_MS;
+  return inPlay && ranked && pauses_left === 0 && performance.now() - stamp < next_pause_ms;
 }
 
 /** What stands in the place of a paused board, or over it once the round is unranked. @param {Session} session */

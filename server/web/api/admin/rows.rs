@@ -60,7 +60,7 @@ struct Play {
 
 words! {
     /// A reason to watch the replay.
-    Oddity, "oddity" { Pace = "pace", Pauses = "pauses" }
+    Oddity, "oddity" { MoveRate = "pace", Pauses = "pauses" }
 }
 
 /// How often a row's name has been reported, and its score.
@@ -155,7 +155,7 @@ fn play(score: &Score) -> Option<Play> {
     let mut odd = Vec::new();
     let is_quick = u64::from(score.moves) * 1000 > u64::from(ODD_MOVES_A_SECOND) * duration_ms;
     if !score.bot && score.moves >= SCRIPT_MOVES && is_quick {
-        odd.push(Oddity::Pace);
+        odd.push(Oddity::MoveRate);
     }
     if score.pauses > FREE_PAUSES {
         odd.push(Oddity::Pauses);
