@@ -52,10 +52,6 @@ test("a crowd plays both games from its phones, and no screen shows a typed name
   const host = await site.visit("", { as: await site.client({ name: `${TYPED} host` }), ...STILL });
   await host.getByRole("heading", { name: "Big crowds", exact: true }).waitFor();
   assert.equal(await host.locator('a[href^="#/play/"][href$="/crowd"]').count(), 0);
-  if (process.env.SHOT) {
-    await host.setViewportSize(PHONE.viewport);
-    await host.screenshot({ path: `/tmp/crowd-shots/home.png` });
-    await host.setViewportSize({ width: 1280, height: 760 });
   await host.getByRole("link", { name: "2048 · Crowd" }).click();
   const session = await codeOf(host);
   await becomes(() => host.locator(".teams .name").allTextContents(), ["Red", "Blue"]);
@@ -137,14 +133,6 @@ test("a crowd plays both games from its phones, and no screen shows a typed name
   await check(host, "host-snake");
   await check(red, "phone-snake");
   await check(tv, "tv-snake");
-  if (process.env.SHOT)
-    for (const [width, height] of [
-      [320, 480],
-      [568, 270],
-    ]) {
-      await red.setViewportSize({ width, height });
-      await new Promise((r) => setTimeout(r, 600));
-      await red.screenshot({ path: `/tmp/crowd-shots/small-${width}.png` });
 
   await host.goto(host.url().replace(/#.*/, "#/scores?game=snake&mode=crowd"));
   await see(host, "Arena");
