@@ -1,0 +1,45 @@
+// The Report action on a leaderboard's row.
+
+import { h } from "../lib/dom.js";
+import { button, dialog, errorText, iconButton, nameText, toast } from "../lib/ui.js";
+import { readAnswer } from "../net/http.js";
+import { word } from "./words.js";
+
+/** What this visitor has reported, so that a second press is not a second report. @type {Set<string>} */
+const sent = new Set();
+
+/** @returns {import("../lib/table.js").Column<Server.Row>} */
+export const reportColumn = () => ({
+  title: word("report"),
+  kind: "action report",
+  cell: (row) => {
+    const title = word("report.of", { name: nameText(row.player, []) });
+    return iconButton("flag", title, () => askWhy(title, row));
+  },
+});
+
+/** @type {(title: string, row: Server.Row) => void} */
+function askWhy(title, { player, replay }) {
+  const reasons = ["name", "score"].map((reason) =>
+    button(word(`report.${reason}`), async () => {
+      el.close();
+      toast(await send(`reports/${player.id}/${replay}?reason=${reason}`));
+    }),
+  );
+  const el = dialog(title, h("div", "stack", reasons));
+}
+
+/** Returns what to tell the visitor. @param {string} path */
+async function send(path) {
+  try {
+    if (!sent.has(path)) {
+      const response = await fetch(path, { method: "POST" });
+      if (response.status === 403) return word("report.unread");
+      if (!response.ok) await readAnswer(response);
+      sent.add(path);
+    }
+    return word("report.sent");
+  } catch (error) {
+    return errorText(error);
+  }
+}
