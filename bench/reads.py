@@ -8,7 +8,9 @@ import subprocess
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
+from statistics import median
 
 from play import LARGE_BOARD
 from rig import BENCH, BOARDS, SNAKES, Figures, Rig, Server, Settings, show
@@ -76,6 +78,57 @@ def scores(settings: Settings) -> None:
                 ("around a player", server, (f"{BOARD}&around={id.hex()}" for id in dice.sample(list(bests), PAGES))),
             ]:
                 show(f"{players} players, {label}", ask(rig, asked, requests), *COSTS)
+
+
+def index_names(store: Path, bests: dict[bytes, int]) -> None:
+    """Gives the players of `fill` what the server would have stored with each name."""
+    keys = [(f"player{number}", str(number), player) for number, player in enumerate(bests)]
+    with closing(sqlite3.connect(store)) as database, database:
+        namings = sorted((player, at, f"{whole} {word}") for at, (whole, word, player) in enumerate(keys))
+        database.executemany("INSERT INTO namings VALUES (?, ?, ?, NULL)", namings)
+        index = sorted((key, player) for *both, player in keys for key in both)
+        database.executemany("INSERT INTO name_keys VALUES (?, ?)", index)
+
+
+def operator(settings: Settings) -> None:
+    """Every request of the operator's page, one at a time, with a million players and 1,000 live sessions."""
+    token, players, tries = "the-benchmark's-admin-token", 1_000_000, 50
+    with Rig(settings) as rig:
+        dice = random.Random(players)
+        bests = {dice.randbytes(12): dice.randrange(4, 200_000, 4) for _ in range(players)}
+        rig.gridcade().stop()
+        fill(rig.store, bests, 365)
+        index_names(rig.store, bests)
+        server = rig.gridcade(admin_token=token)
+        rig.background(server, BOARDS | {"sessions": 1000})
+        ids = [player.hex() for player in dice.sample(list(bests), tries)]
+        for request in [
+            "GET status",
+            "GET sessions",
+            "GET players",
+            "GET players?search=pla",
+            "GET players?search={number}",
+            "GET scores",
+            "GET scores?search=pla",
+            "DELETE players/{id}/name",
+            "GET players?list=reset",
+            "PUT players/{id}/name",
+            "PUT players/{id}/bot",
+            "GET players?list=bots",
+            "DELETE players/{id}/bot",
+            "PUT players/{id}/bar",
+        ]:
+            times = []
+            with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
+                for id in ids:
+                    method, path = request.format(id=id, number=dice.randrange(players)).split()
+                    began = time.monotonic()
+                    connection.request(method, f"/admin/{path}", headers={"Authorization": f"Bearer {token}"})
+                    answer = connection.getresponse()
+                    body = answer.read()
+                    times.append((time.monotonic() - began) * 1000)
+                    assert answer.status in (200, 204) and b'"rows":[]' not in body, (request, body)
+            show(request, {"p50_ms": median(times), "max_ms": max(times)})
 
 
 def sessions(settings: Settings) -> None:

@@ -146,9 +146,13 @@ class Rig(ExitStack):
             time.sleep(0.005)
         raise SystemExit(f"{words[0]} did not start")
 
-    def gridcade(self, store: str = "", limits: bool = False, cap_mib: int = 0, **place: Any) -> Server:
+    def gridcade(
+        self, store: str = "", limits: bool = False, cap_mib: int = 0, admin_token: str = "", **place: Any
+    ) -> Server:
         cap = ["prlimit", f"--data={cap_mib << 20}"] if cap_mib else []
         flags = ["--listen", "127.0.0.1:PORT", "--store", store or self.store, "--log", "error"]
+        if admin_token:
+            flags += ["--admin-token", admin_token]
         began = time.monotonic()
         server = self.serve(*cap, self.settings.binary, *flags, *([] if limits else ["--no-limits"]), **place)
         # It listens before it has read its store.

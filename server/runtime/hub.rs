@@ -176,8 +176,8 @@ impl Hub {
 
     /// Sends a command to a session, if it is in memory, without waiting for room in its inbox.
     pub(super) fn tell(&self, code: Code, command: Command) {
-        if let Some(mut inbox) = self.inbox(code) {
-            tokio::spawn(async move { inbox.tell(command).await });
+        if let Some(inbox) = self.inbox(code) {
+            inbox.tell_at_once(command);
         }
     }
 

@@ -29,6 +29,11 @@ impl Inbox {
         self.0.feed(command).await.is_ok()
     }
 
+    /// Each new clone of the sender has room for one command, however full the inbox is. So these keep their order.
+    pub fn tell_at_once(&self, command: Command) {
+        _ = self.0.clone().try_send(command);
+    }
+
     pub async fn ask<T>(&mut self, command: impl FnOnce(oneshot::Sender<T>) -> Command) -> Option<T> {
         let (reply, answer) = oneshot::channel();
         self.tell(command(reply)).await;

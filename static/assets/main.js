@@ -23,6 +23,7 @@ const PAGES = new Map([
   ["scores", "scores"],
   ["player", "player"],
   ["identity", "identity"],
+  ["admin", "admin"],
   ["privacy", "privacy"],
 ]);
 

@@ -5,12 +5,11 @@ use super::selection::Selection;
 use crate::accounts::Account;
 use crate::error::Error;
 use crate::ids::{PlayerId, RoundId};
-use crate::people::People;
 use crate::protocol::{Details, Identity, Moment};
 use crate::scores::{Board, Period, Scores, Table};
-use crate::web::Shared;
 use crate::web::reply::Document;
 use crate::web::request::{self, Flag, Format};
+use crate::web::{App, Shared};
 use axum::Extension;
 use axum::extract::{Request, State};
 use axum::response::Response;
@@ -78,6 +77,8 @@ struct BoardPage {
     total: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     place: Option<usize>,
+    /// Its rows can be reported to the operator.
+    reportable: bool,
     scores: Vec<Row>,
 }
 
@@ -154,7 +155,7 @@ pub async fn boards(
         }
         return Ok(scores_csv::whole(&app.hub, request.headers(), sheets));
     }
-    let boards = tables.map(|table| page(table, &view, &app.hub.names)).collect();
+    let boards = tables.map(|table| page(table, &view, &app)).collect();
     drop(scores);
     let document = Document::json(&Boards { boards });
     if view.is_first_page() {
@@ -169,12 +170,12 @@ fn tables<'a>(scores: &'a Scores, asked: &Asked) -> Result<impl Iterator<Item = 
     Ok(scores.tables().iter().filter(move |table| table.bots == bots && is_wanted(table.game.name, table.mode.name)))
 }
 
-fn page(table: &Table, view: &View, people: &People) -> BoardPage {
+fn page(table: &Table, view: &View, app: &App) -> BoardPage {
     let board = table.board(view.period);
     let offset = view.offset_on(board);
     let entries = board.page(offset, view.limit);
     // Looked up together, so that their memory is fetched at once.
-    let names: Vec<_> = entries.iter().map(|entry| people.name(entry.player)).collect();
+    let names: Vec<_> = entries.iter().map(|entry| app.hub.names.name(entry.player)).collect();
     let mut rows = Vec::with_capacity(entries.len());
     for (entry, name) in entries.iter().zip(names) {
         rows.push(Row {
@@ -193,6 +194,7 @@ fn page(table: &Table, view: &View, people: &People) -> BoardPage {
         period: view.period,
         total: board.total(),
         place: view.score.map(|score| board.place_of(score)),
+        reportable: app.config.admin_token.is_some(),
         scores: rows,
     }
 }

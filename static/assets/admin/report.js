@@ -1,9 +1,12 @@
 // The Report action on a leaderboard's row.
 
 import { h } from "../lib/dom.js";
-import { button, dialog, errorText, iconButton, nameText, toast } from "../lib/ui.js";
+import { pixels } from "../lib/pixels.js";
+import { button, dialog, errorText, nameText, toast } from "../lib/ui.js";
 import { readAnswer } from "../net/http.js";
 import { word } from "./words.js";
+
+const FLAG = ["#......", "#######", "######.", "#######", "#......", "#......", "#......"];
 
 /** What this visitor has reported, so that a second press is not a second report. @type {Set<string>} */
 const sent = new Set();
@@ -14,7 +17,10 @@ export const reportColumn = () => ({
   kind: "action report",
   cell: (row) => {
     const title = word("report.of", { name: nameText(row.player, []) });
-    return iconButton("flag", title, () => askWhy(title, row));
+    const el = button(pixels(FLAG, "icon"), () => askWhy(title, row), "square");
+    el.title = title;
+    el.setAttribute("aria-label", title);
+    return el;
   },
 });
 
@@ -34,7 +40,6 @@ async function send(path) {
   try {
     if (!sent.has(path)) {
       const response = await fetch(path, { method: "POST" });
-      if (response.status === 403) return word("report.unread");
       if (!response.ok) await readAnswer(response);
       sent.add(path);
     }

@@ -34,13 +34,16 @@ function preferredLanguage() {
 /** @param {string} code */
 export const languageName = (code) => new Intl.DisplayNames(code, { type: "language" }).of(code);
 
+/** The text for `key`, with its blanks filled in. @type {typeof fillBlanks} */
+export const t = (key, values) => fillBlanks(words[key] ?? key, values);
+
 /**
- * The text for `key`, with its `{blanks}` filled in. Text of the form "one|other" is chosen by `values.n`.
- * @param {string} key
+ * Fills in `{blanks}`. Text of the form "one|other" is chosen by `values.n`.
+ * @param {string} text
  * @param {Record<string, string | number>} [values]
  */
-export function t(key, values = {}) {
-  const [one, other = one] = (words[key] ?? key).split("|");
+export function fillBlanks(text, values = {}) {
+  const [one, other = one] = text.split("|");
   return (values.n === 1 ? one : other).replace(/{(\w+)}/g, (_, blank) => {
     const value = values[blank];
     return typeof value === "number" ? number(value) : value;

@@ -1,5 +1,6 @@
 // The leaderboards. What is shown is in the address, so that it can be shared.
 
+import { reportColumn } from "../admin/report.js";
 import { gameInfo, games, gameTitle, modeAbout, openModes, term } from "../lib/catalog.js";
 import { every, fill, h, refill } from "../lib/dom.js";
 import { choice, toggle } from "../lib/forms.js";
@@ -105,7 +106,7 @@ function filterControls({ game, mode, period, bots }, go) {
 }
 
 /** @type {(board: Server.BoardPage, sought: string) => HTMLElement} */
-function scoreTable({ game, scores }, sought) {
+function scoreTable({ game, scores, reportable }, sought) {
   const crowd = scores.map((row) => row.player);
   return table(scores, (row) => row.player.id === (sought || me()?.id), [
     { title: t("rank"), kind: "rank", cell: ({ rank }) => h("span", `medal-${rank}`, number(rank)) },
@@ -118,6 +119,7 @@ function scoreTable({ game, scores }, sought) {
     ...detailColumns(game),
     { title: t("when"), kind: "minor", cell: (row) => when(row.at) },
     replayColumn((/** @type {Server.Row} */ row) => row.player.id),
+    ...(reportable ? [reportColumn()] : []),
   ]);
 }
 

@@ -81,5 +81,4 @@ export default {
   "report.name": "The name is rude or private",
   "report.score": "The score looks like cheating",
   "report.sent": "Thank you. The operator will see it.",
-  "report.unread": "This server takes no reports.",
 };

@@ -80,5 +80,4 @@ export default {
   "report.name": "名字不雅或涉及隐私",
   "report.score": "成绩疑似作弊",
   "report.sent": "谢谢，管理员会看到这条举报。",
-  "report.unread": "本服务器不接收举报。",
 };
