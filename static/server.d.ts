@@ -525,6 +525,10 @@ export interface BoardPage {
   mode: string;
   period: Period;
   place?: number;
+  /**
+   * Its rows can be reported to the operator.
+   */
+  reportable: boolean;
   scores: Row[];
   total: number;
 }

@@ -62,9 +62,14 @@ async fn nodes_that_start_together_leave_each_name_in_one_key() {
     assert!(keys_with(&valkey, "Formerly").len() > 1);
     let (first, second) = tokio::join!(valkey.open(), valkey.open());
     assert_eq!(first.count().await.unwrap(), second.count().await.unwrap());
-    for name in ["Zoë", "张伟", "Racer", "Lately"] {
+    for name in ["Zoë", "Racer", "Lately"] {
         assert_eq!(keys_with(&valkey, name), ["gridcade:people"]);
     }
+    // A name with no capitals is also its own search key.
+    let mut keys = keys_with(&valkey, "张伟");
+    keys.sort();
+    assert_eq!(keys, ["gridcade:name_index", "gridcade:name_keys", "gridcade:people"]);
+    assert!(keys_with(&valkey, "formerly").is_empty());
     assert!(keys_with(&valkey, "Formerly").is_empty());
     let [node] = valkey.nodes();
     check::answers_as_expected(&node, &released()).await;

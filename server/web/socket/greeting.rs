@@ -7,11 +7,12 @@ use crate::names::{self, NameRule};
 use crate::people::Person;
 use crate::protocol::{self, Hello, Identity, ServerMessage};
 use crate::runtime::{Outbox, Role};
+use crate::search;
 use crate::web::App;
 use crate::web::session_handle::Entrant;
 
-/// What the store keeps beside a name: an id, and its own bookkeeping.
-const STORED_NAME_BYTES: usize = 40;
+/// What the store keeps beside a name and its search keys: ids, a time, and its own bookkeeping.
+const STORED_NAME_BYTES: usize = 80;
 
 /// What a connection's `hello` settled.
 pub struct Greeting {
@@ -55,7 +56,9 @@ impl Greeting {
         if self.person.is_unread() || name != self.person.name() {
             app.config.names.check(&name)?;
             account.spend(Cost::Creation)?;
-            account.spend(Cost::Stored(STORED_NAME_BYTES + name.len()))?;
+            // The index holds each key twice.
+            let key_bytes = 2 * search::keys(&name).concat().len();
+            account.spend(Cost::Stored(STORED_NAME_BYTES + name.len() + key_bytes))?;
             app.hub.rename(&self.person, name);
         }
         Ok(())

@@ -89,7 +89,11 @@ function searchForm(place, go) {
 
 /** @type {(place: Place, go: Go) => Child} */
 function boardFilters(place, go) {
-  const picker = h("select", { id: "board", "aria-label": word("board") }, h("option", { value: "" }, word("board.all")));
+  const picker = h(
+    "select",
+    { id: "board", "aria-label": word("board") },
+    h("option", { value: "" }, word("board.all")),
+  );
   for (const { game, modes } of games) {
     for (const { mode } of modes) picker.append(h("option", { value: `${game}/${mode}` }, roundTitle({ game, mode })));
   }

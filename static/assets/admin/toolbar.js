@@ -45,7 +45,7 @@ export function toolbar(reload) {
     fill(
       offers,
       h("b", "", word("selected", { n: rows.length })),
-      actions.map((action) => button(word(`do.${action.name}`), () => choose(action, rows), action.name)),
+      actions.map((action) => button(word(`do.${action.name}`), () => choose(action, rows), `do-${action.name}`)),
     );
   }
 
