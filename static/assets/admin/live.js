@@ -23,7 +23,7 @@ function sessionItem(live, reload) {
   if (live.members > names.length) names.push("…");
   const facts = [t(`status.${live.status}`), t("players", { n: live.members })];
   if (live.spectators > 0) facts.push(t("watching", { n: live.spectators }));
-  const about = h("span", "about", [
+  const about = h("span", "entry", [
     h("span", "", h("b", "", code), ` · ${roundTitle(live)}`),
     h("span", "", names.join(", ")),
     h("small", "muted", facts.join(" · ")),

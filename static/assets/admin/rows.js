@@ -14,7 +14,7 @@ import { word } from "./words.js";
  */
 export function rowList(rows, onTick, showGames) {
   const crowd = rows.map((row) => row.player);
-  const boxes = rows.map(() => h("input", { type: "checkbox", onchange: tell }));
+  const boxes = rows.map(() => h("input", { type: "checkbox", onchange: tickOne }));
   const all = h("input", { type: "checkbox", onchange: tickAll });
 
   function tell() {
@@ -23,13 +23,19 @@ export function rowList(rows, onTick, showGames) {
     onTick(ticked);
   }
 
+  /** The toolbar must not come up over the row that called it. @this {HTMLElement} */
+  function tickOne() {
+    tell();
+    this.closest("li")?.scrollIntoView({ block: "nearest" });
+  }
+
   function tickAll() {
     for (const box of boxes) box.checked = all.checked;
     tell();
   }
 
   const items = rows.map((row, index) => {
-    const about = h("span", "about", h("b", "", nameTag(row.player, crowd)), facts(row), tags(row));
+    const about = h("span", "entry", h("b", "", nameTag(row.player, crowd)), facts(row), tags(row));
     const gamesLabel = word("games.of", { name: nameText(row.player, crowd) });
     const games = iconButton("person", gamesLabel, () => showGames(row.player));
     return h("li", "", h("label", "", boxes[index], about), row.score && replayLink(row.score), games);
@@ -50,12 +56,15 @@ function replayLink({ replay, score }) {
 
 /** @param {Server.AdminRow} row */
 function facts({ score, named_at }) {
-  if (!score) return named_at && h("small", "muted", word("named", { when: when(named_at) }));
+  const named = named_at && h("small", "muted", word("named", { when: when(named_at) }));
+  if (!score) return named;
   const rank = score.rank && ` · ${word("rank", { rank: score.rank })}`;
   const details = score.play ? playFacts(score.play) : [];
   return [
     h("span", "", h("b", "", number(score.score)), ` · ${roundTitle(score)}`, rank),
     h("small", "muted", [when(score.at), ...details].join(" · ")),
+    // A list of top scores has ranks, and is not about names.
+    !score.rank && named,
   ];
 }
 

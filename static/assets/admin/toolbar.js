@@ -11,7 +11,7 @@ const NAMES_IN_QUESTION = 10;
 
 /** @param {() => Promise<unknown>} reload */
 export function toolbar(reload) {
-  const outcome = h("div", { class: "row outcome", role: "status" });
+  const outcome = h("div", { class: "row last-change", role: "status" });
   const offers = h("div", "row offers");
   const el = h("fieldset", "toolbar card", outcome, offers);
 
