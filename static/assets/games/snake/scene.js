@@ -106,7 +106,9 @@ function aimCamera(state, figures) {
     state.focus = undefined;
     return;
   }
-  let target = figures.find(({ own }) => own);
+  // A pause would hold a fallen snake half faded, and the camera with it.
+  const isPaused = state.host.session.status === "paused";
+  let target = figures.find(({ own, fade }) => own && !(fade && isPaused));
   if (!target && deathIsFinal(latest(state))) {
     chooseLeader(state);
     target = figures.find(({ seat }) => seat === state.leader);
