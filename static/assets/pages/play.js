@@ -44,7 +44,7 @@ function entryFor([verb, ...names]) {
   const info = modeInfo(game, names[1]?.toLowerCase() || (usual?.mode ?? ""));
   if (!info) throw { code: "not_found" };
   loadGame(game);
-  if (isCrowd(info)) return { type: "create", game, mode: info.mode, private: true };
+  if (isCrowd(info)) return { type: "create", game, mode: info.mode, private: true, play: false };
   if (verb === "play" && !isSolo(info)) return { type: "match", game, mode: info.mode };
   return { type: "create", game, mode: info.mode, private: verb === "host" };
 }
@@ -55,8 +55,6 @@ class PlayPage {
   #lastStatus = "";
   /** The round has been seen in its lobby, and not yet in play. */
   #unplayed = false;
-  /** The session is being created, and its first snapshot has not come. */
-  #creating;
   /** The player has chosen to leave or to close the party. */
   #quitting = false;
   /** Why the server would not let the player in, if it said. */
@@ -69,7 +67,6 @@ class PlayPage {
   constructor(main, entry, leaving, entered) {
     const { signal } = this.#over;
     this.main = main;
-    this.#creating = entry.type === "create";
     this.entered = entered;
     this.connection = this.#connect(entry);
     this.send = this.connection.send;
@@ -159,11 +156,7 @@ class PlayPage {
     else if (message.type === "error" && !HARMLESS.includes(message.code)) toast(errorText(message));
     if (message.type !== "diff") this.#starting = false;
     this.stage.receive(message);
-    if (message.type !== "snapshot") return;
-    // Whoever opens a crowd stands aside, until they ask for a seat.
-    if (this.#creating && message.beat_ms) this.send({ type: "sit", play: false });
-    this.#creating = false;
-    this.#fetchBest(message);
+    if (message.type === "snapshot") this.#fetchBest(message);
   };
 
   /** @type {(reason: string, cause?: string) => Promise<void>} */
