@@ -172,4 +172,5 @@ async fn the_operator_works_on_any_node() {
     operator::scores_are_hidden_moved_and_reported(&a, &b).await;
     operator::a_private_party_is_listed_and_ended(&a, &b).await;
     assert_has(&b.admin("GET", "status").await.json(), json!({"nodes": [{}, {}], "silent_nodes": []}));
+    operator::only_the_latest_reports_are_kept(&*valkey.open().await).await;
 }

@@ -1,9 +1,8 @@
 //! What the operator can see, change and undo.
 
 use crate::support::*;
-use gridcade::config::{Config, MAX_REPORTS};
-use gridcade::ids::Id;
-use gridcade::store::{Location, Report, Write};
+use gridcade::config::Config;
+use gridcade::store::Location;
 use recovery::ADMIN_TOKEN as TOKEN;
 
 async fn start() -> Server {
@@ -145,9 +144,5 @@ async fn reports_are_limited_and_only_for_rows_that_are_shown() {
 #[tokio::test]
 async fn only_the_latest_reports_are_kept() {
     let store = "memory".parse::<Location>().unwrap().open().await.unwrap();
-    let report = |at| Report { player: Id::random(), round: Id::random(), of_name: 1, of_score: 0, at };
-    let reports = (0..=MAX_REPORTS as i64).map(report).map(Write::Report);
-    store.commit(reports.collect::<Vec<_>>().into()).await.unwrap();
-    let kept = store.reports().await.unwrap();
-    assert_eq!((kept.len(), kept[0].at, kept[MAX_REPORTS - 1].at), (MAX_REPORTS, MAX_REPORTS as i64, 1));
+    operator::only_the_latest_reports_are_kept(&*store).await;
 }

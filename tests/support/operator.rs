@@ -2,6 +2,9 @@
 
 use super::recovery::ADMIN_TOKEN;
 use super::*;
+use gridcade::config::MAX_REPORTS;
+use gridcade::ids::Id;
+use gridcade::store::{Report, Store, Write};
 
 impl Address {
     pub async fn admin(&self, method: &str, path: &str) -> Reply {
@@ -109,4 +112,12 @@ pub async fn a_private_party_is_listed_and_ended(here: &Address, there: &Address
     assert_eq!(there.admin("GET", "sessions?search=someone").await.json()["total"], 0);
     there.change("DELETE", &format!("sessions/{}", code.as_str().unwrap())).await;
     assert_eq!(host.expect("left").await["reason"], "closed");
+}
+
+pub async fn only_the_latest_reports_are_kept(store: &dyn Store) {
+    let report = |at| Report { player: Id::random(), round: Id::random(), of_name: 1, of_score: 0, at };
+    let reports = (0..=MAX_REPORTS as i64).map(report).map(Write::Report);
+    store.commit(reports.collect::<Vec<_>>().into()).await.unwrap();
+    let kept = store.reports().await.unwrap();
+    assert_eq!((kept.len(), kept[0].at, kept[MAX_REPORTS - 1].at), (MAX_REPORTS, MAX_REPORTS as i64, 1));
 }

@@ -95,7 +95,9 @@ function boardFilters(place, go) {
     h("option", { value: "" }, word("board.all")),
   );
   for (const { game, modes } of games) {
-    for (const { mode } of modes) picker.append(h("option", { value: `${game}/${mode}` }, roundTitle({ game, mode })));
+    // A crowd has no board.
+    for (const { mode } of modes.filter(({ beat_ms }) => !beat_ms))
+      picker.append(h("option", { value: `${game}/${mode}` }, roundTitle({ game, mode })));
   }
   picker.value = place.board;
   picker.onchange = () => go({ board: picker.value });

@@ -166,3 +166,19 @@ fn play(score: &Score) -> Option<Play> {
 fn reports(report: Report) -> Reports {
     Reports { replay: report.round, name: report.of_name, score: report.of_score, at: Moment::from_micros(report.at) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_long_quick_round_or_many_pauses_look_odd() {
+        let odd = |seconds: Millis, moves, pauses| {
+            play(&Score { duration_ms: Some(seconds * 1000), moves, pauses, ..Score::default() }).unwrap().odd
+        };
+        assert_eq!(odd(100, 800, 5), []);
+        assert_eq!(odd(1, 20, 0), []);
+        assert_eq!(odd(100, 801, 0), [Oddity::MoveRate]);
+        assert_eq!(odd(100, 200, 6), [Oddity::Pauses]);
+    }
+}
