@@ -3,9 +3,14 @@
 use crate::support::*;
 use gridcade::config::{Config, Limits};
 
+/// It also takes a test's pace for a person's.
+async fn unlimited() -> Server {
+    Server::with(Config { limits: Limits { per_address: None, ..Limits::default() }, ..Config::default() }).await
+}
+
 #[tokio::test]
 async fn a_game_is_played_watched_listed_and_scored() {
-    let server = Server::start().await;
+    let server = unlimited().await;
     let (mut ada, mut watcher) = (server.player("Ada").await, server.hello(json!({})).await);
     ada.begin("2048", "classic", json!({})).await;
     let listed = server.get("/sessions").await;
@@ -24,6 +29,28 @@ async fn a_game_is_played_watched_listed_and_scored() {
 
     let row = json!({"rank": 1, "score": score, "player": {"id": ada.id, "name": "Ada"}, "replay": over["replay"]});
     assert_has(&server.get("/scores?game=2048&mode=classic").await, json!({"boards": [{"total": 1, "scores": [row]}]}));
+}
+
+#[tokio::test]
+async fn a_script_that_does_not_own_up_is_listed_among_the_bots() {
+    let server = Server::start().await;
+    let mut script = server.player("Script").await;
+    // Moves that are all sent at once, until a game lasts for a hundred of them.
+    let result = loop {
+        script.begin("2048", "classic", json!({})).await;
+        for dir in ["left", "down", "right", "up"].repeat(40) {
+            script.send(json!({"type": "move", "dir": dir})).await;
+        }
+        script.say("leave").await;
+        while script.next().await["type"] != "left" {}
+        let over = script.received.iter().rfind(|message| message["type"] == "over").unwrap();
+        if over["results"][0]["details"]["moves"].as_u64() >= Some(100) {
+            break over["results"][0].clone();
+        }
+    };
+    assert_eq!(result["board"], "bots");
+    let listed = json!({"boards": [{"scores": [{"score": result["score"]}]}]});
+    assert_has(&server.get("/scores?game=2048&mode=classic&bots=true").await, listed);
 }
 
 #[tokio::test]
@@ -55,8 +82,7 @@ async fn a_late_spectator_and_a_whole_state_bot_hold_the_players_board() {
 #[tokio::test]
 async fn a_slow_reader_of_whole_states_skips_to_the_newest_and_misses_no_result() {
     const TICKS: usize = 8000;
-    let limits = Limits { per_address: None, ..Limits::default() };
-    let server = Server::with(Config { limits, ..Config::default() }).await;
+    let server = unlimited().await;
     let (mut ada, mut slow) = (server.player("Ada").await, server.hello(json!({"diffs": false})).await);
     ada.begin("snake", "classic", json!({"lockstep": true, "wrap": true, "height": 128, "seed": "s"})).await;
     slow.watch(&ada.session).await;
