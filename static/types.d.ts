@@ -47,7 +47,7 @@ interface ViewHost {
 }
 
 /** A seat that is `out` has been eliminated. One that is `finished` has no move left, and its score stands. */
-type Tally = { seat: number; score: number; out?: boolean; finished?: boolean };
+type SeatScore = { seat: number; score: number; out?: boolean; finished?: boolean };
 
 /** Something that happened in a round. It is `mine` when it is about the player on whom the screen is. */
 type FeedLine = { text: string; mine: boolean };
@@ -58,7 +58,7 @@ interface View<State = unknown, Diff = unknown> {
   show(state: State): void;
   /** Plays one diff. A replay that is seeking passes `instant`: no motion and no sound. */
   apply(diff: Diff, instant: boolean): void;
-  scores(): Tally[];
+  scores(): SeatScore[];
   /** Shows and sends the player's move. Without it, the page sends a plain `move`. */
   move?(dir: Dir): void;
   /** The oldest unanswered move was `blocked`; or else none of them will be answered. */

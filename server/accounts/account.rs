@@ -43,7 +43,9 @@ pub struct AddressKey(Option<IpNet>);
 
 impl Account {
     pub(super) fn at(address: Arc<Address>) -> Account {
-        let own = address.left_behind.lock().pop().unwrap_or_default();
+        let left_behind = address.left_behind.lock().pop().unwrap_or_default();
+        // Top speed is a limit on one connection, so a bot that connects for each game starts afresh.
+        let own = Own { top_speed: Bucket::default(), ..left_behind };
         Account { limited: Some(Arc::new(Limited { address, own: Mutex::new(own) })) }
     }
 

@@ -28,6 +28,9 @@ macro_rules! messages {
                 if text.trim_start().starts_with('[') {
                     return Err(Error::bad_request("a message must be a JSON object with a type"));
                 }
+                if let Some(turn) = plain_move(text) {
+                    return Ok(ClientMessage::Move(turn));
+                }
                 match fields::<Envelope>(text)?.r#type { $(Kind::$variant => fields(text).map(Self::$variant)),+ }
             }
         }
@@ -58,6 +61,18 @@ messages! {
     ResetName(ResetName) = "reset_name",
     Podium(Podium) = "podium",
     Close(Bare) = "close",
+}
+
+/// Nearly every message is a move, so that is read in one pass, where others take two.
+fn plain_move(text: &str) -> Option<Move> {
+    #[derive(Deserialize)]
+    struct Typed {
+        r#type: Kind,
+        dir: Option<Dir>,
+        tick: Option<u32>,
+    }
+    let Typed { r#type: Kind::Move, dir: Some(dir), tick } = serde_json::from_str(text).ok()? else { return None };
+    Some(Move { dir, tick })
 }
 
 /// Tracking the path to a field costs time, so only a message that has already failed pays for it.

@@ -85,7 +85,10 @@ impl ServerMessage<'_> {
 
     /// A `diff` message with the fields of the game's JSON object.
     pub fn encode_diff(seq: u64, places: &[SeatPlace], diff: &str) -> String {
-        join_objects(ServerMessage::Diff { seq, places }.encode(), diff)
+        const OWN_FIELDS_BYTES: usize = 48;
+        let mut text = Vec::with_capacity(OWN_FIELDS_BYTES + diff.len());
+        serde_json::to_writer(&mut text, &ServerMessage::Diff { seq, places }).expect("a message is plain data");
+        join_objects(String::from_utf8(text).expect("JSON is UTF-8"), diff)
     }
 }
 

@@ -95,7 +95,7 @@ impl Told {
 }
 
 /// The leaderboard for [`Told::check`].
-pub const BOARD: &str = "/scores?game=2048&mode=classic&limit=100";
+pub const BOARD: &str = "/scores?game=2048&mode=classic&bots=true&limit=100";
 
 #[derive(Default)]
 struct Player {
@@ -132,7 +132,7 @@ impl Player {
 
     async fn enter(&mut self, server: Option<Address>) -> Option<Client> {
         let mut client = Client::connect(server?.0, &[]).await.ok()?;
-        self.ask(&mut client, json!({"type": "hello", "token": self.token}), &["welcome"]).await?;
+        self.ask(&mut client, json!({"type": "hello", "token": self.token, "bot": true}), &["welcome"]).await?;
         (self.id, self.token) = (client.id.clone(), client.token.clone());
         if self.session.is_empty() {
             self.ask(&mut client, json!({"type": "create", "game": "2048"}), &["snapshot"]).await?;

@@ -84,9 +84,11 @@ impl Board {
                     continue;
                 }
                 if tile == mergeable {
-                    (gained, mergeable) = (gained + 2 * tile, 0);
+                    gained += 2 * tile;
+                    mergeable = 0;
                 } else {
-                    (filled, mergeable) = (filled + 1, tile);
+                    filled += 1;
+                    mergeable = tile;
                 }
                 let (to_x, to_y) = cell(filled - 1);
                 self.tiles[to_y * size + to_x] += tile;

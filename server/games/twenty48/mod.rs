@@ -82,6 +82,8 @@ struct Lane {
     moves: u64,
     /// The move on which the score was reached: on equal scores, fewer wins.
     scored_on: u64,
+    /// The board holds the goal, or more.
+    has_won: bool,
     finished: bool,
     left: bool,
 }
@@ -111,7 +113,9 @@ fn open(header: &Header) -> Result<Box<dyn Game>, Error> {
             board
         }
     };
-    let start = Lane { finished: board.is_stuck(), board, dice, score: 0, moves: 0, scored_on: 0, left: false };
+    let has_won = board.highest() >= GOAL;
+    let start =
+        Lane { has_won, finished: board.is_stuck(), board, dice, score: 0, moves: 0, scored_on: 0, left: false };
     Ok(Box::new(Twenty48 { fours_in_ten: rules.fours_in_ten, start, lanes: BTreeMap::new() }))
 }
 
@@ -131,7 +135,6 @@ impl Game for Twenty48 {
 
     fn input(&mut self, seat: Seat, dir: Dir, _hold: u8) -> Change {
         let Some(lane) = self.lanes.get_mut(&seat) else { return Change::Ignored };
-        let best_before = lane.board.highest();
         let (slides, gained) = lane.board.slide(dir);
         if slides.is_empty() {
             return Change::Blocked;
@@ -143,7 +146,8 @@ impl Game for Twenty48 {
             lane.scored_on = lane.moves;
         }
         lane.finished = lane.board.is_stuck();
-        let won = best_before < GOAL && lane.board.highest() >= GOAL;
+        let won = gained >= GOAL && !lane.has_won && lane.board.highest() >= GOAL;
+        lane.has_won |= won;
         Change::diff(
             &Diff { seat, dir, slides: &slides, spawn, score: lane.score, won, finished: lane.finished },
             false,

@@ -14,15 +14,17 @@ use std::sync::Arc;
 use tokio::sync::oneshot;
 
 impl Task {
-    /// Handles every command that has already been sent, so that they share one write, and a vote that came in time
-    /// counts in its own beat. Beyond the inbox's size, each connection can have one command waiting.
+    /// Handles the commands that are already waiting, so that they share one write. Moves are cheap, and all of them
+    /// are taken: a vote that came in time must count in its own beat, and each connection can have one waiting.
     pub(super) fn handle_batch(&mut self, now: Millis, first: Command) -> ControlFlow<End> {
         self.handle(now, first)?;
+        let mut others = 0;
         for _ in 1..INBOX_SIZE + self.audience.len() {
-            if !self.session.is_open() {
+            if others == INBOX_SIZE || !self.session.is_open() {
                 break;
             }
             let Ok(command) = self.inbox.try_recv() else { break };
+            others += usize::from(!matches!(command, Command::Message(_, ClientMessage::Move(_))));
             self.handle(now, command)?;
         }
         Continue(())

@@ -60,7 +60,7 @@ export class Bars {
     if (message.type === "beat") this.#lastBeat = message.tallies;
   }
 
-  /** @param {Tally[]} scores */
+  /** @param {SeatScore[]} scores */
   draw(scores) {
     const players = this.session.players.filter(({ left, removed }) => !left && !removed);
     const seats = players.map(({ seat }) => seat);

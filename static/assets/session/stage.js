@@ -24,9 +24,9 @@ const REDRAW_MS = 200;
 const NOTICE_MS = 3000;
 const HURRY_SECONDS = 10;
 
-/** @typedef {Tally & {place: number}} Ranked */
+/** @typedef {SeatScore & {place: number}} Ranked */
 
-/** A solo round has no places. @type {(tallies: Tally[], session: Session) => Ranked[]} */
+/** A solo round has no places. @type {(tallies: SeatScore[], session: Session) => Ranked[]} */
 function inOrderOfPlace(tallies, session) {
   const counted = tallies.filter(({ seat }) => !playerAt(session, seat)?.removed);
   const ranks = counted.map((tally) => ({ ...tally, place: session.placeOf.get(tally.seat) ?? counted.length }));
