@@ -44,9 +44,9 @@ def crowd(settings: Settings) -> None:
     runs: dict[str, list[Figures]] = {name: [] for name in ["gridcade", *PEERS]}
     # The servers take turns, so that a drift in the machine's speed hits them alike.
     for _ in range(settings.runs):
-        for name in runs:
-            runs[name].append(alone(settings, name))
-            show(name, runs[name][-1], "cpu_us", "busy", "missed", "unsent", "p99_ms", "generator_busy")
+        for name, figures in runs.items():
+            figures.append(alone(settings, name))
+            show(name, figures[-1], "cpu_us", "busy", "missed", "unsent", "p99_ms", "generator_busy")
     heading("Server", "CPU for a vote", "Ratio", "Of a core", "Votes not counted", "p99 to the move", "Memory each")
     for name, its in runs.items():
         row(

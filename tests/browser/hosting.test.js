@@ -114,7 +114,10 @@ test("a stand-in is told so, and is offered nothing that would take the party aw
   assert.equal(await standIn.getByRole("button", { name: "Start over" }).count(), 0);
   await press(standIn, "Keep playing");
   await see(standIn.locator(".gone"), "Ada");
-  assert.deepEqual(await standIn.locator(".toggle").allTextContents(), ["I want to play"]);
+  assert.deepEqual(await standIn.locator(".toggle").allTextContents(), [
+    "I want to play",
+    "Generated names for everyone",
+  ]);
   assert.equal(await standIn.getByRole("button", { name: /^Remove .*Ada/ }).count(), 0);
   assert.equal(await standIn.getByRole("button", { name: /^Remove .*Bo/ }).count(), 1);
   await press(standIn, "Leave");
@@ -213,9 +216,9 @@ test("what is typed counts at Start, a mistake stops it, and End stops the count
   await press(host, "Start");
   await see(host, "A name needs");
   await host.getByLabel("Your name").fill("Ada");
-  await host.locator("summary").click();
+  await host.locator("summary", { hasText: "Options" }).click();
   await seconds.fill("soon");
-  await host.locator("summary").click();
+  await host.locator("summary", { hasText: "Options" }).click();
   await press(host, "Start");
   await see(host, "Enter a whole number");
   assert.equal(await host.getByText("A name needs").count(), 0);
