@@ -88,9 +88,8 @@ async function resumeParties() {
 
 /** @type {(page: string, signal: AbortSignal) => Promise<void>} */
 async function keepNameFresh(page, signal) {
-  // The page works without it.
-  const names = await import("./net/name.js").catch(() => {});
-  names?.watchName(page, signal);
+  const names = await loaded(import("./net/name.js"));
+  names.watchName(page, signal);
 }
 
 /** Another tab has renamed the player, or handed the browser to another one. @param {StorageEvent} change */

@@ -94,7 +94,7 @@ inEachEngine({
       ["home", "", ".poster"],
       ["2048", "#/play/2048/classic", ".tile"],
       ["snake", "#/play/snake/classic", ".prompt"],
-      ["match", "#/play/2048/race", ".stage.crowd"],
+      ["match", "#/play/2048/race", ".stage.several"],
       ["host-2048", "#/host/2048", ".lobby.hosting .qr svg"],
       ["host-snake", "#/host/snake", ".lobby.hosting .qr svg"],
       ["join", `#/join/${session}`, ".lobby input"],

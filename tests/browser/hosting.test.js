@@ -59,7 +59,7 @@ test("looking elsewhere keeps place and role, through a solo game, a reload and 
   await press(host, "Start");
   await see(guest, /A round is (starting|under way)/);
   await follow(guest, "Back to the party");
-  await guest.locator(".stage.seated.crowd").waitFor();
+  await guest.locator(".stage.seated.several").waitFor();
 
   const home = new URL("/", host.url()).href;
   await host.close();

@@ -46,7 +46,9 @@ test("2048 is played from home, watched from the live list, and ends on the lead
   await see(player, /This game ranks 1 of \d/);
   await see(watcher, "Game over");
   await player.locator(".finish").getByRole("link", { name: "Scores" }).click();
-  await becomes(() => player.locator("tr[aria-current] .strong").textContent(), score.toLocaleString("en"));
+  const scoreCell = player.locator("tr[aria-current] .strong");
+  // The round's duration follows in the same cell.
+  await becomes(() => scoreCell.evaluate((cell) => cell.firstChild.textContent), score.toLocaleString("en"));
 });
 
 test("the end of a round names the next player to beat, and one key starts another", async () => {

@@ -165,7 +165,7 @@ test("a seed is there on reopening and after a reload, until the usual rules are
 
 test("a lobby keeps a seed and a refused board too", async () => {
   const page = await site.host({ game: "2048", mode: "race" });
-  await page.locator("summary").click();
+  await page.locator("summary", { hasText: "Options" }).click();
   await box(page, "seed").fill("final");
   await press(page, "Apply");
   await see(page, "Round 1 · Unranked");

@@ -8,7 +8,7 @@ import { word } from "./words.js";
 
 const FLAG = ["#......", "#######", "######.", "#######", "#......", "#......", "#......"];
 
-/** What this visitor has reported, so that a second press is not a second report. @type {Set<string>} */
+/** What this person has reported, so that a second press is not a second report. @type {Set<string>} */
 const sent = new Set();
 
 /** @returns {import("../lib/table.js").Column<Server.Row>} */
@@ -35,7 +35,7 @@ function askWhy(title, { player, replay }) {
   const el = dialog(title, h("div", "stack", reasons));
 }
 
-/** Returns what to tell the visitor. @param {string} path */
+/** Returns what to tell the person. @param {string} path */
 async function send(path) {
   try {
     if (!sent.has(path)) {

@@ -41,6 +41,10 @@ export class Place {
     return connection;
   }
 
+  get isLeaving() {
+    return this.#farewell !== undefined;
+  }
+
   hangUp() {
     this.release()?.close();
   }

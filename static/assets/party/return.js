@@ -60,7 +60,7 @@ export function arrive(session) {
 
 /** Keeps the note of the party on screen current. @param {Session} session */
 export function follow(session) {
-  if (noteFor(session.code)) keepNote(noteOf(session));
+  if (noteFor(session.code)?.tab === THIS_TAB) keepNote(noteOf(session));
 }
 
 /** @param {string} code */
@@ -105,7 +105,7 @@ async function forgetIfOver(code) {
 /** Lets go of a party that another tab has entered, or that was another player's, so that no reconnection takes it. */
 function followNotes() {
   for (const place of places.values()) {
-    if (noteFor(place.code)?.tab !== THIS_TAB) place.hangUp();
+    if (noteFor(place.code)?.tab !== THIS_TAB && !place.isLeaving) place.hangUp();
   }
   draw();
 }
