@@ -187,6 +187,29 @@ test("a stuck race board says so until the end, ties are shared, and a removed b
   await until(() => viewer.locator("tr[aria-current]").evaluate(isOnTop));
 });
 
+test("a projector has room for its tables' last lines, and its lobby gives each option's value", async () => {
+  const names = Array.from({ length: 16 }, (_, index) => `Racer ${index + 1}`);
+  const board = [
+    [2, 2, 0],
+    [0, 0, 0],
+    [0, 0, 0],
+  ];
+  const { host, session, guests } = await party({ game: "2048", mode: "race", options: { board } }, names);
+  const projector = await onStage(`#/tv/${session}`, { viewport: { width: 1280, height: 720 } });
+  const lastLines = projector.getByText(/^and \d+ more$/).filter({ visible: true });
+  const areWhole = (lines) =>
+    lines.map((line) => line.getBoundingClientRect().bottom <= line.closest(".sheet").getBoundingClientRect().bottom);
+  host.send({ type: "start" });
+  await inStatus(projector, "running");
+  await guests[0].ask({ type: "move", dir: "left" }, "diff");
+  await host.ask({ type: "end" }, "over");
+  await becomes(() => lastLines.evaluateAll(areWhole), [true, true]);
+
+  await host.ask({ type: "again" });
+  await see(projector, "Time 3:00 · Board 3×3");
+  await becomes(() => lastLines.evaluateAll(areWhole), [true]);
+});
+
 test("an opponent that gives way to a person is not counted", async () => {
   const phone = await onStage("#/play/snake/arena", PHONE);
   const session = await codeOf(phone);

@@ -43,5 +43,17 @@ export const modeAbout = ({ game, mode }) => tOr(`server.${game}.${mode}`, modeI
 /** @type {(name: string, value: number) => string} */
 export const detailValue = (name, value) => (name === "seconds" ? duration(value) : number(value));
 
+/** A round's options, in words. @param {Options} options */
+export function optionsText(options) {
+  const parts = [];
+  for (const [name, value] of Object.entries(options)) {
+    if (typeof value === "number") parts.push(`${term(name)} ${detailValue(name, value)}`);
+    else if (typeof value === "string") parts.push(`${term(name)} \u2068${value}\u2069`);
+    else if (Array.isArray(value)) parts.push(`${term(name)} ${value.length}×${value.length}`);
+    else if (value) parts.push(term(name));
+  }
+  return parts.join(" · ");
+}
+
 /** @param {string} game @returns {Promise<GameModule>} */
 export const loadGame = (game) => loaded(import(`../games/${encodeURIComponent(game)}.js`));

@@ -1,7 +1,7 @@
 // A party before a round: the invite, the people, the standings, and the host's choices.
 
 import { teamsCard } from "../crowd/teams.js";
-import { detailValue, modeAbout, modeInfo, roundTitle, term } from "../lib/catalog.js";
+import { modeAbout, modeInfo, optionsText, roundTitle } from "../lib/catalog.js";
 import { h, refill } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
@@ -22,12 +22,7 @@ useStyles("css/forms.css");
 
 /** The round's length and its other options, in words. @param {Session} session */
 function rulesText({ game, mode, options, beat_ms }) {
-  const rules = [];
-  for (const [name, value] of Object.entries({ seconds: modeInfo(game, mode)?.seconds, beat_ms, ...options })) {
-    if (typeof value === "number") rules.push(`${term(name)} ${detailValue(name, value)}`);
-    else if (value) rules.push(term(name));
-  }
-  return rules.join(" · ");
+  return optionsText({ seconds: modeInfo(game, mode)?.seconds, beat_ms, ...options });
 }
 
 /** The host's choice of mode and options. `save` applies options that are only typed. @param {Context} context */

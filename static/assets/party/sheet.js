@@ -12,7 +12,7 @@ import { standInText } from "./roles.js";
 useStyles("css/party.css");
 
 /** Nobody can scroll a projector. */
-export const PROJECTOR_ROWS = 12;
+export const PROJECTOR_ROWS = 10;
 
 /**
  * @param {Context} context

@@ -1,6 +1,6 @@
 // The player's unfinished solo rounds, for the home page. Each can be continued or ended.
 
-import { detailValue, roundTitle, term } from "../lib/catalog.js";
+import { optionsText, roundTitle } from "../lib/catalog.js";
 import { every, h, refill } from "../lib/dom.js";
 import { number, t, when } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
@@ -114,14 +114,5 @@ function row(round, end) {
 
 /** The options that a round has, in words. @param {Unfinished} round */
 function rulesOf({ session, options }) {
-  const rules = [];
-  /** @type {Options} */
-  const all = { ...options, seed: seedOf(session) };
-  for (const [name, value] of Object.entries(all)) {
-    if (typeof value === "number") rules.push(`${term(name)} ${detailValue(name, value)}`);
-    else if (typeof value === "string") rules.push(`${term(name)} \u2068${value}\u2069`);
-    else if (Array.isArray(value)) rules.push(`${term(name)} ${value.length}×${value.length}`);
-    else if (value) rules.push(term(name));
-  }
-  return rules.join(" · ");
+  return optionsText({ ...options, seed: seedOf(session) });
 }
