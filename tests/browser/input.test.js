@@ -50,7 +50,7 @@ test("browser shortcuts move nothing and are left to the browser", async () => {
 
 test("typing a name moves nothing, and the Enter of an IME submits nothing", async () => {
   const page = await game2048();
-  await press(page, "Share");
+  await press(page, "Invite");
   const box = page.getByLabel("Your name");
   await box.fill("");
   await page.keyboard.type("wasd r");

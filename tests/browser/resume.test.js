@@ -139,7 +139,7 @@ test("the page works under a path prefix, and after an upgrade reloads once into
   site.defer(via.stop);
   const page = await site.visit("#/play/2048/classic", { via, prefix: "/games/" });
   const cells = await playOn(page);
-  await press(page, "Share");
+  await press(page, "Invite");
   await page.locator(".qr svg").waitFor();
   await see(page, `lan.test:${via.port}/games`);
   await page.keyboard.press("Escape");

@@ -111,7 +111,7 @@ test("the buttons have words on all but the narrowest phone", async () => {
   await page.locator(".stats .best").waitFor();
   await atEverySize(page, async (width) => {
     const words = await page.locator(".actions span:visible").allTextContents();
-    assert.deepEqual(words, width > 320 ? ["Pause", "Restart", "Options", "Share"] : []);
+    assert.deepEqual(words, width > 320 ? ["Pause", "Restart", "Options", "Invite"] : []);
   });
 });
 

@@ -179,7 +179,7 @@ test("a lobby keeps a seed and a refused board too", async () => {
 
 test("the Share dialog says that a name was refused or saved, and that the link was copied", async () => {
   const page = await site.host({ game: "2048" });
-  await press(page, "Share");
+  await press(page, "Invite");
   await page.getByLabel("Your name").fill("\u200b");
   await press(page, "Save");
   assert.ok(await isOnTop(page, "A name needs 1 to 24 visible characters"));

@@ -55,14 +55,17 @@ export function choice(name, label, options, chosen, choose) {
 
 /** @type {(label: string, text: () => string) => HTMLElement} */
 export function copyButton(label, text) {
-  const el = button(label, async () => {
-    const written = await navigator.clipboard?.writeText(text()).then(
-      () => true,
-      () => false,
-    );
-    toast(written || copyBySelection(el, text()) ? t("copied") : text());
-  });
+  const el = button(label, () => copy(el, text()));
   return el;
+}
+
+/** Shows the text if it cannot be copied. @type {(from: HTMLElement, text: string) => Promise<void>} */
+export async function copy(from, text) {
+  const written = await navigator.clipboard?.writeText(text).then(
+    () => true,
+    () => false,
+  );
+  toast(written || copyBySelection(from, text) ? t("copied") : text);
 }
 
 /** A plain-HTTP address has no clipboard API. @type {(from: HTMLElement, text: string) => boolean} */

@@ -246,7 +246,7 @@ class PlayPage {
       solo && toolButton("again", t("restart"), this.#restart),
       solo && toolButton("options", t("options"), () => this.#openDialog("optionsDialog")),
       session.party?.solo
-        ? toolButton("invite", t("share"), invite)
+        ? toolButton("invite", t("invite.short"), invite)
         : toolButton("invite", t("invite"), invite, t("invite.short")),
       // A host has no room for it here, and finds it with the invite.
       this.#inside && !host && toolButton("leave", t("leave"), this.#leave),

@@ -29,7 +29,7 @@ export function inviteDialog(context) {
   const standIn = h("p", "advice");
   const exits = h("div", "row", isHost(context) && projectorLink(session), leaveButton(context));
   const el = dialog(
-    t(solo ? "share" : "invite"),
+    t(solo ? "invite.short" : "invite"),
     standIn,
     invite(context),
     name.el,

@@ -11,6 +11,7 @@ import { button, link, nameText, say } from "../lib/ui.js";
 import { withQuery } from "../net/http.js";
 import { resultsTable } from "../session/results.js";
 import { benched, isHost, isWatching, playerAt, secondsLeft, steeredSeat } from "../session/state.js";
+import { roundOf, shareButton } from "../sharing/share.js";
 import { lineNotice } from "./line.js";
 import { card, leaveButton, PROJECTOR_ROWS, peopleButton, sheet } from "./sheet.js";
 import { podiumButton, standingsCard } from "./standings.js";
@@ -73,7 +74,8 @@ export function results(context) {
   const teams = teamsCard(context);
   const line = lineNotice(context);
   const replayAddress = withQuery(`#/replay/${session.replay}`, { player: ownResult(session) && you });
-  const replay = !projector && session.replay && link(replayAddress, t("replay"));
+  const replay = !projector &&
+    session.replay && [link(replayAddress, t("replay")), shareButton(() => roundOf(session))];
   const page = sheet(context, "results timed", {
     heading,
     actions: [

@@ -8,6 +8,7 @@ import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
 import { button, link, nameTag, nameText, say } from "../lib/ui.js";
 import { getBoard, withQuery } from "../net/http.js";
+import { roundOf, shareButton } from "../sharing/share.js";
 import { isHost } from "./state.js";
 import "./taps.js";
 import { whyUnlisted } from "./unlisted.js";
@@ -36,6 +37,7 @@ export function finish(context, { view, best }) {
   ];
   const actions = [
     mine && button([icon("again"), t("again"), h("kbd", "", "R")], () => send({ type: "again" }), "primary"),
+    session.replay && !context.projector && shareButton(() => roundOf(session)),
     session.replay && link(withQuery(`#/replay/${session.replay}`, { player: player?.id }), t("replay")),
     link(withQuery("#/scores", { game: session.game, mode: session.mode }), t("scores")),
   ];

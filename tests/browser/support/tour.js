@@ -44,7 +44,7 @@ export async function soloTour(site, device, stop) {
   await setBoard(MID_GAME);
   await inStatus(page, "running");
   await stop("2048", page);
-  await press(page, "Share");
+  await press(page, "Invite");
   await page.locator(".qr svg").waitFor();
   await stop("share", page);
   await page.keyboard.press("Escape");
