@@ -52,7 +52,9 @@ export type Anything =
   | PlayerList
   | Privacy
   | Profile
+  | Progress
   | Reason
+  | RematchView
   | Reports
   | ResultDetails
   | Row
@@ -274,7 +276,7 @@ export type ServerMessage =
 /**
  * Why a round goes on no board.
  */
-export type Unranked = "options" | "private" | "pauses" | "crowd";
+export type Unranked = "options" | "private" | "pauses" | "crowd" | "rematch";
 export type FromClient =
   | {
       dir: "up" | "down" | "left" | "right";
@@ -312,6 +314,13 @@ export type FromClient =
       game: string;
       mode?: string;
       type: "match";
+    }
+  | {
+      /**
+       * The finished solo round whose rules and draws to play.
+       */
+      replay: string;
+      type: "rematch";
     }
   | {
       session: string;
@@ -928,6 +937,30 @@ export interface Profile {
   recent: Played[];
 }
 /**
+ * How a solo round's score grew.
+ */
+export interface Progress {
+  player: SeatView;
+  /**
+   * `[step, score]` at step 0, and at each step that changed the score.
+   */
+  scores: [number, number][];
+  /**
+   * How many moves or ticks the round had.
+   */
+  steps: number;
+}
+/**
+ * A solo round on the rules and draws of a stored one.
+ */
+export interface RematchView {
+  original: Id;
+  /**
+   * How many moves or ticks this one has had. Each diff is one more.
+   */
+  step: number;
+}
+/**
  * A score's details, and any feat of a contest.
  */
 export interface ResultDetails {
@@ -983,6 +1016,7 @@ export interface Snapshot {
   players: SeatView[];
   ranked: boolean;
   remaining_ms?: number;
+  rematch?: RematchView;
   replay?: Id;
   results?: SeatResult[];
   seat: number | null;

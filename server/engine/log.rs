@@ -56,6 +56,8 @@ pub struct Header {
     pub judges_pace: bool,
     /// Set when teams steer by vote.
     pub voting: Option<Voting>,
+    /// In a rematch, the round whose rules and draws it repeats.
+    pub original: Option<Box<RoundId>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,6 +5,7 @@ mod grid;
 pub mod log;
 mod ranking;
 mod referee;
+mod rematch;
 mod round;
 mod setup;
 

@@ -6,7 +6,9 @@ use crate::words::words;
 
 words! {
     /// Why a round goes on no board.
-    Unranked, "reason" { Options = "options", Private = "private", Pauses = "pauses", Crowd = "crowd" }
+    Unranked, "reason" {
+        Options = "options", Private = "private", Pauses = "pauses", Crowd = "crowd", Rematch = "rematch"
+    }
 }
 
 words! {
@@ -47,6 +49,8 @@ impl Round {
     pub fn unranked(&self) -> Option<Unranked> {
         if self.header.voting.is_some() {
             Some(Unranked::Crowd)
+        } else if self.header.original.is_some() {
+            Some(Unranked::Rematch)
         } else if !self.header.ranked {
             Some(Unranked::Options)
         } else if self.header.refereed && self.is_private() && !self.header.solo {

@@ -276,6 +276,14 @@ impl Round {
         self.ticks
     }
 
+    /// How far a solo round has got: its ticks, or in a game that has none, its moves.
+    pub fn solo_steps(&self) -> u64 {
+        match self.game.tick_ms() {
+            Some(_) => self.ticks,
+            None => self.seat(0).map_or(0, |taken| taken.move_rate.moves.into()),
+        }
+    }
+
     pub fn log(&self) -> &[u8] {
         &self.log
     }

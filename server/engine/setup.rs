@@ -167,7 +167,8 @@ impl GameKind {
     }
 
     pub fn has_opponents(&'static self) -> bool {
-        let setup = Setup { game: self, mode: self.party_mode(), options: Options::new(), judges_pace: true };
+        let setup =
+            Setup { game: self, mode: self.party_mode(), options: Options::new(), judges_pace: true, rematch: None };
         (self.open)(&setup.header(Id([0; 12]))).is_ok_and(|game| game.adviser().is_some())
     }
 }
@@ -180,6 +181,8 @@ pub struct Setup {
     pub options: Options,
     /// See [`Header::judges_pace`].
     pub judges_pace: bool,
+    /// For a rematch: the header of each round, but for its id.
+    pub rematch: Option<Box<Header>>,
 }
 
 impl Setup {
@@ -192,7 +195,7 @@ impl Setup {
             let spec = choose("option", name, specs.map(|spec| (spec.name, spec)))?;
             options.insert(spec.name.into(), spec.check(value)?);
         }
-        let setup = Setup { game, mode, options, judges_pace: true };
+        let setup = Setup { game, mode, options, judges_pace: true, rematch: None };
         if !setup.options.is_empty() {
             // Only the game can tell whether its options agree with one another.
             (game.open)(&setup.header(Id([0; 12])))?;
@@ -202,6 +205,10 @@ impl Setup {
 
     /// Resolves everything about a new round. Its seed and its public id both come from `secret`.
     pub fn header(&self, secret: Id) -> Header {
+        let id = Id::derive(&secret.0);
+        if let Some(header) = &self.rematch {
+            return Header { id, ..Header::clone(header) };
+        }
         let mut options = self.options.clone();
         let seed = options.remove("seed").and_then(|seed| seed.as_str().map(String::from));
         let number = |name| options.get(name).and_then(Value::as_u64);
@@ -211,7 +218,7 @@ impl Setup {
             beat_ms: number("beat_ms").unwrap_or(usual_beat),
         });
         Header {
-            id: Id::derive(&secret.0),
+            id,
             game: self.game.name.into(),
             mode: self.mode.name.into(),
             solo: self.mode.is_solo(),
@@ -226,6 +233,7 @@ impl Setup {
             refereed: true,
             judges_pace: self.judges_pace,
             voting,
+            original: None,
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::engine::{Dir, GameKind, Level, Options};
 use crate::error::Error;
 use crate::games;
-use crate::ids::PlayerId;
+use crate::ids::{PlayerId, RoundId};
 use crate::words::words;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
@@ -43,6 +43,7 @@ messages! {
     Rename(Box<Rename>) = "rename",
     Create(Box<Create>) = "create",
     Match(Box<Match>) = "match",
+    Rematch(Box<Rematch>) = "rematch",
     Join(Box<Target>) = "join",
     Watch(Box<Target>) = "watch",
     Sit(Sit) = "sit",
@@ -138,6 +139,12 @@ pub struct Create {
 pub struct Match {
     pub game: GameName,
     pub mode: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Rematch {
+    /// The finished solo round whose rules and draws to play.
+    pub replay: RoundId,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -89,3 +89,13 @@ pub struct Standings {
     pub rounds: u32,
     pub standings: Vec<Standing>,
 }
+
+/// How a solo round's score grew.
+#[derive(Serialize, JsonSchema)]
+pub struct Progress {
+    pub player: SeatView,
+    /// How many moves or ticks the round had.
+    pub steps: u64,
+    /// `[step, score]` at step 0, and at each step that changed the score.
+    pub scores: Vec<[u64; 2]>,
+}

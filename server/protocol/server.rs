@@ -181,6 +181,8 @@ pub struct Snapshot {
     pub unranked: Option<Unranked>,
     #[schemars(with = "Options")]
     pub options: Box<RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rematch: Option<RematchView>,
     pub players: Vec<SeatView>,
     /// Each seat's place, the best first, in a mode for several players.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -199,6 +201,15 @@ pub struct Snapshot {
     /// Its fields belong to the game.
     #[schemars(with = "Options")]
     pub state: Box<RawValue>,
+}
+
+/// A solo round on the rules and draws of a stored one.
+#[derive(Serialize, JsonSchema)]
+pub struct RematchView {
+    /// That round's replay.
+    pub original: RoundId,
+    /// How many moves or ticks this one has had. Each diff is one more.
+    pub step: u64,
 }
 
 /// A snapshot that is encoded once for all who get it, although each player is told their own seat.

@@ -129,6 +129,9 @@ fn next_setup(last: &Setup, wish: Again) -> Result<Setup, Error> {
         None => game.party_mode(),
     };
     let is_same_mode = game.name == last.game.name && mode.name == last.mode.name;
+    if is_same_mode && wish.options.is_none() && last.rematch.is_some() {
+        return Ok(last.clone());
+    }
     let options = wish.options.or_else(|| is_same_mode.then(|| last.options.clone()));
     Ok(Setup { judges_pace: last.judges_pace, ..Setup::new(game, mode, &options.unwrap_or_default())? })
 }

@@ -100,7 +100,9 @@ impl Session {
             round.disqualify(&roster.removed);
         }
         let mode = round.kind.mode(&round.header.mode)?;
-        let setup = Setup { game: round.kind, mode, options: document.options, judges_pace: round.header.judges_pace };
+        let rematch = round.header.original.is_some().then(|| round.header.clone().into());
+        let judges_pace = round.header.judges_pace;
+        let setup = Setup { game: round.kind, mode, options: document.options, judges_pace, rematch };
         let mut secrets = Secrets::new(secret);
         let party_id = document.party_id.unwrap_or_else(|| secrets.draw());
         let mut session =

@@ -2,18 +2,20 @@
 
 use super::view::{self, ending, round_clocks, round_snapshot};
 use crate::engine::log::Reader;
-use crate::engine::{Change, Event, Header, Phase, Round};
+use crate::engine::{Change, Event, GameKind, Header, Millis, Phase, Round, Seat};
 use crate::games;
 use crate::ids::PlayerId;
 use crate::people::Person;
-use crate::protocol::{Clocks, SeatView, ServerMessage, Status, join_objects};
-use anyhow::Result;
+use crate::protocol::{Clocks, Progress, SeatView, ServerMessage, Snapshot, Status, join_objects};
+use anyhow::{Context, Result};
 use foldhash::HashMap;
 use itertools::Itertools;
 
 pub struct Replay {
     round: Round,
     events: Reader,
+    players: Vec<PlayerId>,
+    private: bool,
     seq: u64,
     /// Anyone else who sits is shown with no name or id.
     shown: HashMap<PlayerId, Person>,
@@ -22,26 +24,39 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// It shows nobody until `show` is called.
+    /// It reads all of the events once, and so finds a damaged log. It shows nobody until `show` is called.
     pub fn open(log: Vec<u8>) -> Result<Replay> {
         let (round, events) = games::reopen(log)?;
-        Ok(Replay { round, events, seq: 0, shown: HashMap::default(), removed: Vec::new() })
+        let mut players = Vec::new();
+        let mut private = round.is_private();
+        let mut ahead = events.clone();
+        while let Some((_, event)) = ahead.next_event()? {
+            match event {
+                Event::Seat(_, player) => players.push(player.id),
+                Event::MadePrivate => private = true,
+                _ => {}
+            }
+        }
+        let players = players.into_iter().unique().collect();
+        Ok(Replay { round, events, players, private, seq: 0, shown: HashMap::default(), removed: Vec::new() })
     }
 
     pub fn header(&self) -> &Header {
         &self.round.header
     }
 
-    /// Everyone who takes a seat in the rest of the round. This reads all of its events, so it finds a damaged log.
-    pub fn players(&self) -> Result<Vec<PlayerId>> {
-        let mut events = self.events.clone();
-        let mut players = Vec::new();
-        while let Some((_, event)) = events.next_event()? {
-            if let Event::Seat(_, player) = event {
-                players.push(player.id);
-            }
-        }
-        Ok(players.into_iter().unique().collect())
+    pub fn game(&self) -> &'static GameKind {
+        self.round.kind
+    }
+
+    /// Whether the session was private for any part of the round.
+    pub fn is_private(&self) -> bool {
+        self.private
+    }
+
+    /// Everyone who takes a seat at any time.
+    pub fn players(&self) -> Vec<PlayerId> {
+        self.players.clone()
     }
 
     /// These players appear under the names that they have now.
@@ -64,10 +79,7 @@ impl Replay {
             Event::Seat(seat, _) => self.round.seat(seat).is_none_or(|taken| taken.left),
             _ => false,
         };
-        let change = self.round.apply(at, &event);
-        if matches!(event, Event::Seat(..) | Event::Vacate { .. }) {
-            self.round.disqualify(&self.removed);
-        }
+        let change = self.apply(at, &event);
         // Nothing is told of the lobby.
         if self.round.phase() == Phase::Waiting {
             return Ok(Some(messages));
@@ -82,6 +94,60 @@ impl Replay {
         }
         let time = format!(r#"{{"ms":{}}}"#, self.round.clock());
         Ok(Some(messages.into_iter().map(|message| join_objects(message, &time)).collect()))
+    }
+
+    /// The snapshot that a bot on whole states got in `seat`, in place of the diff with this number. At 0 it is the
+    /// one from which play began. `None` if the round was shorter.
+    pub fn moment(mut self, step: u64, seat: Option<Seat>) -> Result<Option<String>> {
+        if !self.skip_to(step)? {
+            return Ok(None);
+        }
+        let seat = seat.filter(|&seat| self.round.seat(seat).is_some_and(|taken| !taken.left));
+        let snapshot = Snapshot { seat, ..round_snapshot(&self.round, step, self.status(), self.seats()) };
+        Ok(Some(ServerMessage::Snapshot(&snapshot).encode()))
+    }
+
+    /// Says whether the round got that far.
+    fn skip_to(&mut self, step: u64) -> Result<bool> {
+        let mut steps = 0;
+        while let Some((at, event)) = self.events.next_event()? {
+            if step == 0 && event == Event::Play {
+                return Ok(true);
+            }
+            if let Change::Diff { .. } = self.apply(at, &event) {
+                steps += 1;
+                if steps == step {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// For a solo round.
+    pub fn progress(mut self) -> Result<Progress> {
+        let mut scores = Vec::new();
+        let mut last_score = None;
+        while let Some((at, event)) = self.events.next_event()? {
+            self.apply(at, &event);
+            let score = self.round.seat(0).map(|taken| self.round.game().outcome(taken.seat).score);
+            if let Some(score) = score
+                && last_score != Some(score)
+            {
+                scores.push([self.round.solo_steps(), score]);
+            }
+            last_score = score;
+        }
+        let player = self.seats().pop().context("nobody played")?;
+        Ok(Progress { player, steps: self.round.solo_steps(), scores })
+    }
+
+    fn apply(&mut self, at: Millis, event: &Event) -> Change {
+        let change = self.round.apply(at, event);
+        if matches!(event, Event::Seat(..) | Event::Vacate { .. }) {
+            self.round.disqualify(&self.removed);
+        }
+        change
     }
 
     fn message_for(&mut self, event: &Event, change: &Change) -> Option<String> {

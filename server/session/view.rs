@@ -26,6 +26,7 @@ pub fn round_snapshot(round: &Round, seq: u64, status: Status, players: Vec<Seat
         ranked: round.unranked().is_none(),
         unranked: round.unranked(),
         options: RawValue::from_string(round.header.options.clone()).unwrap_or_default(),
+        rematch: round.header.original.as_deref().map(|&original| RematchView { original, step: round.solo_steps() }),
         players,
         places: round.places(),
         party: None,

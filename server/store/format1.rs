@@ -207,6 +207,7 @@ impl From<OldHeader> for Header {
             refereed: false,
             judges_pace: false,
             voting: None,
+            original: None,
         }
     }
 }

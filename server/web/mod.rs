@@ -9,6 +9,7 @@ mod lan;
 mod link;
 mod listener;
 mod overview;
+mod replay_lookup;
 mod reply;
 mod request;
 mod session_handle;

@@ -20,6 +20,7 @@ mod party;
 mod play;
 mod reference;
 mod refusals;
+mod replays;
 mod resume;
 mod rig;
 mod scores;

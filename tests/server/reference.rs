@@ -37,7 +37,8 @@ fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
 async fn play_everything(server: &Server) -> [Client; 4] {
     let (mut ada, mut watcher) = (server.player("Ada").await, server.hello(json!({"diffs": false})).await);
     let mut bot = server.hello(json!({"name": "Bot", "bot": true})).await;
-    ada.earn(20).await;
+    let earned = ada.earn(20).await;
+    ada.ask(json!({"type": "rematch", "replay": earned["replay"]}), "snapshot").await;
     ada.begin("2048", "classic", json!({"board": [[1024, 1024, 8], [32, 64, 128], [8, 16, 32]]})).await;
     assert_eq!(ada.slide("up").await["type"], "blocked");
     assert_eq!(ada.slide("left").await["won"], true);
@@ -164,7 +165,7 @@ async fn every_route_and_parameter_answers_as_openapi_says() {
         "game" => "2048",
         "mode" => "classic",
         "period" => "week",
-        "limit" | "offset" | "score" => "1",
+        "limit" | "offset" | "score" | "at" | "seat" => "1",
         "bots" => "true",
         "format" => "csv",
         "page" => "https://example.org/",
@@ -195,6 +196,10 @@ async fn every_route_and_parameter_answers_as_openapi_says() {
         if path.starts_with("/reports") || (path, method) == ("/me", "delete") {
             player = &ranked;
             replays = vec![listed["replay"].as_str().unwrap()];
+        }
+        // Only the first round is sure to be a solo one.
+        if path.ends_with("/progress") {
+            replays.truncate(1);
         }
         let token = if path.starts_with("/admin") { ADMIN_TOKEN } else { &player.token };
         let call = async |url: &str, token| call(&server, &api, operation, method, url, token).await;

@@ -30,7 +30,7 @@ pub fn id(player: u8) -> Id {
 /// The messages of a log's replay.
 pub fn replay(log: &[u8]) -> Vec<Value> {
     let mut replay = Replay::open(log.to_vec()).unwrap();
-    replay.show(replay.players().unwrap().into_iter().map(Person::guest).collect());
+    replay.show(replay.players().into_iter().map(Person::guest).collect());
     let texts = std::iter::from_fn(|| replay.step().unwrap()).flatten();
     texts.map(|text| serde_json::from_str(&text).unwrap()).collect()
 }

@@ -27,6 +27,7 @@ pub static GAME: GameKind = GameKind {
     options: &[
         OptionSpec::integer("size", "Cells along each side", *board::SIZES.start() as u64, *board::SIZES.end() as u64),
         OptionSpec::new("board", "Rows of a starting position; sets the size", OptionKind::Grid),
+        OptionSpec::integer("score", "Points to start with", 0, MAX_START_SCORE),
         OptionSpec::SECONDS,
         OptionSpec::SEED,
     ],
@@ -35,12 +36,16 @@ pub static GAME: GameKind = GameKind {
 };
 
 const GOAL: u64 = 2048;
+/// More than the longest round from an ordinary board can reach.
+const MAX_START_SCORE: u64 = 1_000_000_000;
 
 #[derive(Deserialize)]
 struct Rules {
     fours_in_ten: usize,
     size: Option<usize>,
     board: Option<Vec<Vec<u64>>>,
+    #[serde(default)]
+    score: u64,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -114,8 +119,16 @@ fn open(header: &Header) -> Result<Box<dyn Game>, Error> {
         }
     };
     let has_won = board.highest() >= GOAL;
-    let start =
-        Lane { has_won, finished: board.is_stuck(), board, dice, score: 0, moves: 0, scored_on: 0, left: false };
+    let start = Lane {
+        has_won,
+        finished: board.is_stuck(),
+        board,
+        dice,
+        score: rules.score,
+        moves: 0,
+        scored_on: 0,
+        left: false,
+    };
     Ok(Box::new(Twenty48 { fours_in_ten: rules.fours_in_ten, start, lanes: BTreeMap::new() }))
 }
 

@@ -21,9 +21,10 @@ mod streaming;
 pub use admin::authorize;
 pub use identity::identity;
 pub use scores::FirstPages;
+pub use streaming::Meter;
 
 use super::App;
-use crate::protocol::Standings;
+use crate::protocol::{Progress, Standings};
 use axum::Router;
 use route::Route;
 use serde_json::{Map, Value};
@@ -62,6 +63,11 @@ pub fn reads() -> Vec<Route> {
             .json::<privacy::Privacy>(),
         Route::get("/replays/{replay}", replays::replay, "A round as a spectator received it")
             .answers("application/json", schema::replay),
+        Route::get("/replays/{replay}/moment", replays::moment, "The snapshot after one move or tick of a round")
+            .query::<replays::MomentAsked>()
+            .answers("application/json", schema::snapshot),
+        Route::get("/replays/{replay}/progress", replays::progress, "A solo round's score at each move or tick")
+            .json::<Progress>(),
         Route::get("/healthz", operating::health, "The server and its store are working").json::<operating::Health>(),
         Route::get("/metrics", operating::metrics, "Metrics for Prometheus").text("text/plain"),
         Route::get("/openapi.json", openapi::document, "This document").json::<Map<String, Value>>(),

@@ -1,61 +1,34 @@
-//! `GET /replays/{id}`, rebuilt a chunk at a time as it is read, so that a long one delays nobody.
+//! `GET /replays/{id}`, and the smaller answers that come from one stored round.
 
 use super::streaming::{CHUNK_BYTES, Meter};
 use crate::accounts::{Account, Cost};
+use crate::config::MAX_ROUND_EVENTS;
+use crate::engine::{MAX_SEATS, Seat};
 use crate::error::{Error, ErrorCode};
-use crate::ids::{PlayerId, RoundId};
-use crate::names::Aliases;
-use crate::people::Person;
-use crate::runtime::unavailable;
+use crate::ids::RoundId;
+use crate::runtime::Hub;
 use crate::session::Replay;
-use crate::store::Lane;
-use crate::web::Shared;
-use crate::web::request::Segments;
+use crate::web::replay_lookup::{self, FoundReplay, damaged};
+use crate::web::request::{self, Segments};
+use crate::web::{Shared, reply};
 use anyhow::Result;
 use axum::Extension;
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::header;
+use axum::http::{HeaderMap, Uri, header};
 use axum::response::{IntoResponse, Response};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use std::time::{Duration, Instant};
 
+/// It is rebuilt a chunk at a time as it is read, so that a long one delays nobody.
 pub async fn replay(
     State(app): Shared,
     Extension(account): Extension<Account>,
     Segments(id): Segments<RoundId>,
 ) -> Result<Response, Error> {
-    let hub = &app.hub;
-    let missing = || ErrorCode::NotFound.because("no replay has this id");
-    let turn = hub.read_turns.wait(&account).await?;
-    let bytes = hub.store.replay_bytes(id).await.map_err(unavailable)?.ok_or_else(missing)?;
-    let meter = Meter::holding(account.clone(), bytes)?;
-    account.spend(Cost::Read(bytes))?;
-    let log = hub.store.replay(id).await.map_err(unavailable)?.ok_or_else(missing)?;
-    let (mut replay, players) = open(log).await.map_err(|error| {
-        tracing::debug!(replay = %id, "a replay cannot be read: {error:#}");
-        ErrorCode::NotFound.because("this replay is damaged")
-    })?;
-    let removed = match replay.header().party {
-        Some(party) => hub.store.removed(party, &players).await.map_err(unavailable)?,
-        None => Vec::new(),
-    };
-    // Those whom the party's host or the operator has removed are not named.
-    let is_shown = |player: &PlayerId| !removed.contains(player) && !hub.scores().is_removed(*player);
-    let shown: Vec<PlayerId> = players.into_iter().filter(is_shown).collect();
-    replay.disqualify(removed);
-    if replay.header().solo && shown.is_empty() {
-        return Err(missing());
-    }
-    let aliases = match replay.header().party {
-        Some(party) => hub.store.aliases(party).await.map_err(unavailable)?,
-        None => Aliases::default(),
-    };
-    let (aliased, named): (Vec<PlayerId>, Vec<PlayerId>) = shown.into_iter().partition(|&id| aliases.covers(id));
-    let mut people = hub.read_people(Lane::Browsing, &named).await.map_err(unavailable)?;
-    people.extend(aliased.into_iter().map(Person::guest));
-    replay.show(people);
-    drop(turn);
-
-    let teller = Teller { replay, meter, progress: Progress::NotBegun };
+    let FoundReplay { replay, meter } = replay_lookup::find(&app.hub, &account, id).await?;
+    let teller = Teller { replay, meter, telling: Telling::NotBegun };
     let chunks = futures_util::stream::try_unfold(teller, async |mut teller| {
         let chunk = teller.next_chunk().await?;
         anyhow::Ok(chunk.map(|chunk| (chunk, teller)))
@@ -63,26 +36,81 @@ pub async fn replay(
     Ok(([(header::CONTENT_TYPE, "application/json")], Body::from_stream(chunks)).into_response())
 }
 
-/// The replay and its players. Finding them in a long log takes milliseconds, which the ticks must not wait for.
-async fn open(log: Vec<u8>) -> Result<(Replay, Vec<PlayerId>)> {
-    let open = move || {
-        let replay = Replay::open(log)?;
-        let players = replay.players()?;
-        Ok((replay, players))
+#[derive(Deserialize, JsonSchema)]
+pub struct MomentAsked {
+    /// After so many moves or ticks; 0 unless given.
+    #[schemars(with = "Option<u32>")]
+    at: Option<String>,
+    /// As the player in this seat got it, and not a spectator.
+    #[schemars(with = "Option<Seat>")]
+    seat: Option<String>,
+}
+
+pub async fn moment(
+    State(app): Shared,
+    Extension(account): Extension<Account>,
+    Segments(id): Segments<RoundId>,
+    uri: Uri,
+    headers: HeaderMap,
+) -> Result<Response, Error> {
+    let asked: MomentAsked = request::query(&uri)?;
+    let step = request::number("at", &asked.at, 0, 0..=MAX_ROUND_EVENTS as usize)? as u64;
+    let seat = match asked.seat {
+        Some(_) => Some(request::number("seat", &asked.seat, 0, 0..=MAX_SEATS - 1)? as Seat),
+        None => None,
     };
-    tokio::task::spawn_blocking(open).await?
+    let found = replay_lookup::find(&app.hub, &account, id).await?;
+    let Some(snapshot) = rebuild(&app.hub, found, account, move |replay| replay.moment(step, seat)).await? else {
+        return Err(ErrorCode::NotFound.because(format!("this round ended before move or tick {step}")));
+    };
+    Ok(reply::Document::new("application/json", snapshot.into()).answer(&headers))
+}
+
+pub async fn progress(
+    State(app): Shared,
+    Extension(account): Extension<Account>,
+    Segments(id): Segments<RoundId>,
+    headers: HeaderMap,
+) -> Result<Response, Error> {
+    let found = replay_lookup::find(&app.hub, &account, id).await?;
+    if !found.replay.header().solo {
+        return Err(Error::bad_request("progress is for a solo round; several played this one"));
+    }
+    let progress = rebuild(&app.hub, found, account, Replay::progress).await?;
+    Ok(reply::json(&headers, &progress))
+}
+
+/// Runs `work`, which plays the log, away from the ticks and at the account's cost.
+async fn rebuild<T: Send + 'static>(
+    hub: &Hub,
+    found: FoundReplay,
+    account: Account,
+    work: impl FnOnce(Replay) -> Result<T> + Send + 'static,
+) -> Result<T, Error> {
+    // One at a time, or many requests made at once would all find the account out of debt.
+    let turn = hub.read_turns.wait(&account).await?;
+    account.expect_no_debt(Cost::Work(Duration::ZERO))?;
+    let charged_work = move || {
+        let began = Instant::now();
+        let outcome = work(found.replay);
+        account.charge(Cost::Work(began.elapsed()));
+        drop((found.meter, turn));
+        outcome
+    };
+    let outcome = tokio::task::spawn_blocking(charged_work).await.map_err(|panic| damaged(panic.into()))?;
+    outcome.map_err(damaged)
 }
 
 struct Teller {
     replay: Replay,
     meter: Meter,
-    progress: Progress,
+    telling: Telling,
 }
 
 #[derive(PartialEq)]
-enum Progress {
+enum Telling {
     NotBegun,
-    Telling,
+    Begun,
     Ended,
 }
 
@@ -90,19 +118,19 @@ impl Teller {
     async fn next_chunk(&mut self) -> Result<Option<String>> {
         let mut chunk = String::new();
         let mut separator = ",";
-        match self.progress {
-            Progress::NotBegun => {
+        match self.telling {
+            Telling::NotBegun => {
                 chunk.push_str(r#"{"messages":["#);
                 separator = "";
-                self.progress = Progress::Telling;
+                self.telling = Telling::Begun;
             }
-            Progress::Telling => self.meter.give_way().await,
-            Progress::Ended => return Ok(None),
+            Telling::Begun => self.meter.give_way().await,
+            Telling::Ended => return Ok(None),
         }
         while chunk.len() < CHUNK_BYTES {
             let Some(messages) = self.replay.step()? else {
                 chunk.push_str("]}");
-                self.progress = Progress::Ended;
+                self.telling = Telling::Ended;
                 break;
             };
             for message in messages {

@@ -62,6 +62,10 @@ pub fn replay(schemas: &mut SchemaGenerator) -> Schema {
     })
 }
 
+pub fn snapshot(schemas: &mut SchemaGenerator) -> Schema {
+    json_schema!({"allOf": [server_message(schemas), {"properties": {"type": {"const": "snapshot"}}}]})
+}
+
 pub fn mode_names(_: &mut SchemaGenerator) -> Schema {
     let modes: BTreeSet<_> = GAMES.iter().flat_map(|game| game.modes).map(|mode| mode.name).collect();
     json_schema!({"type": "string", "enum": modes, "description": "With `game`, one of that game's modes"})

@@ -148,6 +148,7 @@ impl Connection {
             }
             ClientMessage::Create(create) => Box::pin(whereabouts.create(greeting, *create)).await,
             ClientMessage::Match(wish) => Box::pin(whereabouts.quick_match(greeting, *wish)).await,
+            ClientMessage::Rematch(wish) => Box::pin(whereabouts.rematch(greeting, wish.replay)).await,
             ClientMessage::Join(target) => {
                 Box::pin(whereabouts.enter(greeting, target.session.parse()?, Role::Play)).await
             }

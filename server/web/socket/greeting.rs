@@ -18,7 +18,7 @@ const STORED_NAME_BYTES: usize = 80;
 pub struct Greeting {
     token: Token,
     pub person: Person,
-    bot: bool,
+    pub bot: bool,
     /// It asked for a whole snapshot in place of each diff.
     whole_states: bool,
 }

@@ -4,13 +4,13 @@ use super::greeting::Greeting;
 use crate::accounts::Cost;
 use crate::engine::{Options, Setup};
 use crate::error::Error;
-use crate::ids::Code;
+use crate::ids::{Code, RoundId};
 use crate::people::Person;
 use crate::protocol::{ClientMessage, Create, Match};
 use crate::runtime::{Exit, Outbox, Role};
 use crate::session::Roster;
-use crate::web::App;
 use crate::web::session_handle::{Failure, SessionHandle, refuse_directly};
+use crate::web::{App, replay_lookup};
 use std::sync::Arc;
 
 /// A session can fill, close or leave memory between being found and being entered.
@@ -40,6 +40,18 @@ impl Whereabouts {
             return Err(Error::bad_request(format!("play cannot be false in {}, which is for one player", mode.name)));
         }
         let roster = Roster::hosted_by(greeting.person.id(), create.private == Some(true));
+        self.open(greeting, roster, setup, role).await
+    }
+
+    pub async fn rematch(&mut self, greeting: &Greeting, id: RoundId) -> Result<(), Error> {
+        let replay = replay_lookup::find(&self.app.hub, self.outbox.account(), id).await?.replay;
+        let setup = Setup::rematch_of(replay.game(), replay.header(), greeting.bot)?;
+        // Its snapshots lead to the original, which may not be for strangers.
+        let roster = Roster::hosted_by(greeting.person.id(), replay.is_private());
+        self.open(greeting, roster, setup, Role::Play).await
+    }
+
+    async fn open(&mut self, greeting: &Greeting, roster: Roster, setup: Setup, role: Role) -> Result<(), Error> {
         self.outbox.account().may_begin_round()?;
         self.outbox.account().spend(Cost::Creation)?;
         let (code, inbox) = self.app.hub.open(roster, setup).await?;

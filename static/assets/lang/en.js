@@ -88,6 +88,7 @@ export default {
   "paused.none": "No pauses left",
   "unranked.options": "A round with options is not ranked.",
   "unranked.crowd": "A round that a crowd plays is not ranked.",
+  "unranked.rematch": "A round on a replay's draws is not ranked.",
   "unranked.pauses": "This round is not ranked: it was paused too often.",
   "unranked.private": "A private game stays off the leaderboards.",
   "watched.gone": "{name} has gone",

@@ -1,0 +1,58 @@
+//! Finds a stored round for someone who asks for it, and decides whom it may name. Every use of a replay begins here.
+
+use crate::accounts::{Account, Cost};
+use crate::error::{Error, ErrorCode};
+use crate::ids::{PlayerId, RoundId};
+use crate::names::Aliases;
+use crate::people::Person;
+use crate::runtime::{Hub, unavailable};
+use crate::session::Replay;
+use crate::store::Lane;
+use crate::web::api::Meter;
+
+pub struct FoundReplay {
+    pub replay: Replay,
+    /// Charges the asker for the log's memory, until it is dropped.
+    pub meter: Meter,
+}
+
+pub async fn find(hub: &Hub, account: &Account, id: RoundId) -> Result<FoundReplay, Error> {
+    let missing = || ErrorCode::NotFound.because("no replay has this id");
+    let _turn = hub.read_turns.wait(account).await?;
+    let bytes = hub.store.replay_bytes(id).await.map_err(unavailable)?.ok_or_else(missing)?;
+    let meter = Meter::holding(account.clone(), bytes)?;
+    account.spend(Cost::Read(bytes))?;
+    let log = hub.store.replay(id).await.map_err(unavailable)?.ok_or_else(missing)?;
+    let mut replay = open(log).await.map_err(damaged)?;
+    let players = replay.players();
+    let removed = match replay.header().party {
+        Some(party) => hub.store.removed(party, &players).await.map_err(unavailable)?,
+        None => Vec::new(),
+    };
+    // Those whom the party's host or the operator has removed are not named.
+    let is_shown = |player: &PlayerId| !removed.contains(player) && !hub.scores().is_removed(*player);
+    let shown: Vec<PlayerId> = players.into_iter().filter(is_shown).collect();
+    replay.disqualify(removed);
+    if replay.header().solo && shown.is_empty() {
+        return Err(missing());
+    }
+    let aliases = match replay.header().party {
+        Some(party) => hub.store.aliases(party).await.map_err(unavailable)?,
+        None => Aliases::default(),
+    };
+    let (aliased, named): (Vec<PlayerId>, Vec<PlayerId>) = shown.into_iter().partition(|&id| aliases.covers(id));
+    let mut people = hub.read_people(Lane::Browsing, &named).await.map_err(unavailable)?;
+    people.extend(aliased.into_iter().map(Person::guest));
+    replay.show(people);
+    Ok(FoundReplay { replay, meter })
+}
+
+pub fn damaged(cause: anyhow::Error) -> Error {
+    tracing::debug!("a replay cannot be read: {cause:#}");
+    ErrorCode::NotFound.because("this replay is damaged")
+}
+
+/// Reading a long log takes milliseconds, which the ticks must not wait for.
+async fn open(log: Vec<u8>) -> anyhow::Result<Replay> {
+    tokio::task::spawn_blocking(move || Replay::open(log)).await?
+}
