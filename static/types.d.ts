@@ -52,6 +52,12 @@ type SeatScore = { seat: number; score: number; out?: boolean; finished?: boolea
 /** Something that happened in a round. It is `mine` when it is about the player on whom the screen is. */
 type FeedLine = { text: string; mine: boolean };
 
+/** A seat's death, with its cause in words. */
+type DeathLine = { seat: number; text: string };
+
+/** Where a board's cells are in `el`, in CSS pixels: the corner of cell 0, 0, and the side of a cell. */
+type Grid = { el: HTMLElement; columns: number; rows: number; left: number; top: number; cell: number };
+
 /** Draws one game, for play, spectating, the projector and replays alike. */
 interface View<State = unknown, Diff = unknown> {
   /** Replaces everything with a snapshot's state. */
@@ -73,6 +79,12 @@ interface View<State = unknown, Diff = unknown> {
   update?(): void;
   /** The board in words. */
   describe?(): string;
+  /** For a replay's timeline: who dies in a diff, while `players` have the seats. */
+  deaths?(diff: Diff, players: Player[]): DeathLine[];
+  /** For a replay's coordinates. */
+  grid?(): Grid | undefined;
+  /** The options that open a new solo round in the position on screen. */
+  position?(): Options;
   destroy?(): void;
 }
 

@@ -91,6 +91,8 @@ export function createView(el, host) {
     }
   }
 
+  /** @returns {Seat | undefined} */
+  const foremost = () => large ?? [...seats.values()][0];
   const rivals = () => [...seats.values()].filter((seat) => seat !== large && !playerAt(session, seat.seat)?.removed);
 
   /** Puts the boards on screen. Those of removed players are left out. */
@@ -212,8 +214,7 @@ export function createView(el, host) {
     },
 
     ending() {
-      const [first] = seats.values();
-      if (!(large ?? first)?.finished) return "";
+      if (!foremost()?.finished) return "";
       if (seats.size > 1) return t("2048.finished");
       return wonByLastMove ? `${t("2048.won")} ${t("2048.stuck")}` : t("2048.stuck");
     },
@@ -225,7 +226,9 @@ export function createView(el, host) {
 
     scores: () =>
       [...seats.values()].map((seat) => ({ seat: seat.seat, score: expected(seat).score, finished: seat.finished })),
-    describe: () => inWords((large ?? [...seats.values()][0])?.cells ?? []),
+    describe: () => inWords(foremost()?.cells ?? []),
+    grid: () => foremost()?.board.grid(),
+    position: () => ({ board: foremost()?.cells, score: foremost()?.score }),
 
     destroy() {
       clearInterval(ranking);

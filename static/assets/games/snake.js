@@ -16,7 +16,7 @@ import {
   skipDiff,
   steer,
 } from "./snake/state.js";
-import { describe, ending, feed, labels, news, warning } from "./snake/words.js";
+import { deathLines, describe, ending, feed, labels, news, warning } from "./snake/words.js";
 
 /** @typedef {import("./snake/world.js").World} World */
 /** @typedef {import("./snake/world.js").Diff} Diff */
@@ -107,6 +107,15 @@ class SnakeView {
 
   describe() {
     return describe(this.#state);
+  }
+
+  /** @param {Diff} diff @param {Player[]} players */
+  deaths(diff, players) {
+    return deathLines({ ...this.#state.host.session, players }, diff);
+  }
+
+  grid() {
+    return this.#painter.grid(latest(this.#state));
   }
 
   destroy() {

@@ -2,7 +2,7 @@
 
 import { wakeLock } from "../lib/awake.js";
 import { every, fill } from "../lib/dom.js";
-import { useStyles } from "../lib/load.js";
+import { loaded, useStyles } from "../lib/load.js";
 import { errorText, message } from "../lib/ui.js";
 import { getSessions } from "../net/http.js";
 import { choose } from "../tv/choose.js";
@@ -17,9 +17,10 @@ const AWAY_MS = 5000;
 const CANDIDATES = 20;
 
 /** @type {Page} */
-export async function open(main, [, code], signal) {
+export async function open(main, [, code, replay], signal) {
   const stayAwake = wakeLock(signal);
   stayAwake(true);
+  if (code?.toLowerCase() === "replay") return (await loaded(import("../replay/final.js"))).open(main, replay, signal);
   if (code) return showOne(main, code, signal);
   const channel = new Channel(main, signal);
   every(POLL_MS, signal, () => channel.poll());

@@ -1,6 +1,7 @@
 // Plays a stored round's messages into a stage, at any speed and from any step. The replay page and the TV share it.
 
 import { loadGame } from "../lib/catalog.js";
+import { recall } from "../lib/storage.js";
 import { get } from "../net/http.js";
 import { Stage } from "./stage.js";
 
@@ -11,13 +12,26 @@ const WAIT_MS = { longest: 1500, shortestTurn: 100 };
 /** A tab that was hidden carries on from where it was. */
 const LONGEST_FRAME_MS = 250;
 
-/** It has shown nothing until the first `jump`. @type {(id: string, signal: AbortSignal) => Promise<Playback>} */
+/**
+ * Reads a replay, or a part of it. The token lets a player see one that is not yet for others.
+ * @type {(path: string, query?: import("../net/http.js").Query) => Promise<unknown>}
+ */
+export const getReplay = (path, query) => get(`replays/${path}`, query, recall("token") ?? undefined);
+
+/** Its stage has a view, and waits for the first `jump`. @type {(id: string, signal: AbortSignal) => Promise<Playback>} */
 export async function loadPlayback(id, signal) {
-  const { messages } = /** @type {{messages: Recorded[]}} */ (await get(`replays/${id}`));
+  const { messages } = /** @type {{messages: Recorded[]}} */ (await getReplay(id));
   const { game, players } = /** @type {Snapshot} */ (messages[0]);
   const { realtime } = await loadGame(game);
   const shortestWait = realtime || players.length > 1 ? 0 : WAIT_MS.shortestTurn;
-  return new Playback(messages, shortestWait, signal);
+  const playback = new Playback(messages, shortestWait, signal);
+  if (signal.aborted) return playback;
+  await new Promise((shown) => {
+    signal.addEventListener("abort", shown);
+    playback.stage.onchange = () => shown(undefined);
+    playback.stage.show(messages[0]);
+  });
+  return playback;
 }
 
 export class Playback {
@@ -61,6 +75,24 @@ export class Playback {
     return this.#messages.some((message) => "players" in message && message.players.some((player) => player.id === id));
   }
 
+  /** Every death in the round, in order. @returns {(DeathLine & {position: number})[]} */
+  deaths() {
+    const deaths = [];
+    /** @type {Player[]} */
+    let players = [];
+    let position = 0;
+    for (const message of this.#messages) {
+      if ("players" in message) players = message.players;
+      if (message.type !== "diff") continue;
+      position++;
+      for (const death of this.stage.view?.deaths?.(message, players) ?? []) {
+        const isRemoved = players.some(({ seat, removed }) => seat === death.seat && removed);
+        if (!isRemoved) deaths.push({ ...death, position });
+      }
+    }
+    return deaths;
+  }
+
   /** The round's clock at a position, in milliseconds. @param {number} position */
   timeAt(position) {
     return this.#messages[this.#steps[position - 1] ?? 0].ms;
@@ -83,6 +115,19 @@ export class Playback {
     this.#ms = 0;
     this.setPlaying(false);
   }
+
+  /** Plays or pauses. At the end, it plays from the start. */
+  toggle = () => {
+    if (this.position === this.last) this.jump(0);
+    this.setPlaying(!this.playing);
+  };
+
+  /** Left is one step back and right one forward. Says whether `dir` is either. @param {Dir} dir */
+  step = (dir) => {
+    if (dir !== "left" && dir !== "right") return false;
+    this.jump(this.position + (dir === "left" ? -1 : 1));
+    return true;
+  };
 
   /** @param {boolean} play */
   setPlaying(play) {

@@ -7,8 +7,7 @@ import { table } from "../lib/table.js";
 import { message, nameTag, setTitle } from "../lib/ui.js";
 import { get } from "../net/http.js";
 import { invite } from "../party/invite.js";
-import { showOutcome } from "../session/outcome.js";
-import { loadPlayback } from "../session/playback.js";
+import { screenReplay } from "../session/screening.js";
 import { corner } from "./live.js";
 
 const BOARDS_MS = 10_000;
@@ -49,22 +48,17 @@ export class Interval {
   async #replay(row) {
     const shown = new AbortController();
     this.#stopped.signal.addEventListener("abort", () => shown.abort(), { signal: shown.signal });
-    const playback = await loadPlayback(row.replay, shown.signal).catch(() => undefined);
-    if (playback && !shown.signal.aborted) {
-      const { stage } = playback;
-      stage.session.following = row.player.id;
-      showOutcome(stage, true);
-      fill(stage.prompt, h("p", "prompt", `${t("replay")} · ${t("tv.best")}`));
-      fill(stage.controls, corner({ projector: true }));
-      fill(this.main, stage.el);
-      playback.speed = REPLAY_SPEED;
-      playback.jump(playback.positionBeforeEnd(REPLAY_MS * REPLAY_SPEED));
-      await new Promise((ended) => {
-        playback.onchange = () => playback.playing || ended(undefined);
-        playback.setPlaying(true);
-      });
-      await sleep(RESULT_MS);
-    }
+    const how = {
+      speed: REPLAY_SPEED,
+      longestMs: REPLAY_MS,
+      following: row.player.id,
+      caption: `${t("replay")} · ${t("tv.best")}`,
+      corner: corner({ projector: true }),
+    };
+    await screenReplay(this.main, row.replay, shown.signal, how).then(
+      () => sleep(RESULT_MS),
+      () => {},
+    );
     shown.abort();
   }
 }

@@ -63,6 +63,12 @@ export class Board {
     this.el.setAttribute("aria-label", inWords(cells));
   }
 
+  /** @returns {Grid} */
+  grid() {
+    const { el, size } = this;
+    return { el, columns: size, rows: size, left: 0, top: 0, cell: el.clientWidth / size };
+  }
+
   /** Answers a move that slides nothing. @param {Dir} dir */
   nudge(dir) {
     animate(this.layer, { translate: [NUDGES[dir], "0 0"] }, 150);

@@ -40,6 +40,15 @@ export class Painter {
     this.#labels.clear();
   }
 
+  /** Where the cells were in the last frame. @type {(world: World) => Grid} */
+  grid({ width, height }) {
+    const el = this.canvas;
+    const cell = this.#camera.cell / this.#density;
+    const left = el.clientWidth / 2 - (this.#camera.x + 0.5) * cell;
+    const top = el.clientHeight / 2 - (this.#camera.y + 0.5) * cell;
+    return { el, columns: width, rows: height, left, top, cell };
+  }
+
   /** @type {(scene: Scene, elapsed: number) => void} */
   paint(scene, elapsed) {
     const { world } = scene;

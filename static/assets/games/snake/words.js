@@ -34,6 +34,10 @@ function deathWords(session, { seat, cause, by }) {
   return t(cause === "body" ? "snake.took" : `snake.${cause}`, names);
 }
 
+/** @type {(session: Session, diff: import("./world.js").Diff) => DeathLine[]} */
+export const deathLines = (session, { died = [] }) =>
+  died.map((death) => ({ seat: death.seat, text: deathWords(session, death) }));
+
 /** It is worded afresh each time, so that it follows a rename or a removal. @type {(state: State) => FeedLine[]} */
 export function feed({ host, deaths, removed, followed }) {
   const shown = deaths.filter(({ seat }) => !removed.has(seat));
