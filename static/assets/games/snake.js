@@ -2,6 +2,7 @@
 
 import { reducedMotion } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
+import { loaded } from "../lib/load.js";
 import { sound } from "../lib/sound.js";
 import { followedSeat, steeredSeat } from "../session/state.js";
 import { Painter } from "./snake/painter.js";
@@ -82,6 +83,7 @@ class SnakeView {
     this.#state.names = labels(session);
     this.#state.followed = followedSeat(session);
     this.#state.removed = new Set(session.players.filter(({ removed }) => removed).map(({ seat }) => seat));
+    if (session.seat !== null && session.players.length > 1 && !this.#state.shading) this.#loadShading();
     const { width, height } = latest(this.#state);
     this.#painter.canvas.setAttribute("aria-label", t("snake.board", { width, height }));
     this.#wake();
@@ -121,6 +123,11 @@ class SnakeView {
   destroy() {
     cancelAnimationFrame(this.#frame);
     this.#resizing.disconnect();
+  }
+
+  async #loadShading() {
+    const { shadesAround } = await loaded(import("./snake/reach.js"));
+    this.#state.shading = shadesAround;
   }
 
   #wake() {

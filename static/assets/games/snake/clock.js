@@ -17,6 +17,8 @@ export const ARRIVED = 0.999;
 export class Clock {
   ahead = 0;
   behind = 0;
+  /** How many ticks ahead of the stream the player is meant to be. */
+  lead = 0;
   #tick = 0;
   #period = 1;
   /** When the latest tick would have come on a perfectly even network. */
@@ -67,8 +69,9 @@ export class Clock {
 
     // A turn made at the leading position reaches the server just before the tick that it is for.
     const leadMs = Math.min(rtt + MARGIN_MS, MOST_LEAD_MS);
+    this.lead = leadMs / period;
     const furthest = rest + (leadMs + COAST_MS) / period;
-    this.ahead = Math.min(this.#follow(this.ahead, stream + leadMs / period, elapsed), furthest);
+    this.ahead = Math.min(this.#follow(this.ahead, stream + this.lead, elapsed), furthest);
 
     // The trailing position waits out the slowest recent arrival, so that a bunch of ticks plays evenly.
     const lagMs = Math.min(slowest - quickest + MARGIN_MS / 2, MOST_LAG_MS);

@@ -8,11 +8,12 @@ import { headOf } from "./world.js";
 /** @typedef {import("./world.js").Cell} Cell */
 /** @typedef {import("./world.js").World} World */
 /** @typedef {import("./figure.js").Figure} Figure */
+/** A cell that a rival may reach first. `strength` is up to 1. @typedef {{seat: number, cell: Cell, strength: number}} Shade */
 /**
  * `focus` is the cell to keep in sight, `beacon` runs from 1 to 0 while the player's snake is pointed out, and
  * `warning` is true while the wall is about to close, and `steering` while the viewer has a live snake.
  * @typedef {{world: World, food: Cell[], figures: Figure[], names: Map<number, string>, focus?: Cell, beacon: number,
- *   warning: boolean, steering: boolean}} Scene
+ *   warning: boolean, steering: boolean, shades: Shade[]}} Scene
  */
 
 /** In CSS pixels: cells below the first size are too small to steer by, and are shown at the second. */
@@ -78,6 +79,7 @@ export class Painter {
     };
     if (scene.steering) drawGuides();
     useCells();
+    this.#drawShades(scene.shades);
     this.#drawEdge(scene);
     this.#drawFood(scene.food.filter(inSight), detailed);
     for (const figure of figures) drawBody(pen, figure, figure.own && scene.names.size > 1, detailed);
@@ -134,6 +136,17 @@ export class Painter {
     pen.fillStyle = "#ffffff0d";
     for (let x = 1; x < world.width; x++) pen.fillRect(Math.round(left + x * cell), 0, line, height);
     for (let y = 1; y < world.height; y++) pen.fillRect(0, Math.round(top + y * cell), width, line);
+  }
+
+  /** @param {Shade[]} shades */
+  #drawShades(shades) {
+    const pen = this.#pen;
+    for (const { seat, cell, strength } of shades) {
+      pen.globalAlpha = 0.16 + 0.3 * strength;
+      pen.fillStyle = seatColor(seat);
+      pen.fillRect(cell[0] - 0.44, cell[1] - 0.44, 0.88, 0.88);
+    }
+    pen.globalAlpha = 1;
   }
 
   /** The line at which the wall begins, and the ring that it is about to take. @param {Scene} scene */

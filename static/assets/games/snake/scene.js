@@ -37,6 +37,8 @@ export function nextScene(state, frame) {
   if (own) figures.push(own);
   aimCamera(state, figures);
 
+  const isAlive = !!own && !own.fade;
+  const isMoving = isAlive && host.session.status === "running";
   const { food } = ownSnake(state) ? world : past;
   return {
     world,
@@ -44,7 +46,8 @@ export function nextScene(state, frame) {
     names,
     food: food.filter((cell) => !hasSwallowed(own, cell)),
     focus: state.focus,
-    steering: !!own && !own.fade,
+    shades: isMoving && state.shading ? state.shading(state, own.path[0]) : [],
+    steering: isAlive,
     beacon: beacon(state, frame.now),
     warning: world.closes_at != null && (world.closes_at - world.tick) * world.tick_ms < WARNING_MS,
   };

@@ -7,6 +7,7 @@ import { advance, snakeAt } from "./world.js";
 /** @typedef {import("./world.js").Cell} Cell */
 /** @typedef {import("./world.js").Diff} Diff */
 /** @typedef {import("./world.js").World} World */
+/** @typedef {(state: State, head: Cell) => import("./painter.js").Shade[]} Shading */
 /**
  * @typedef {object} State
  * @property {ViewHost} host
@@ -22,6 +23,7 @@ import { advance, snakeAt } from "./world.js";
  * @property {Cell | undefined} focus The cell that the camera follows.
  * @property {number} seenTick The tick whose cell the player's head was entering in the last frame.
  * @property {number} spawnedAt When the player's snake appeared.
+ * @property {Shading} [shading] Loaded once the player has a rival.
  */
 
 /** Enough for the longest lag at the quickest tick. */
