@@ -195,8 +195,16 @@ pub const CLOSE_PERCENT: u64 = 85;
 /// A second's lead at the fastest tick.
 pub const MAX_HOLD_TICKS: u64 = 50;
 pub const MAX_LOCKSTEP_AHEAD: usize = 1024;
-/// How long other seats wait for one in lockstep. A lone bot may sit at a breakpoint for ever.
-pub const LOCKSTEP_PATIENCE_MS: Millis = 10_000;
+/// How long other seats wait for one in lockstep, unless the option `move_ms` is set.
+pub const USUAL_MOVE_MS: Millis = 10_000;
+/// After this many, a seat is not waited for until it answers.
+pub const MISSES_IN_A_ROW: u32 = 3;
+/// Listening for a late bot's answers holds everyone up, so a bot that is always late gets it only this often.
+pub const MISSES_BETWEEN_LISTENING: u32 = 20;
+/// A race in lockstep ends after this many moves, unless the option `moves` is set. A 16384 tile takes about 6,500.
+pub const USUAL_MOVES: u32 = 10_000;
+/// Such a race has no clock, so its replay shows the moves this far apart.
+pub const RACE_TICK_MS: Millis = 100;
 /// A strong opponent moves on every fourth turn, and an easy one on every seventh.
 pub const OPPONENT_TURN_MS: Millis = 100;
 /// A perfect game of either kind takes under 300,000 events. A round that reaches a limit ends, and counts.

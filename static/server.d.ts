@@ -22,6 +22,7 @@ export type Anything =
   | Dir
   | Error
   | ErrorCode
+  | Fate
   | Format
   | Game
   | Games
@@ -605,9 +606,23 @@ export interface Snake {
    * Head first; empty while dead.
    */
   body: [number, number][];
+  /**
+   * Why it is dead.
+   */
+  died?: Fate;
   dir: Dir;
   score: number;
   seat: number;
+}
+/**
+ * A [`Death`] as the state keeps it, for those who take no diffs.
+ */
+export interface Fate {
+  /**
+   * The snake that was hit.
+   */
+  by?: number;
+  cause: Cause;
 }
 export interface Error {
   code: ErrorCode;
@@ -972,6 +987,10 @@ export interface SeatResult {
    */
   board: Board | null;
   details: ResultDetails;
+  /**
+   * In lockstep, how many ticks went by without its move.
+   */
+  missed?: number;
   place: number;
   points?: number;
   /**

@@ -133,6 +133,8 @@ pub enum Event {
     Slowed,
     /// The host made the session private in mid-round.
     MadePrivate,
+    /// A tick of lockstep went by without a move from this seat.
+    Missed(Seat),
 }
 
 fn put(log: &mut Vec<u8>, value: &impl Serialize) {

@@ -36,7 +36,7 @@ pub trait Game: Send {
     /// A direction from `seat`. A game that ticks should play it no sooner than `hold` ticks after the next.
     fn input(&mut self, seat: Seat, dir: Dir, hold: u8) -> Change;
 
-    /// Whether a crowd's vote for `dir` can count. A direction for which `input` returns `Blocked` never does.
+    /// Whether `dir` is a choice that `seat` can make: in a crowd's vote, or in lockstep if the game does not tick.
     fn allows(&self, _seat: Seat, _dir: Dir) -> bool {
         true
     }

@@ -29,6 +29,8 @@ pub struct TakenSeat {
     /// The time on the round's clock when the player first sat down.
     pub since: Millis,
     pub move_rate: MoveRate,
+    /// How many ticks of lockstep went by without its move.
+    pub missed: u32,
 }
 
 /// One line of a round's results.
@@ -37,6 +39,8 @@ pub struct Placing {
     pub player: Player,
     pub outcome: Outcome,
     pub place: usize,
+    /// As in [`TakenSeat`].
+    pub missed: u32,
 }
 
 impl Placing {
@@ -152,6 +156,10 @@ impl Round {
                 self.last_places.clear();
                 self.game.vacate(seat);
             }
+            (Phase::Running, &Event::Missed(seat)) => {
+                let Ok(index) = self.index_of(seat) else { return Change::Ignored };
+                self.seats[index].missed += 1;
+            }
             (Phase::Waiting | Phase::Paused, Event::Play) => self.phase = Phase::Running,
             (Phase::Running, Event::Pause | Event::Restart) => self.phase = Phase::Paused,
             // A pause in the countdown after a pause counts too, because the board was in view meanwhile.
@@ -180,6 +188,7 @@ impl Round {
             disqualified: false,
             since,
             move_rate: MoveRate::starting_at(since),
+            missed: 0,
         };
         self.last_places.clear();
         match self.index_of(seat) {
@@ -187,7 +196,7 @@ impl Round {
                 let before = self.seats[index];
                 let returning = before.player.id == player.id;
                 self.seats[index] = if returning {
-                    TakenSeat { since: before.since, move_rate: before.move_rate, ..newcomer }
+                    TakenSeat { since: before.since, move_rate: before.move_rate, missed: before.missed, ..newcomer }
                 } else {
                     newcomer
                 };
@@ -236,8 +245,8 @@ impl Round {
     /// The results so far, the best first.
     pub fn placings(&self) -> Vec<Placing> {
         let placings = self.rank().into_iter().filter_map(|(seat, place)| {
-            let player = self.seat(seat)?.player;
-            Some(Placing { seat, player, outcome: self.game.outcome(seat), place: place.into() })
+            let &TakenSeat { player, missed, .. } = self.seat(seat)?;
+            Some(Placing { seat, player, outcome: self.game.outcome(seat), place: place.into(), missed })
         });
         placings.collect()
     }

@@ -119,11 +119,14 @@ pub enum OptionKind {
 }
 
 impl OptionSpec {
-    // The engine applies these three, for any game that lists them.
+    // The engine applies these five, for any game that lists them.
     pub const SEED: Self = Self::new("seed", "The same seed gives the same random draws", OptionKind::Text);
     pub const SECONDS: Self = Self::integer("seconds", "Time limit in seconds", 1, 3600);
     pub const LOCKSTEP: Self =
         Self::new("lockstep", "For bots: tick as soon as every seat has moved", OptionKind::Boolean);
+    pub const MOVE_MS: Self = Self::integer("move_ms", "In lockstep, milliseconds to wait for a move", 1, 60_000);
+    /// For a game that does not tick. In lockstep it takes the place of the time limit.
+    pub const MOVES: Self = Self::integer("moves", "In lockstep, the most moves that a round lasts", 1, 100_000);
 
     pub const fn new(name: &'static str, about: &'static str, kind: OptionKind) -> Self {
         OptionSpec { name, about, kind }
@@ -190,7 +193,8 @@ impl Setup {
         let mut options = Options::new();
         for (name, value) in typed.iter().filter(|(_, value)| !value.is_null()) {
             // A crowd's beat sets its pace.
-            let applies = |spec: &&OptionSpec| !(mode.is_crowd() && ["tick_ms", "lockstep"].contains(&spec.name));
+            let sets_pace = |spec: &OptionSpec| ["tick_ms", "lockstep", "move_ms"].contains(&spec.name);
+            let applies = |spec: &&OptionSpec| !(mode.is_crowd() && sets_pace(spec));
             let specs = game.options.iter().chain(mode.options).filter(applies);
             let spec = choose("option", name, specs.map(|spec| (spec.name, spec)))?;
             options.insert(spec.name.into(), spec.check(value)?);
@@ -212,7 +216,9 @@ impl Setup {
         let mut options = self.options.clone();
         let seed = options.remove("seed").and_then(|seed| seed.as_str().map(String::from));
         let number = |name| options.get(name).and_then(Value::as_u64);
-        let seconds = number("seconds").or(self.mode.seconds);
+        let lockstep = options.get("lockstep") == Some(&Value::Bool(true));
+        let counts_moves = lockstep && self.mode.options.iter().any(|spec| spec.name == OptionSpec::MOVES.name);
+        let seconds = if counts_moves { None } else { number("seconds").or(self.mode.seconds) };
         let voting = self.mode.beat_ms.map(|usual_beat| Voting {
             teams: number("teams").map_or(USUAL_TEAMS, |teams| teams as u8),
             beat_ms: number("beat_ms").unwrap_or(usual_beat),
@@ -225,7 +231,7 @@ impl Setup {
             ranked: self.options.is_empty(),
             seed: seed.unwrap_or_else(|| secret.to_string()),
             limit_ms: seconds.map(|seconds| seconds * 1000 as Millis),
-            lockstep: options.get("lockstep") == Some(&Value::Bool(true)),
+            lockstep,
             mode_rules: self.mode.rules.into(),
             options: Value::Object(options).to_string(),
             party: None,

@@ -334,6 +334,9 @@ pub struct SeatResult {
     pub ranking: Option<Ranking>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub points: Option<usize>,
+    /// In lockstep, how many ticks went by without its move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missed: Option<u32>,
 }
 
 /// A score's details, and any feat of a contest.

@@ -13,6 +13,8 @@ pub enum Effect {
     Message(String),
     /// An encoded diff, and the whole `state` after it if anyone takes that instead. Only its `mover` is waiting for it.
     Diff { text: String, state: Option<Box<SharedSnapshot>>, mover: Option<PlayerId> },
+    /// This player's move had been kept for its tick, and has changed nothing.
+    Blocked(PlayerId),
     /// For everyone.
     Snapshot(Box<SharedSnapshot>),
     /// For those who follow diffs, when the last one did not say everything.

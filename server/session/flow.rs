@@ -2,7 +2,7 @@
 
 use super::lifecycle::{Lifecycle, Next, Pause};
 use super::opponents::{self, Question, Thinking};
-use super::pacing::{Advance, Move, Pacing};
+use super::pacing::{Advance, Move};
 use super::standings::Standings;
 use super::timers::Timer;
 use super::{Answer, Effect, Session, open_round, seating, view};
@@ -97,7 +97,10 @@ impl Session {
 // Playing.
 impl Session {
     pub(super) fn take_move(&mut self, now: Millis, turn: Move) -> Result<Answer, Error> {
-        self.expect_moves(now)?;
+        if let Err(refusal) = self.expect_moves(now) {
+            self.pacing.note_refusal(now, turn.from);
+            return Err(refusal);
+        }
         self.send_owed_snapshot(now);
         let seat = turn.seat;
         let change = self.pacing.take(now, turn, &mut self.round, &mut self.timers)?;
@@ -121,10 +124,17 @@ impl Session {
     }
 
     pub(super) fn tick(&mut self, now: Millis, due: Millis) {
+        if let Some(later) = self.pacing.close(now, &mut self.round, |id| self.roster.is_connected(id)) {
+            return self.timers.set(Timer::Tick, later);
+        }
         self.send_owed_snapshot(now);
         self.thinking.use_reflexes_if_late(&mut self.round);
         match self.pacing.advance(&mut self.round) {
             Advance::Tick(change) => self.announce_diff(now, change, None),
+            Advance::Moves(played) => {
+                self.thinking = Thinking::Idle;
+                self.announce_moves(now, played);
+            }
             Advance::Beat { tallies, changes } => {
                 self.timers.stop(Timer::Tally);
                 self.thinking = Thinking::Idle;
@@ -250,7 +260,7 @@ impl Session {
         self.timers.stop_play();
         self.round = open_round(&setup, self.party_id, &self.roster, &mut self.secrets);
         self.roster.regroup(setup.mode, self.round.header.teams(), &have_played);
-        self.pacing = Pacing::of(&self.round);
+        self.pacing.go_on_to(&self.round);
         self.setup = setup;
         self.lifecycle = Lifecycle::Lobby;
         self.standings.podium = false;

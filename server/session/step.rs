@@ -54,6 +54,7 @@ impl Step<'_> {
         let was_in_use = session.roster.is_anyone_here();
         let was_member = session.roster.group_of(id) == Some(Group::Member);
         session.announcer.line_is_unsaved |= !session.roster.includes(id);
+        session.pacing.note_arrival(id);
         session.roster.join(person, bot, plays, session.setup.mode);
         if session.roster.line().includes(id) {
             session.recount_heads(now);

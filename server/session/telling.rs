@@ -1,5 +1,6 @@
 //! What a session tells its audience, the store and the live list, and when.
 
+use super::pacing::Played;
 use super::timers::Timer;
 use super::{Effect, Session, view};
 use crate::config::{AUDIENCE_NOTICE_MS, HALL, LULL_MS};
@@ -48,6 +49,16 @@ impl Session {
             self.announcer.push(Effect::Resync(self.snapshot(now).into()));
         }
         self.note_play(now);
+    }
+
+    /// Answers the moves that lockstep has kept for this tick.
+    pub(super) fn announce_moves(&mut self, now: Millis, played: Vec<Played>) {
+        for Played { seat, change } in played {
+            match self.round.seat(seat) {
+                Some(taken) if change == Change::Blocked => self.announcer.push(Effect::Blocked(taken.player.id)),
+                _ => self.announce_diff(now, change, Some(seat)),
+            }
+        }
     }
 
     pub(super) fn announce_tallies(&mut self) {

@@ -135,6 +135,7 @@ pub fn ending(round: &Round, stored: bool) -> Ending {
         board: round.board_for(placing.seat),
         ranking: is_contest.then(|| round.game().ranking(placing.seat)),
         points: is_contest.then(|| points(placing, &placings)),
+        missed: round.header.lockstep.then_some(placing.missed),
     });
     Ending { results: results.collect(), stored, replay: stored.then_some(round.header.id) }
 }

@@ -13,6 +13,7 @@ mod hosting;
 mod identity;
 mod lifecycle;
 mod limits;
+mod lockstep;
 mod logs;
 mod names;
 mod page;

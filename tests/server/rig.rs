@@ -199,7 +199,7 @@ impl Rig {
                     hear(self, &text)
                 }
                 Some(Effect::Snapshot(state) | Effect::Resync(state)) => hear(self, &state.text_for(None)),
-                Some(Effect::Remove(_) | Effect::Regroup(_) | Effect::PlacesInLine(_)) => {}
+                Some(Effect::Blocked(_) | Effect::Remove(_) | Effect::Regroup(_) | Effect::PlacesInLine(_)) => {}
                 Some(Effect::Ask(question)) => self.questions.push(*question),
                 Some(Effect::StoreResults) => self.finished.push(self.session.round().log().to_vec()),
                 None if self.slow => break,

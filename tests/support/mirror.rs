@@ -101,8 +101,11 @@ fn step(state: &mut Value, diff: &Value) {
     let (food, eaten) = (state["food"].as_array_mut().unwrap(), list(&diff["eaten"]));
     food.retain(|cell| !eaten.contains(cell));
     food.extend(list(&diff["food"]));
-    for death in list(&diff["died"]) {
-        of_seat(&mut state["snakes"], &death["seat"])["body"] = json!([]);
+    for mut death in list(&diff["died"]) {
+        let seat = death.as_object_mut().unwrap().remove("seat").unwrap();
+        let snake = of_seat(&mut state["snakes"], &seat);
+        snake["body"] = json!([]);
+        snake["died"] = death;
     }
     for snake in list(&diff["spawned"]) {
         *of_seat(&mut state["snakes"], &snake["seat"]) = snake.clone();

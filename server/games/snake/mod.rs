@@ -43,6 +43,7 @@ pub static GAME: GameKind = GameKind {
         OptionSpec::SECONDS,
         OptionSpec::SEED,
         OptionSpec::LOCKSTEP,
+        OptionSpec::MOVE_MS,
     ],
     open: |header| Ok(Box::new(Snakes::open(header)?)),
     schemas: |schemas| [schemas.subschema_for::<State>(), schemas.subschema_for::<tick::Diff>()],
@@ -83,6 +84,9 @@ struct Snake {
     body: VecDeque<Cell>,
     dir: Dir,
     score: u64,
+    /// Why it is dead.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    died: Option<tick::Fate>,
     #[serde(skip)]
     life: Life,
     /// Each with the first tick on which it may be played.
@@ -213,7 +217,7 @@ impl Snakes {
 impl Game for Snakes {
     fn seat(&mut self, seat: Seat, returning: bool) {
         let (body, turns, record) = (VecDeque::new(), VecDeque::new(), Record::default());
-        let new = Snake { seat, body, dir: Dir::Right, score: 0, life: Life::NEW, turns, record };
+        let new = Snake { seat, body, dir: Dir::Right, score: 0, died: None, life: Life::NEW, turns, record };
         match self.index(seat) {
             Ok(index) if returning && self.rules.fair_return => {
                 // It goes on exactly where it was: still on the board, or still waiting.

@@ -30,6 +30,15 @@ pub struct Death {
     pub by: Option<Seat>,
 }
 
+/// A [`Death`] as the state keeps it, for those who take no diffs.
+#[derive(Clone, Copy, Serialize, JsonSchema)]
+pub struct Fate {
+    cause: Cause,
+    /// The snake that was hit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by: Option<Seat>,
+}
+
 #[derive(Default, Serialize, JsonSchema)]
 #[schemars(rename = "DiffSnake")]
 pub struct Diff {
@@ -154,6 +163,7 @@ impl Snakes {
                 }
             }
             snake.turns.clear();
+            snake.died = Some(Fate { cause: death.cause, by: death.by });
             snake.record.died_on = self.tick;
             let due = self.rules.respawn_ticks.map(|wait| self.tick + u64::from(wait));
             snake.record.wait = due.map(|due| Life::Waiting { due, fell });
@@ -214,6 +224,7 @@ impl Snakes {
         snake.body = body.into();
         snake.dir = dir;
         snake.life = Life::Alive;
+        snake.died = None;
         snake.record.longest = snake.record.longest.max(START_LENGTH as u64);
         true
     }

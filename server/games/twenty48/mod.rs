@@ -21,7 +21,10 @@ pub static GAME: GameKind = GameKind {
     modes: &[
         Mode::solo("classic", "Three in ten new tiles are 4s.", CLASSIC),
         Mode::solo("original", "One in ten new tiles is a 4.", r#"{"fours_in_ten":1}"#),
-        Mode::party("race", "Everyone gets the same tiles. The highest score when time is up wins.", 180, CLASSIC),
+        Mode {
+            options: &[OptionSpec::LOCKSTEP, OptionSpec::MOVE_MS, OptionSpec::MOVES],
+            ..Mode::party("race", "Everyone gets the same tiles. The highest score when time is up wins.", 180, CLASSIC)
+        },
         Mode::crowd("Teams vote on each move, and race on the same tiles.", 240, 1500, CLASSIC),
     ],
     options: &[
@@ -165,6 +168,11 @@ impl Game for Twenty48 {
             &Diff { seat, dir, slides: &slides, spawn, score: lane.score, won, finished: lane.finished },
             false,
         )
+    }
+
+    fn allows(&self, seat: Seat, dir: Dir) -> bool {
+        let (slides, _) = self.lanes[&seat].board.clone().slide(dir);
+        !slides.is_empty()
     }
 
     fn in_play(&self, seat: Seat) -> bool {

@@ -164,6 +164,11 @@ impl Task {
             match effect {
                 Effect::Message(text) => self.audience.send_to_all(now, &text),
                 Effect::Diff { text, state, mover } => self.audience.send_diff(now, &text, state, mover),
+                Effect::Blocked(player) => {
+                    if let Some(outbox) = self.audience.outbox_of(player) {
+                        self.audience.send_to(&outbox, &ServerMessage::Blocked.encode());
+                    }
+                }
                 Effect::Snapshot(snapshot) => self.audience.send_snapshot_to_all(now, &snapshot),
                 Effect::Resync(snapshot) => self.audience.resync(now, &snapshot),
                 Effect::Tally(text) => self.audience.send_tally(now, &text),

@@ -1,13 +1,16 @@
 //! When a round advances, and with which moves. It knows seats, and nothing of names or the host.
 
+mod lateness;
+mod lockstep;
+
 use super::ballots::Ballots;
 use super::timers::{Timer, Timers};
-use crate::config::{LOCKSTEP_PATIENCE_MS, MAX_HOLD_TICKS, MAX_LOCKSTEP_AHEAD, TALLY_MS};
-use crate::engine::{Change, Dir, Event, Millis, Round, Seat};
+use crate::config::{MAX_HOLD_TICKS, TALLY_MS};
+use crate::engine::{Change, Dir, Event, Millis, Phase, Round, Seat};
 use crate::error::Error;
 use crate::ids::PlayerId;
 use crate::protocol::Tally;
-use std::collections::{BTreeMap, VecDeque};
+use lockstep::Lockstep;
 
 pub enum Pacing {
     /// Each move is played as it arrives, and the round's clock is real time.
@@ -15,7 +18,7 @@ pub enum Pacing {
     /// A timer advances the game, and each tick moves the round's clock.
     Ticking,
     /// The game ticks as soon as every seat has answered.
-    Lockstep(Answers),
+    Lockstep(Box<Lockstep>),
     /// Moves are votes. On each beat, every seat plays the direction that won.
     Voting(Box<Ballots>),
 }
@@ -23,7 +26,18 @@ pub enum Pacing {
 /// What one tick or beat did.
 pub enum Advance {
     Tick(Change),
-    Beat { tallies: Vec<Tally>, changes: Vec<Change> },
+    /// A tick of lockstep, in a game that has no ticks of its own.
+    Moves(Vec<Played>),
+    Beat {
+        tallies: Vec<Tally>,
+        changes: Vec<Change>,
+    },
+}
+
+/// A move that was kept for its tick, and what it did.
+pub struct Played {
+    pub seat: Seat,
+    pub change: Change,
 }
 
 /// Time played, which leaves out pauses.
@@ -33,17 +47,13 @@ pub struct Stopwatch {
     running_since: Option<Millis>,
 }
 
-/// Each seat's choices for the coming ticks. `None` is the choice to go straight on.
-#[derive(Default)]
-pub struct Answers(BTreeMap<Seat, VecDeque<Option<Dir>>>);
-
 /// What a player asks of the seat that they steer.
 pub struct Move {
     pub from: PlayerId,
     pub seat: Seat,
     /// An opponent may choose to do nothing.
     pub dir: Option<Dir>,
-    /// Not before the tick with this number.
+    /// Not before the tick with this number. In lockstep, not after it either.
     pub tick: Option<u32>,
 }
 
@@ -52,10 +62,42 @@ impl Pacing {
         if let Some(voting) = round.header.voting {
             return Pacing::Voting(Ballots::new(round, voting.beat_ms).into());
         }
+        if round.header.lockstep {
+            return Pacing::Lockstep(Lockstep::new(round).into());
+        }
         match round.game().tick_ms() {
             None => Pacing::OnInput(Stopwatch { before: round.clock(), running_since: None }),
-            Some(_) if round.header.lockstep => Pacing::Lockstep(Answers::default()),
             Some(_) => Pacing::Ticking,
+        }
+    }
+
+    /// Becomes the pacing of the session's next round.
+    pub fn go_on_to(&mut self, round: &Round) {
+        let mut next = Pacing::of(round);
+        if let (Pacing::Lockstep(next), Pacing::Lockstep(last)) = (&mut next, &mut *self) {
+            next.follow(last);
+        }
+        *self = next;
+    }
+
+    /// How long to leave between the results of `round` and the start of the next, so that no move for one is played
+    /// in the other.
+    pub fn rest_ms(&self, round: &Round) -> Millis {
+        let Pacing::Lockstep(lockstep) = self else { return 0 };
+        lockstep.rest_ms(round)
+    }
+
+    /// A player has joined on a new connection.
+    pub fn note_arrival(&mut self, id: PlayerId) {
+        if let Pacing::Lockstep(lockstep) = self {
+            lockstep.forget(id);
+        }
+    }
+
+    /// A player's move was refused, because the round is not running.
+    pub fn note_refusal(&mut self, now: Millis, from: PlayerId) {
+        if let Pacing::Lockstep(lockstep) = self {
+            lockstep.note_refusal(now, from);
         }
     }
 
@@ -69,7 +111,7 @@ impl Pacing {
         match self {
             Pacing::OnInput(_) => round.header.limit_ms.is_some(),
             Pacing::Ticking | Pacing::Voting(_) => true,
-            Pacing::Lockstep(_) => !round.header.solo,
+            Pacing::Lockstep(lockstep) => lockstep.has_time_limit(),
         }
     }
 
@@ -95,14 +137,20 @@ impl Pacing {
                 let time_left = round.header.limit_ms.map(|limit| limit.saturating_sub(stopwatch.before));
                 timers.set(Timer::TimeLimit, time_left.map(|time_left| now + time_left));
             }
+            Pacing::Lockstep(lockstep) => {
+                lockstep.start(round);
+                timers.set(Timer::Tick, lockstep.ask(now));
+            }
             _ => timers.set(Timer::Tick, self.next_tick(now, now, round)),
         }
     }
 
     /// The round has paused or ended.
     pub fn stop(&mut self, round: &Round) {
-        if let Pacing::OnInput(stopwatch) = self {
-            *stopwatch = Stopwatch { before: round.clock(), running_since: None };
+        match self {
+            Pacing::OnInput(stopwatch) => *stopwatch = Stopwatch { before: round.clock(), running_since: None },
+            Pacing::Lockstep(lockstep) if round.phase() == Phase::Over => lockstep.finish(round),
+            _ => {}
         }
     }
 
@@ -112,12 +160,7 @@ impl Pacing {
         let hold = match self {
             Pacing::OnInput(_) => 0,
             Pacing::Ticking => ticks_to_hold(tick, round)?,
-            Pacing::Lockstep(answers) => {
-                if round.game().in_play(seat) {
-                    answers.add(seat, dir)?;
-                }
-                return Ok(Change::Unseen);
-            }
+            Pacing::Lockstep(lockstep) => return lockstep.take(now, turn, round),
             Pacing::Voting(ballots) => {
                 if let Some(dir) = dir {
                     ballots.vote(from, seat, dir);
@@ -132,11 +175,14 @@ impl Pacing {
 
     /// Whether the next tick need not wait for its time. `is_connected` tells who can be expected to answer.
     pub fn is_ready(&self, round: &Round, is_connected: impl Fn(PlayerId) -> bool) -> bool {
-        let Pacing::Lockstep(answers) = self else { return false };
-        round.seats().iter().all(|taken| {
-            let is_awaited = round.game().in_play(taken.seat) && (round.header.solo || is_connected(taken.player.id));
-            !is_awaited || answers.has_one_from(taken.seat)
-        })
+        let Pacing::Lockstep(lockstep) = self else { return false };
+        lockstep.is_ready(round, is_connected)
+    }
+
+    /// Comes before each tick, and counts who has missed it. Returns a later time if the tick is not due after all.
+    pub fn close(&mut self, now: Millis, round: &mut Round, is_connected: impl Fn(PlayerId) -> bool) -> Option<Millis> {
+        let Pacing::Lockstep(lockstep) = self else { return None };
+        lockstep.close(now, round, is_connected)
     }
 
     pub fn advance(&mut self, round: &mut Round) -> Advance {
@@ -145,7 +191,7 @@ impl Pacing {
                 let (tallies, changes) = ballots.end_beat(round);
                 return Advance::Beat { tallies, changes };
             }
-            Pacing::Lockstep(answers) => answers.play_next(round),
+            Pacing::Lockstep(lockstep) => return lockstep.advance(round),
             Pacing::OnInput(_) | Pacing::Ticking => {}
         }
         Advance::Tick(round.apply(round.clock(), &Event::Tick))
@@ -158,16 +204,14 @@ impl Pacing {
     }
 
     /// The latest time for the tick after the one that was `due`.
-    pub fn next_tick(&self, now: Millis, due: Millis, round: &Round) -> Option<Millis> {
+    pub fn next_tick(&mut self, now: Millis, due: Millis, round: &Round) -> Option<Millis> {
         // A small delay is made up, so that the pace holds. Making up a stall would run a snake into a wall.
         let after = |period: Millis| if now - due > period / 2 { now + period } else { due + period };
         match self {
             Pacing::OnInput(_) => None,
             Pacing::Ticking => round.game().tick_ms().map(after),
             Pacing::Voting(ballots) => Some(after(ballots.beat_ms)),
-            // A lone bot may sit at a breakpoint for ever.
-            Pacing::Lockstep(_) if round.header.solo => None,
-            Pacing::Lockstep(_) => Some(now + LOCKSTEP_PATIENCE_MS),
+            Pacing::Lockstep(lockstep) => lockstep.ask(now),
         }
     }
 }
@@ -184,29 +228,5 @@ fn ticks_to_hold(tick: Option<u32>, round: &Round) -> Result<u8, Error> {
 impl Stopwatch {
     fn elapsed(&self, now: Millis) -> Millis {
         self.before + self.running_since.map_or(0, |since| now.saturating_sub(since))
-    }
-}
-
-impl Answers {
-    fn add(&mut self, seat: Seat, choice: Option<Dir>) -> Result<(), Error> {
-        let choices = self.0.entry(seat).or_default();
-        if choices.len() >= MAX_LOCKSTEP_AHEAD {
-            let limit = format!("in lockstep a seat may be at most {MAX_LOCKSTEP_AHEAD} moves ahead");
-            return Err(Error::bad_request(limit));
-        }
-        choices.push_back(choice);
-        Ok(())
-    }
-
-    fn play_next(&mut self, round: &mut Round) {
-        for (&seat, choices) in &mut self.0 {
-            if let Some(dir) = choices.pop_front().flatten() {
-                round.apply(round.clock(), &Event::Move { seat, dir, hold: 0 });
-            }
-        }
-    }
-
-    fn has_one_from(&self, seat: Seat) -> bool {
-        self.0.get(&seat).is_some_and(|choices| !choices.is_empty())
     }
 }
