@@ -169,6 +169,10 @@ pub const REFUSAL_PATIENCE: Duration = Duration::from_secs(2);
 /// The most rows in one page of `/scores` or `/sessions`.
 pub const MAX_PAGE: usize = 1000;
 pub const RECENT_GAMES: usize = 50;
+/// A player's page has their daily challenges of so many days.
+pub const RECENT_DAYS: usize = 30;
+/// Days whose daily boards are in memory: today, yesterday, and a few that someone is looking at.
+pub const DAYS_IN_MEMORY: usize = 6;
 
 // Sessions
 
@@ -217,6 +221,8 @@ pub const QUESTION_WORK: Duration = Duration::from_micros(10);
 
 /// How long a session with nobody in it can be taken up again.
 pub const KEEP_UNFINISHED: Duration = Duration::from_hours(30 * 24);
+/// For a first round of a daily challenge, counted from the end of its day. Others' replays are open by then.
+pub const KEEP_FIRST_ROUND: Duration = Duration::from_hours(1);
 pub const KEEP_PARTY: Duration = Duration::from_hours(24);
 pub const KEEP_OTHER: Duration = Duration::from_mins(10);
 

@@ -29,6 +29,7 @@ words! {
         ServerFull = "server_full",
         Unavailable = "unavailable",
         Barred = "barred",
+        Sealed = "sealed",
     }
 }
 

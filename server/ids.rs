@@ -137,6 +137,12 @@ impl Code {
         Code(std::array::from_fn(|_| Code::ALPHABET[rand::random_range(..Code::ALPHABET.len())]))
     }
 
+    /// As hard to guess as a random one, for whoever does not know `id`.
+    pub fn from_id(id: Id) -> Code {
+        let (pairs, _) = id.0.as_chunks();
+        Code(std::array::from_fn(|i| Code::ALPHABET[usize::from(u16::from_le_bytes(pairs[i])) % Code::ALPHABET.len()]))
+    }
+
     pub fn as_str(&self) -> &str {
         str::from_utf8(&self.0).expect("the alphabet is ASCII")
     }

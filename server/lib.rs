@@ -1,7 +1,9 @@
 //! gridcade: a multiplayer server for grid games. `docs/architecture.md` is the map of these modules.
 
+mod access;
 pub mod accounts;
 pub mod config;
+pub mod day;
 pub mod engine;
 pub mod error;
 pub mod games;

@@ -15,6 +15,12 @@ export type Anything =
   | Cause
   | Code
   | Complaint
+  | DailyChallenge
+  | DailyChallenges
+  | DailyResult
+  | DailyStanding
+  | DailyWinner
+  | Day
   | Death
   | Details
   | Diff2048
@@ -84,6 +90,10 @@ export type Id = string;
  */
 export type Oddity = "pace" | "pauses";
 /**
+ * A date in the server's time zone, as YYYY-MM-DD.
+ */
+export type Day = string;
+/**
  * Whose leaderboard a score goes on.
  */
 export type Board = "people" | "bots";
@@ -122,7 +132,8 @@ export type ErrorCode =
   | "rate_limited"
   | "server_full"
   | "unavailable"
-  | "barred";
+  | "barred"
+  | "sealed";
 /**
  * Why a name is refused.
  */
@@ -277,7 +288,7 @@ export type ServerMessage =
 /**
  * Why a round goes on no board.
  */
-export type Unranked = "options" | "private" | "pauses" | "crowd" | "rematch";
+export type Unranked = "options" | "private" | "pauses" | "crowd" | "rematch" | "practice";
 export type FromClient =
   | {
       dir: "up" | "down" | "left" | "right";
@@ -507,6 +518,10 @@ export interface Benched {
 export interface Best {
   at: Moment;
   bot: boolean;
+  /**
+   * The day of a daily challenge.
+   */
+  date?: Day;
   details: Details;
   /**
    * How long the round was played, without its pauses. Scores from version 0.1.0 have none.
@@ -522,6 +537,10 @@ export interface Best {
   ranked: boolean;
   replay: Id;
   score: number;
+  /**
+   * It is of today's daily challenge, so the replay opens only for its player.
+   */
+  sealed?: boolean;
   total: number;
 }
 /**
@@ -531,6 +550,10 @@ export interface Details {
   [k: string]: number;
 }
 export interface BoardPage {
+  /**
+   * The day of a daily challenge.
+   */
+  date?: Day;
   game: string;
   mode: string;
   period: Period;
@@ -540,6 +563,10 @@ export interface BoardPage {
    */
   reportable: boolean;
   scores: Row[];
+  /**
+   * It is today's daily challenge, so each replay opens only for its own player.
+   */
+  sealed?: boolean;
   total: number;
 }
 export interface Row {
@@ -564,6 +591,97 @@ export interface BoardState {
 }
 export interface Boards {
   boards: BoardPage[];
+}
+export interface DailyChallenge {
+  /**
+   * The twist in one line.
+   */
+  about: string;
+  game: string;
+  /**
+   * Who won on the day before.
+   */
+  last_winner?: DailyWinner;
+  options: {
+    [k: string]: unknown;
+  };
+  /**
+   * With a token: how that round ended.
+   */
+  result?: DailyResult;
+  /**
+   * With a token: the session of its player's first round, while that is in progress.
+   */
+  session?: Code;
+  /**
+   * How many people are on its board.
+   */
+  total: number;
+  twist: string;
+}
+export interface DailyWinner {
+  player: Identity;
+  replay: Id;
+  score: number;
+}
+export interface DailyResult {
+  at: Moment;
+  bot: boolean;
+  /**
+   * The day of a daily challenge.
+   */
+  date?: Day;
+  details: Details;
+  /**
+   * How long the round was played, without its pauses. Scores from version 0.1.0 have none.
+   */
+  duration_ms?: number;
+  game: string;
+  mode: string;
+  /**
+   * It was played in a private party, so only the player is shown it.
+   */
+  private?: boolean;
+  ranked: boolean;
+  replay: Id;
+  score: number;
+  /**
+   * It is of today's daily challenge, so the replay opens only for its player.
+   */
+  sealed?: boolean;
+  /**
+   * Left out for a score that is on no board.
+   */
+  standing?: DailyStanding;
+}
+export interface DailyStanding {
+  /**
+   * The index in `spread` of this score.
+   */
+  band: number;
+  /**
+   * How many have a lower score.
+   */
+  beaten: number;
+  rank: number;
+  /**
+   * How many scores are in each tenth of the way from nothing to the best one.
+   */
+  spread: number[];
+  total: number;
+}
+export interface DailyChallenges {
+  challenges: DailyChallenge[];
+  date: Day;
+  /**
+   * The time until tomorrow's challenges.
+   */
+  next_ms: number;
+  /**
+   * With a token: on how many days in a row, up to today or yesterday, its player has played a challenge.
+   */
+  streak?: number;
+  today: Day;
 }
 export interface Death {
   /**
@@ -809,6 +927,10 @@ export interface Me {
  */
 export interface Unfinished {
   at: Moment;
+  /**
+   * In a daily challenge: its day, and whether this round is practice.
+   */
+  date?: Day;
   game: string;
   mode: string;
   /**
@@ -817,6 +939,7 @@ export interface Unfinished {
   options: {
     [k: string]: unknown;
   };
+  practice?: boolean;
   score: number;
   session: Code;
 }
@@ -921,6 +1044,10 @@ export interface Standing {
 export interface Played {
   at: Moment;
   bot: boolean;
+  /**
+   * The day of a daily challenge.
+   */
+  date?: Day;
   details: Details;
   /**
    * How long the round was played, without its pauses. Scores from version 0.1.0 have none.
@@ -935,6 +1062,10 @@ export interface Played {
   ranked: boolean;
   replay: Id;
   score: number;
+  /**
+   * It is of today's daily challenge, so the replay opens only for its player.
+   */
+  sealed?: boolean;
 }
 export interface Privacy {
   /**
@@ -948,8 +1079,17 @@ export interface Privacy {
 }
 export interface Profile {
   bests: Best[];
+  /**
+   * Their first rounds of the daily challenges, on the last days on which they played one. The newest is first.
+   */
+  days: Played[];
+  /**
+   * On how many days they have played one: in all, and in a row up to today or yesterday.
+   */
+  days_played: number;
   player: Identity;
   recent: Played[];
+  streak: number;
 }
 /**
  * How a solo round's score grew.
@@ -1013,6 +1153,10 @@ export interface Snapshot {
    */
   beat_ms?: number;
   countdown_ms?: number;
+  /**
+   * In a daily challenge: its day, and the name of that day's twist.
+   */
+  date?: Day;
   game: string;
   mode: string;
   next_ms?: number;
@@ -1058,6 +1202,7 @@ export interface Snapshot {
    * In a crowd, how many are in each team.
    */
   teams?: number[];
+  twist?: string;
   /**
    * Why not.
    */

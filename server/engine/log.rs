@@ -12,7 +12,8 @@
 //!
 //! The header and an `Event` are [`packed`] records, each after its length, so both can grow at their ends.
 
-use super::{Dir, Level, Options, Seat, Seed};
+use super::{Daily, Dir, Level, Options, Seat, Seed};
+use crate::day::Day;
 use crate::error::Error;
 use crate::ids::{PartyId, PlayerId, RoundId};
 use crate::packed;
@@ -58,6 +59,7 @@ pub struct Header {
     pub voting: Option<Voting>,
     /// In a rematch, the round whose rules and draws it repeats.
     pub original: Option<Box<RoundId>>,
+    pub daily: Option<Box<Daily>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,6 +69,20 @@ pub struct Voting {
 }
 
 impl Header {
+    /// The day of its daily challenge.
+    pub fn day(&self) -> Option<Day> {
+        Some(self.daily.as_ref()?.day)
+    }
+
+    /// It is its player's one round of a daily challenge that is not practice.
+    pub fn is_first_of_day(&self) -> bool {
+        self.daily.as_ref().is_some_and(|daily| daily.first_round.is_some())
+    }
+
+    pub fn is_practice(&self) -> bool {
+        self.daily.is_some() && !self.is_first_of_day()
+    }
+
     /// None, unless it is a crowd's round.
     pub fn teams(&self) -> u8 {
         self.voting.map_or(0, |voting| voting.teams)

@@ -1,5 +1,6 @@
 //! What a game is: a pure function of its rules, its seed and its inputs.
 
+mod daily;
 mod dice;
 mod grid;
 pub mod log;
@@ -9,6 +10,7 @@ mod rematch;
 mod round;
 mod setup;
 
+pub use daily::{Challenge, DAILY, Daily, Twist};
 pub use dice::{Dice, Seed};
 pub use grid::{Cell, Dir};
 pub use log::{Event, Header, Millis, Player, Voting};

@@ -7,7 +7,8 @@ use crate::words::words;
 words! {
     /// Why a round goes on no board.
     Unranked, "reason" {
-        Options = "options", Private = "private", Pauses = "pauses", Crowd = "crowd", Rematch = "rematch"
+        Options = "options", Private = "private", Pauses = "pauses", Crowd = "crowd", Rematch = "rematch",
+        Practice = "practice"
     }
 }
 
@@ -51,6 +52,8 @@ impl Round {
             Some(Unranked::Crowd)
         } else if self.header.original.is_some() {
             Some(Unranked::Rematch)
+        } else if self.header.is_practice() {
+            Some(Unranked::Practice)
         } else if !self.header.ranked {
             Some(Unranked::Options)
         } else if self.header.refereed && self.is_private() && !self.header.solo {

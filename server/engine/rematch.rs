@@ -11,7 +11,7 @@ impl Setup {
         if !original.solo {
             return Err(Error::bad_request("replay must be of a solo round; several played this one"));
         }
-        let mut header = Header { ranked: false, original: Some(original.id.into()), ..original.clone() };
+        let mut header = Header { ranked: false, original: Some(original.id.into()), daily: None, ..original.clone() };
         // A person cannot answer every tick, so for them the same ticks come by the clock.
         if header.lockstep && !bot {
             let mut options: Options = serde_json::from_str(&header.options).unwrap_or_default();
@@ -20,6 +20,6 @@ impl Setup {
             header.lockstep = false;
         }
         let mode = game.mode(&header.mode)?;
-        Ok(Setup { game, mode, options: Options::new(), judges_pace: true, rematch: Some(header.into()) })
+        Ok(Setup { rematch: Some(header.into()), ..Setup::plain(game, mode) })
     }
 }

@@ -1,6 +1,6 @@
 //! How a game describes itself, and how a mode and its options become a round's header.
 
-use super::{Game, Header, MAX_SEATS, Millis, Voting};
+use super::{DAILY, Daily, Game, Header, MAX_SEATS, Millis, Twist, Voting};
 use crate::config::{CROWD_SEATS, MAX_TEAMS, USUAL_TEAMS};
 use crate::error::Error;
 use crate::ids::Id;
@@ -54,6 +54,9 @@ pub struct Mode {
     /// A JSON object. Each round's log keeps a copy, so retuning a mode never breaks a replay.
     #[serde(skip)]
     pub rules: &'static str,
+    /// Only the daily challenge has any.
+    #[serde(skip)]
+    pub twists: &'static [Twist],
 }
 
 impl Mode {
@@ -69,6 +72,7 @@ impl Mode {
             beat_ms: None,
             options: &[],
             rules,
+            twists: &[],
         }
     }
 
@@ -85,6 +89,18 @@ impl Mode {
         ];
         let party = Mode::party("crowd", about, seconds, rules);
         Mode { max_seats: CROWD_SEATS, beat_ms: Some(beat_ms), options: OPTIONS, ..party }
+    }
+
+    /// The solo mode in which everyone has the same rules and draws on the same day.
+    pub const fn daily(twists: &'static [Twist], rules: &'static str) -> Mode {
+        const OPTIONS: &[OptionSpec] =
+            &[OptionSpec::new("date", "A past day to practise, as YYYY-MM-DD", OptionKind::Text)];
+        let solo = Mode::solo(DAILY, "The same challenge for everyone, and a new one each day.", rules);
+        Mode { options: OPTIONS, twists, ..solo }
+    }
+
+    pub fn is_daily(&self) -> bool {
+        !self.twists.is_empty()
     }
 
     pub fn is_crowd(&self) -> bool {
@@ -170,8 +186,7 @@ impl GameKind {
     }
 
     pub fn has_opponents(&'static self) -> bool {
-        let setup =
-            Setup { game: self, mode: self.party_mode(), options: Options::new(), judges_pace: true, rematch: None };
+        let setup = Setup::plain(self, self.party_mode());
         (self.open)(&setup.header(Id([0; 12]))).is_ok_and(|game| game.adviser().is_some())
     }
 }
@@ -186,20 +201,29 @@ pub struct Setup {
     pub judges_pace: bool,
     /// For a rematch: the header of each round, but for its id.
     pub rematch: Option<Box<Header>>,
+    /// For a daily challenge, whose twist and seed are in `options`.
+    pub daily: Option<Box<Daily>>,
 }
 
 impl Setup {
+    /// With no options.
+    pub fn plain(game: &'static GameKind, mode: &'static Mode) -> Setup {
+        Setup { game, mode, options: Options::new(), judges_pace: true, rematch: None, daily: None }
+    }
+
     pub fn new(game: &'static GameKind, mode: &'static Mode, typed: &Options) -> Result<Setup, Error> {
         let mut options = Options::new();
         for (name, value) in typed.iter().filter(|(_, value)| !value.is_null()) {
             // A crowd's beat sets its pace.
             let sets_pace = |spec: &OptionSpec| ["tick_ms", "lockstep", "move_ms"].contains(&spec.name);
             let applies = |spec: &&OptionSpec| !(mode.is_crowd() && sets_pace(spec));
-            let specs = game.options.iter().chain(mode.options).filter(applies);
+            // A daily challenge's twist sets the game's options.
+            let of_game = if mode.is_daily() { &[] } else { game.options };
+            let specs = of_game.iter().chain(mode.options).filter(applies);
             let spec = choose("option", name, specs.map(|spec| (spec.name, spec)))?;
             options.insert(spec.name.into(), spec.check(value)?);
         }
-        let setup = Setup { game, mode, options, judges_pace: true, rematch: None };
+        let setup = Setup { options, ..Setup::plain(game, mode) };
         if !setup.options.is_empty() {
             // Only the game can tell whether its options agree with one another.
             (game.open)(&setup.header(Id([0; 12])))?;
@@ -223,12 +247,13 @@ impl Setup {
             teams: number("teams").map_or(USUAL_TEAMS, |teams| teams as u8),
             beat_ms: number("beat_ms").unwrap_or(usual_beat),
         });
+        let first_round = self.daily.as_ref().and_then(|daily| daily.first_round);
         Header {
-            id,
+            id: first_round.unwrap_or(id),
             game: self.game.name.into(),
             mode: self.mode.name.into(),
             solo: self.mode.is_solo(),
-            ranked: self.options.is_empty(),
+            ranked: self.options.is_empty() || first_round.is_some(),
             seed: seed.unwrap_or_else(|| secret.to_string()),
             limit_ms: seconds.map(|seconds| seconds * 1000 as Millis),
             lockstep,
@@ -240,6 +265,7 @@ impl Setup {
             judges_pace: self.judges_pace,
             voting,
             original: None,
+            daily: self.daily.clone(),
         }
     }
 }

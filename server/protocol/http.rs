@@ -1,6 +1,7 @@
 //! What the HTTP routes show that sessions and nodes also handle.
 
 use super::{Identity, SeatView, Standing, Status};
+use crate::day::Day;
 use crate::engine::Options;
 use crate::ids::Code;
 use schemars::JsonSchema;
@@ -52,6 +53,11 @@ pub struct Unfinished {
     pub score: u64,
     /// As in a snapshot, so without the seed.
     pub options: Options,
+    /// In a daily challenge: its day, and whether this round is practice.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<Day>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub practice: bool,
     pub at: Moment,
 }
 

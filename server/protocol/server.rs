@@ -1,5 +1,6 @@
 //! What the server sends.
 
+use crate::day::Day;
 use crate::engine::{Board, Dir, Level, Millis, Options, Outcome, Ranking, Seat, SeatPlace, Unranked};
 use crate::error::Error;
 use crate::ids::{Code, PlayerId, RoundId};
@@ -181,6 +182,11 @@ pub struct Snapshot {
     pub unranked: Option<Unranked>,
     #[schemars(with = "Options")]
     pub options: Box<RawValue>,
+    /// In a daily challenge: its day, and the name of that day's twist.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<Day>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub twist: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rematch: Option<RematchView>,
     pub players: Vec<SeatView>,

@@ -19,7 +19,7 @@ use crate::people::People;
 use crate::protocol::LiveSession;
 use crate::scores::Scores;
 use crate::session::{Roster, Session};
-use crate::store::{Claim, Store, Write};
+use crate::store::{Claim, Lease, Store, Write};
 use foldhash::HashMap;
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use jiff::{Timestamp, tz::TimeZone};
@@ -111,13 +111,29 @@ impl Hub {
 
     pub async fn open(self: &Arc<Hub>, roster: Roster, setup: Setup) -> Result<(Code, Inbox), Error> {
         self.check_room()?;
-        let setup = Setup { judges_pace: self.limits.per_address.is_some(), ..setup };
         loop {
             if let Some(lease) = self.store.reserve(Code::random()).await.map_err(unavailable)? {
-                let session = Session::new(lease.code, roster, setup, Id::random());
-                return Ok((lease.code, self.run(session, Saver::new(lease))?));
+                return Ok((lease.code, self.run_new(lease, roster, setup)?));
             }
         }
+    }
+
+    /// `None` if a session has this code already.
+    pub async fn open_at(self: &Arc<Hub>, code: Code, roster: Roster, setup: Setup) -> Result<Option<Inbox>, Error> {
+        self.check_room()?;
+        // Others know the code, and must not look for the session until it runs.
+        let _turn = self.loading_lock(code).lock().await;
+        let lease = self.store.reserve(code).await.map_err(unavailable)?;
+        lease.map(|lease| self.run_new(lease, roster, setup)).transpose()
+    }
+
+    fn run_new(self: &Arc<Hub>, lease: Lease, roster: Roster, setup: Setup) -> Result<Inbox, Error> {
+        let setup = Setup { judges_pace: self.limits.per_address.is_some(), ..setup };
+        self.run(Session::new(lease.code, roster, setup, Id::random()), Saver::new(lease))
+    }
+
+    fn loading_lock(&self, code: Code) -> &tokio::sync::Mutex<()> {
+        &self.loading[code.as_str().bytes().map(usize::from).sum::<usize>() % self.loading.len()]
     }
 
     /// If no node has the session in memory, it is loaded from the store at the `account`'s cost.
@@ -125,8 +141,7 @@ impl Hub {
         if let Some(inbox) = self.inbox(code) {
             return Ok(Found::Here(inbox));
         }
-        let lock = code.as_str().bytes().map(usize::from).sum::<usize>() % self.loading.len();
-        let _turn = self.loading[lock].lock().await;
+        let _turn = self.loading_lock(code).lock().await;
         if let Some(inbox) = self.inbox(code) {
             return Ok(Found::Here(inbox));
         }

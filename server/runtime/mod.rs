@@ -3,6 +3,7 @@
 mod audience;
 mod branches;
 mod committer;
+mod daily;
 mod directory;
 mod erasure;
 mod exclusions;

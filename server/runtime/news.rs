@@ -40,7 +40,7 @@ impl Follower {
             let mut renamed = Vec::new();
             for news in items.iter().flatten() {
                 match *news {
-                    News::Score(ref score) => scorers.push(score.player),
+                    News::Score(ref score) if !score.is_daily => scorers.push(score.player),
                     News::Renamed(player) | News::PlayerRemoved(player) => renamed.push(player),
                     // This node may have stalled, and committed a rename after the sweep.
                     News::Erased(player) if hub.is_shared() && hub.names.contains(player) => {
@@ -74,7 +74,8 @@ impl Follower {
             };
             hub.exclusions.apply(&news);
             match &news {
-                News::Score(score) => scorers.push(score.player),
+                // A day's boards hold their own names, and only while they are in memory.
+                News::Score(score) if !score.is_daily => scorers.push(score.player),
                 News::SessionEnded(code) => hub.tell(*code, Command::Abolish),
                 News::Erased(player) | News::Swept(player) => hub.forget_player(*player),
                 _ => {}

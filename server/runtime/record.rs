@@ -1,18 +1,24 @@
 //! A session and its results in the form that the store keeps.
 
+use super::Hub;
 use super::saver::SessionJson;
-use crate::config::{KEEP_OTHER, KEEP_PARTY, KEEP_UNFINISHED};
+use crate::config::{KEEP_FIRST_ROUND, KEEP_OTHER, KEEP_PARTY, KEEP_UNFINISHED};
 use crate::engine::{Board, Round};
 use crate::ids::Code;
 use crate::protocol::Unfinished;
 use crate::scores::{Score, Scores};
 use crate::store::{Document, Resumable, Summary};
 use jiff::Timestamp;
+use std::time::Duration;
 
-pub fn document(code: Code, round: &Round, party: SessionJson) -> Document {
+pub fn document(hub: &Hub, code: Code, round: &Round, party: SessionJson) -> Document {
     let now = Timestamp::now();
     let unfinished = resumable(code, round, now);
-    let keep = if unfinished.is_some() {
+    let first_round_day = round.header.day().filter(|_| round.header.is_first_of_day() && round.in_progress());
+    let keep = if let Some(day) = first_round_day {
+        let rest_of_day = hub.scores().end_of(day).duration_since(now).try_into().unwrap_or(Duration::ZERO);
+        rest_of_day + KEEP_FIRST_ROUND
+    } else if unfinished.is_some() {
         KEEP_UNFINISHED
     } else if round.header.solo || party.matched {
         KEEP_OTHER
@@ -34,6 +40,8 @@ fn resumable(code: Code, round: &Round, now: Timestamp) -> Option<Resumable> {
         mode: header.mode.clone(),
         score: round.game().outcome(0).score,
         options: serde_json::from_str(&header.options).unwrap_or_default(),
+        date: header.day(),
+        practice: header.is_practice(),
         at: now.into(),
     };
     Some(Resumable { player, json: serde_json::to_string(&row).expect("a row is plain data") })
@@ -44,7 +52,7 @@ pub fn summary(round: &Round, boards: &Scores) -> Summary {
     let header = &round.header;
     let now = Timestamp::now();
     let at = now.as_microsecond();
-    let day = boards.day_of(now);
+    let day = header.day().unwrap_or(boards.today());
     let mut scores = Vec::new();
     let placings = round.placings();
     for placing in placings.iter().filter(|placing| placing.player.is_person()) {
@@ -69,6 +77,8 @@ pub fn summary(round: &Round, boards: &Scores) -> Summary {
             private: round.is_private(),
             pauses: round.referee.pauses,
             moves: round.seat(placing.seat).map_or(0, |taken| taken.move_rate.moves),
+            is_daily: header.daily.is_some(),
+            first_of_day: header.is_first_of_day(),
         });
     }
     Summary { id: header.id, party: header.party, at, scores }

@@ -85,7 +85,7 @@ impl Saver {
     /// expiry, and renews its row in `GET /me`.
     pub fn save(&mut self, hub: &Hub, round: &Round, party: Option<SessionJson>) -> usize {
         let before = self.party_bytes;
-        let change = self.change(round, party);
+        let change = self.change(hub, round, party);
         if change.document.is_some() || !change.bytes.is_empty() {
             hub.queue.add_session(&self.pending, change);
         }
@@ -101,7 +101,7 @@ impl Saver {
     /// Stores a finished round, and the session with it.
     pub fn store_results(&mut self, hub: &Hub, round: &Round, party: SessionJson) -> Saving {
         let before = self.party_bytes;
-        let change = self.change(round, Some(party));
+        let change = self.change(hub, round, Some(party));
         let summary = record::summary(round, &hub.scores());
         let news = hub.scores().news_among(&summary.scores);
         let round_bytes = ROW_BYTES * (1 + summary.scores.len() + news.len());
@@ -113,7 +113,7 @@ impl Saver {
     /// Stores the session so that it can leave memory, and any node can take it up.
     pub fn release(&mut self, hub: &Hub, round: &Round, party: SessionJson) -> Saving {
         let before = self.party_bytes;
-        let change = SessionWrite { release: true, ..self.change(round, Some(party)) };
+        let change = SessionWrite { release: true, ..self.change(hub, round, Some(party)) };
         let receipt = hub.queue.add_session_urgently(&self.pending, change, None);
         Saving { added_bytes: self.party_bytes - before, receipt }
     }
@@ -142,7 +142,7 @@ impl Saver {
     }
 
     /// The write that brings the store up to date.
-    fn change(&mut self, round: &Round, party: Option<SessionJson>) -> SessionWrite {
+    fn change(&mut self, hub: &Hub, round: &Round, party: Option<SessionJson>) -> SessionWrite {
         let offset = match &self.saved {
             Some(saved) if saved.is_start_of(round) => saved.length,
             _ => 0,
@@ -152,7 +152,7 @@ impl Saver {
             self.party_bytes = self.party_bytes.max(party.json.len() + ROW_BYTES);
         }
         let lease = self.lease();
-        let document = party.map(|party| record::document(lease.code, round, party));
+        let document = party.map(|party| record::document(hub, lease.code, round, party));
         SessionWrite { lease, document, offset, bytes: round.log()[offset..].to_vec(), release: false }
     }
 }

@@ -1,27 +1,34 @@
 //! The leaderboards, in memory. They change only by [`News`], so every node agrees.
 
 mod board;
+mod days;
 mod news;
 mod table;
 
 pub use board::{Board, Entry};
+pub use days::{DayBoards, streak};
 pub use news::{News, Score};
 pub use table::Table;
 
-use crate::games::GAMES;
-use crate::ids::{PlayerId, RoundId};
+use crate::day::Day;
+use crate::ids::{Id, PlayerId, RoundId};
 use crate::words::words;
+use days::Days;
 use foldhash::HashSet;
 use indexmap::IndexSet;
 use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan, tz::TimeZone};
+use std::sync::Arc;
 
 words! {
     Period, "period" { All = "all", Week = "week", Day = "day" }
 }
 
 pub struct Scores {
+    /// For every mode but the daily challenge, whose boards are in `days`.
     tables: Vec<Table>,
+    days: Days,
+    daily_secret: Option<Id>,
     removed_players: HashSet<PlayerId>,
     /// What the operator has done and can undo, oldest first.
     hidden: IndexSet<(PlayerId, RoundId)>,
@@ -29,6 +36,7 @@ pub struct Scores {
     zone: TimeZone,
     /// When each period began, in microseconds since 1970.
     starts: [i64; 3],
+    today: Day,
     /// When today ends.
     midnight: Timestamp,
     revision: u64,
@@ -37,20 +45,16 @@ pub struct Scores {
 impl Scores {
     /// Call [`Scores::loaded`] after the stored news and before any query.
     pub fn new(zone: TimeZone, now: Timestamp) -> Scores {
-        let mut tables = Vec::new();
-        for game in GAMES {
-            for mode in game.modes.iter().filter(|mode| !mode.is_crowd()) {
-                tables.push(Table::new(game, mode, false));
-                tables.push(Table::new(game, mode, true));
-            }
-        }
         let mut scores = Scores {
-            tables,
+            tables: Table::for_modes(|mode| !mode.is_crowd() && !mode.is_daily()),
+            days: Days::default(),
+            daily_secret: None,
             removed_players: HashSet::default(),
             hidden: IndexSet::new(),
             moved_to_bots: IndexSet::new(),
             zone,
             starts: [i64::MIN; 3],
+            today: Day { number: 0 },
             midnight: Timestamp::MIN,
             revision: 0,
         };
@@ -78,7 +82,8 @@ impl Scores {
         let monday = today - i64::from(today.weekday().to_monday_zero_offset()).days();
         self.begin_period(Period::Week, monday);
         self.begin_period(Period::Day, today);
-        self.midnight = self.start_of(today + 1.day());
+        self.today = Day::of(today);
+        self.midnight = self.end_of(self.today);
         self.revision += 1;
     }
 
@@ -101,14 +106,21 @@ impl Scores {
         date.to_zoned_datetime(self.zone.clone()).expect("a date near today").timestamp()
     }
 
-    /// For [`Score::day`].
-    pub fn day_of(&self, at: Timestamp) -> i32 {
-        (self.date_of(at) - Date::constant(1970, 1, 1)).get_days()
+    pub fn today(&self) -> Day {
+        self.today
+    }
+
+    pub fn end_of(&self, day: Day) -> Timestamp {
+        self.start_of(day.next().date())
     }
 
     pub fn apply(&mut self, news: News) {
         match news {
-            News::Score(score) => self.add(&score),
+            News::Score(score) => return self.add(&score),
+            News::DailySecret(secret) => {
+                self.daily_secret.get_or_insert(secret);
+                return;
+            }
             News::ScoreRemoved(player, round) => {
                 self.hidden.insert((player, round));
                 for table in &mut self.tables {
@@ -132,20 +144,48 @@ impl Scores {
             News::Renamed(_) | News::SessionEnded(_) => return,
             News::Barred(_) | News::Unbarred(_) | News::Swept(_) | News::Blank => return,
         }
+        // Someone was removed or moved, which may change any day's boards.
+        self.days.forget_all();
         self.revision += 1;
     }
 
     fn add(&mut self, score: &Score) {
-        if self.is_listable(score)
-            && let Some(table) = self.table_for(score)
+        if let Some(day) = score.daily() {
+            if let Some(boards) = self.days.get(day) {
+                self.add_to_day(&boards, std::slice::from_ref(score));
+            }
+        } else if self.is_listable(score)
+            && let Some(table) = self.table_for(score, &self.tables)
         {
             self.tables[table].offer(Entry::of(score), self.starts);
+            self.revision += 1;
         }
     }
 
-    fn table_for(&self, score: &Score) -> Option<usize> {
+    pub fn daily_secret(&self) -> Option<Id> {
+        self.daily_secret
+    }
+
+    /// Boards that were not in memory are empty, until the day's stored scores are added.
+    pub fn day_boards(&self, day: Day) -> Arc<DayBoards> {
+        self.days.get_or_add(day, self.today)
+    }
+
+    pub fn add_to_day(&self, boards: &DayBoards, scores: &[Score]) {
+        // The other periods never begin, and the day's takes a round that ended after midnight too.
+        let mut starts = [i64::MAX; 3];
+        starts[Period::Day as usize] = i64::MIN;
+        let mut tables = boards.tables.write();
+        for score in scores.iter().filter(|score| self.is_listable(score)) {
+            if let Some(table) = self.table_for(score, &tables) {
+                tables[table].offer(Entry::of(score), starts);
+            }
+        }
+    }
+
+    fn table_for(&self, score: &Score, tables: &[Table]) -> Option<usize> {
         let is_bots = score.bot || self.moved_to_bots.contains(&score.player);
-        self.tables.iter().position(|table| table.bots == is_bots && table.is_for_mode_of(score))
+        tables.iter().position(|table| table.bots == is_bots && table.is_for_mode_of(score))
     }
 
     fn move_to_bots(&mut self, player: PlayerId) {
@@ -161,7 +201,7 @@ impl Scores {
         }
     }
 
-    fn is_listable(&self, score: &Score) -> bool {
+    pub fn is_listable(&self, score: &Score) -> bool {
         score.ranked && score.score > 0 && self.stands(score)
     }
 
@@ -192,20 +232,20 @@ impl Scores {
         scores.iter().filter(is_news).cloned().map(News::Score).collect()
     }
 
-    /// Whether this score is on any board.
+    /// Whether this score is on any board but a daily challenge's.
     pub fn shows(&self, player: PlayerId, round: RoundId) -> bool {
         let is_on = |board: Board| board.best(player).is_some_and(|best| best.round == round);
         self.tables.iter().any(|table| Period::ALL.into_iter().any(|period| is_on(table.board(period))))
     }
 
-    /// Whether this score's round must be kept: a board shows it, or may again.
+    /// Whether this score's round must be kept: a board shows it or may again, or a streak counts it.
     pub fn needs(&self, score: &Score) -> bool {
-        self.shows(score.player, score.round) || self.is_hidden(score)
+        score.first_of_day || self.shows(score.player, score.round) || self.is_hidden(score)
     }
 
     /// The best of this score's player, in its mode.
     fn best(&self, score: &Score, period: Period) -> Option<&Entry> {
-        self.tables[self.table_for(score)?].board(period).best(score.player)
+        self.tables[self.table_for(score, &self.tables)?].board(period).best(score.player)
     }
 
     pub fn is_removed(&self, player: PlayerId) -> bool {

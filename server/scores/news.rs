@@ -1,7 +1,8 @@
 //! Scores and news, as the store keeps them. Both are [`crate::packed`]: add new fields and variants at the end.
 
+use crate::day::Day;
 use crate::engine::{Millis, Seat};
-use crate::ids::{Code, PartyId, PlayerId, RoundId};
+use crate::ids::{Code, Id, PartyId, PlayerId, RoundId};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
@@ -23,16 +24,25 @@ pub struct Score {
     /// The time on the round's clock when it ended.
     pub duration_ms: Option<Millis>,
     pub place: Option<u16>,
-    /// The day that it counts for, in the server's time zone: 0 is 1 January 1970.
-    pub day: Option<i32>,
+    /// The day that it counts for: the day of its daily challenge, or else the one on which it ended.
+    pub day: Option<Day>,
     pub party: Option<PartyId>,
     pub private: bool,
     /// For an operator who is looking for what is odd: the round's pauses, and the seat's accepted moves.
     pub pauses: u32,
     pub moves: u32,
+    /// It was made in the daily challenge of `day`.
+    pub is_daily: bool,
+    /// And in the player's first round of that, on the day itself.
+    pub first_of_day: bool,
 }
 
 impl Score {
+    /// The day of the daily challenge that it was made in, if it was.
+    pub fn daily(&self) -> Option<Day> {
+        self.day.filter(|_| self.is_daily)
+    }
+
     /// Such a round is for those who were there. A private solo game is shown like any other, and so is a round that
     /// was ranked before private parties were kept off the boards.
     pub fn is_from_private_party(&self) -> bool {
@@ -64,4 +74,6 @@ pub enum News {
     Swept(PlayerId),
     /// Stands where an erased player's score was, so that later items keep their numbers.
     Blank,
+    /// What every daily challenge follows from. Only the first counts.
+    DailySecret(Id),
 }

@@ -2,6 +2,7 @@
 
 use super::{Board, Entry, Period, Score};
 use crate::engine::{GameKind, Mode};
+use crate::games::GAMES;
 use crate::ids::PlayerId;
 use indexset::BTreeSet;
 use std::cmp::Reverse;
@@ -22,7 +23,19 @@ pub struct Table {
 }
 
 impl Table {
-    pub(super) fn new(game: &'static GameKind, mode: &'static Mode, bots: bool) -> Table {
+    /// Each wanted mode's table for people, followed by its table for bots.
+    pub(super) fn for_modes(is_wanted: fn(&Mode) -> bool) -> Vec<Table> {
+        let mut tables = Vec::new();
+        for game in GAMES {
+            for mode in game.modes.iter().filter(|mode| is_wanted(mode)) {
+                tables.push(Table::new(game, mode, false));
+                tables.push(Table::new(game, mode, true));
+            }
+        }
+        tables
+    }
+
+    fn new(game: &'static GameKind, mode: &'static Mode, bots: bool) -> Table {
         Table { game, mode, bots, bests: ByPlayer::default(), orders: Default::default(), sorted: false }
     }
 

@@ -99,7 +99,8 @@ fn end(session: &mut Session, now: Millis) -> Result<(), Error> {
 
 fn again(session: &mut Session, now: Millis, wish: Again) -> Result<(), Error> {
     let resets = wish.reset == Some(true);
-    let setup = next_setup(&session.setup, wish)?;
+    let setup =
+        if session.setup.daily.is_some() { session.daily_again(&wish)? } else { next_setup(&session.setup, wish)? };
     let roster = &session.roster;
     if resets {
         roster.refuse_stand_in("clear the standings")?;
@@ -131,6 +132,9 @@ fn next_setup(last: &Setup, wish: Again) -> Result<Setup, Error> {
     let is_same_mode = game.name == last.game.name && mode.name == last.mode.name;
     if is_same_mode && wish.options.is_none() && last.rematch.is_some() {
         return Ok(last.clone());
+    }
+    if mode.is_daily() {
+        return Err(Error::bad_request("a daily challenge has a session of its own; send create"));
     }
     let options = wish.options.or_else(|| is_same_mode.then(|| last.options.clone()));
     Ok(Setup { judges_pace: last.judges_pace, ..Setup::new(game, mode, &options.unwrap_or_default())? })

@@ -7,6 +7,7 @@
 mod announcer;
 mod ballots;
 mod commands;
+mod daily;
 mod document;
 mod flow;
 mod lifecycle;
@@ -33,6 +34,7 @@ pub use replay::Replay;
 pub use roster::{Group, Roster};
 pub use step::{Answer, Step};
 
+use crate::access::Access;
 use crate::engine::{Millis, Phase, Round, Setup};
 use crate::error::Error;
 use crate::ids::{Code, Id, PartyId, PlayerId};
@@ -102,7 +104,8 @@ impl Session {
         let mode = round.kind.mode(&round.header.mode)?;
         let rematch = round.header.original.is_some().then(|| round.header.clone().into());
         let judges_pace = round.header.judges_pace;
-        let setup = Setup { game: round.kind, mode, options: document.options, judges_pace, rematch };
+        let daily = round.header.daily.clone();
+        let setup = Setup { game: round.kind, mode, options: document.options, judges_pace, rematch, daily };
         let mut secrets = Secrets::new(secret);
         let party_id = document.party_id.unwrap_or_else(|| secrets.draw());
         let mut session =
@@ -192,6 +195,7 @@ impl Session {
 
     /// Whether this player may join.
     pub fn admits(&self, id: PlayerId) -> Result<(), Error> {
+        self.access_on_its_day(Some(id)).expect_unsealed()?;
         self.roster.admits(id, self.setup.mode)
     }
 
@@ -221,9 +225,9 @@ impl Session {
         })
     }
 
-    /// `None` for a private session, and for one with nobody in it.
+    /// `None` for a private session or a daily challenge, and for one with nobody in it.
     pub fn listing(&self) -> Option<Listing> {
-        if self.roster.door.private || !self.roster.is_anyone_here() {
+        if self.access_on_its_day(None) != Access::Open || !self.roster.is_anyone_here() {
             return None;
         }
         let mut players = view::players(&self.round, &self.roster);

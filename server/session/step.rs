@@ -4,6 +4,7 @@ use super::lifecycle::{Lifecycle, Next, Pause};
 use super::pacing::Move;
 use super::timers::Timer;
 use super::{Advice, Group, Session, commands, flow};
+use crate::day::Day;
 use crate::engine::{Event, Millis};
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
@@ -129,6 +130,11 @@ impl Step<'_> {
         if self.session.round.header.solo {
             self.session.interrupt(self.now, Pause::Interrupted);
         }
+    }
+
+    /// The round is about to be started. The date matters to a daily challenge.
+    pub fn note_date(self, today: Day) {
+        self.session.lapse_if_stale(self.now, today);
     }
 
     /// The server is stopping.

@@ -26,6 +26,8 @@ pub fn round_snapshot(round: &Round, seq: u64, status: Status, players: Vec<Seat
         ranked: round.unranked().is_none(),
         unranked: round.unranked(),
         options: RawValue::from_string(round.header.options.clone()).unwrap_or_default(),
+        date: round.header.day(),
+        twist: round.header.daily.as_ref().map(|daily| daily.twist.clone()),
         rematch: round.header.original.as_deref().map(|&original| RematchView { original, step: round.solo_steps() }),
         players,
         places: round.places(),

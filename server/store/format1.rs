@@ -208,6 +208,7 @@ impl From<OldHeader> for Header {
             judges_pace: false,
             voting: None,
             original: None,
+            daily: None,
         }
     }
 }

@@ -13,6 +13,7 @@ pub use location::Location;
 pub use moderation::{Complaint, NameList, Naming, Report};
 pub use records::{Document, Lease, Record, Resumable, SessionWrite, Summary, Write};
 
+use crate::day::Day;
 use crate::ids::{Code, PartyId, PlayerId, RoundId};
 use crate::names::{Aliases, Name};
 use crate::scores::{News, Score};
@@ -147,6 +148,12 @@ pub trait Store: Send + Sync {
 
     /// The player's scores, newest first.
     async fn history(&self, player: PlayerId, page: Page) -> Result<Vec<Score>>;
+
+    /// The scores of everyone's first rounds of this day's challenges, in no order.
+    async fn day_scores(&self, day: Day) -> Result<Vec<Score>>;
+
+    /// The days on which the player has had a first round of any challenge, newest first.
+    async fn days_played(&self, player: PlayerId) -> Result<Vec<Day>>;
 
     /// The player's oldest rounds. `None` is a summary that is damaged.
     async fn rounds_of(&self, player: PlayerId, limit: usize) -> Result<Vec<(RoundId, Option<Summary>)>>;

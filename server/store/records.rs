@@ -1,6 +1,7 @@
 //! What a store holds, and the writes that change it.
 
 use super::Report;
+use crate::day::Day;
 use crate::ids::{Code, PartyId, PlayerId, RoundId};
 use crate::names::{Aliases, Name};
 use crate::packed;
@@ -45,6 +46,12 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// For a first round of a daily challenge, which a store also lists by its day: that day, and the score.
+    pub(super) fn first_of_day(&self) -> Option<(Day, &Score)> {
+        let score = self.scores.iter().find(|score| score.first_of_day)?;
+        Some((score.day?, score))
+    }
+
     /// One player's score from a stored summary.
     pub(super) fn score_of(player: PlayerId, stored: &[u8]) -> Option<Score> {
         let summary: Summary = packed::decode(stored).ok()?;

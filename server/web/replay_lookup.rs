@@ -1,5 +1,6 @@
 //! Finds a stored round for someone who asks for it, and decides whom it may name. Every use of a replay begins here.
 
+use crate::access::Secrecy;
 use crate::accounts::{Account, Cost};
 use crate::error::{Error, ErrorCode};
 use crate::ids::{PlayerId, RoundId};
@@ -16,7 +17,8 @@ pub struct FoundReplay {
     pub meter: Meter,
 }
 
-pub async fn find(hub: &Hub, account: &Account, id: RoundId) -> Result<FoundReplay, Error> {
+/// With no `asker`, it finds only what anyone may see.
+pub async fn find(hub: &Hub, account: &Account, id: RoundId, asker: Option<PlayerId>) -> Result<FoundReplay, Error> {
     let missing = || ErrorCode::NotFound.because("no replay has this id");
     let _turn = hub.read_turns.wait(account).await?;
     let bytes = hub.store.replay_bytes(id).await.map_err(unavailable)?.ok_or_else(missing)?;
@@ -36,6 +38,7 @@ pub async fn find(hub: &Hub, account: &Account, id: RoundId) -> Result<FoundRepl
     if replay.header().solo && shown.is_empty() {
         return Err(missing());
     }
+    Secrecy::of_replay(replay.header(), shown.first().copied()).access(asker, hub.today()).expect_unsealed()?;
     let aliases = match replay.header().party {
         Some(party) => hub.store.aliases(party).await.map_err(unavailable)?,
         None => Aliases::default(),

@@ -13,7 +13,7 @@ impl IntoResponse for Error {
     fn into_response(self) -> Response {
         let status = match self.code {
             ErrorCode::BadToken => StatusCode::UNAUTHORIZED,
-            ErrorCode::Forbidden | ErrorCode::Barred => StatusCode::FORBIDDEN,
+            ErrorCode::Forbidden | ErrorCode::Barred | ErrorCode::Sealed => StatusCode::FORBIDDEN,
             ErrorCode::NoSuchSession | ErrorCode::NotFound => StatusCode::NOT_FOUND,
             ErrorCode::RateLimited => StatusCode::TOO_MANY_REQUESTS,
             ErrorCode::ServerFull | ErrorCode::Unavailable => StatusCode::SERVICE_UNAVAILABLE,

@@ -14,8 +14,10 @@ pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(2048), failure_persistence: None, ..Config::default() }
 }
 
+/// But for the daily challenge, which takes no options and needs a store's secret.
 pub fn every_mode() -> Vec<(&'static str, &'static str)> {
-    GAMES.iter().flat_map(|game| game.modes.iter().map(|mode| (game.name, mode.name))).collect()
+    let modes = GAMES.iter().flat_map(|game| game.modes.iter().map(|mode| (game.name, mode.name)));
+    modes.filter(|&(_, mode)| mode != "daily").collect()
 }
 
 pub fn setup(game: &str, mode: &str, options: Value) -> Result<Setup, Error> {

@@ -76,7 +76,7 @@ async fn a_score_keeps_its_duration_place_and_day() {
     let zone = jiff::tz::TimeZone::system();
     let at = Timestamp::from_microsecond(score.at).unwrap();
     let local_seconds = at.as_second() + i64::from(zone.to_offset(at).seconds());
-    assert_eq!(score.day, Some((local_seconds / 86_400) as i32));
+    assert_eq!(score.day, Some(gridcade::day::Day { number: (local_seconds / 86_400) as i32 }));
 }
 
 /// A race that the party's players all sat in, and its replay's path.

@@ -5,6 +5,7 @@ mod opponent;
 #[cfg(test)]
 mod tests;
 mod tick;
+mod twists;
 
 use crate::engine::*;
 use crate::error::Error;
@@ -17,6 +18,8 @@ use std::collections::VecDeque;
 const ARENA: &str = r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"respawn_ticks":14,"fair_return":true}"#;
 const BATTLE: &str = r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"walls_close":[10,75]}"#;
 const CROWD: &str = r#"{"side":11,"room":40,"wrap":true,"food_per_ten":30,"respawn_ticks":3,"fair_return":true}"#;
+/// A player has one ranked round a day, so a crash costs only time.
+const DAILY_RULES: &str = r#"{"side":15,"pace":180,"respawn_ticks":25,"fair_return":true}"#;
 
 pub static GAME: GameKind = GameKind {
     name: "snake",
@@ -34,6 +37,7 @@ pub static GAME: GameKind = GameKind {
             ..Mode::party("battle", "One life, and the walls close in. The last snake alive wins.", 180, BATTLE)
         },
         Mode::crowd("Teams vote on each turn of their snake. The best fed team wins.", 180, 1000, CROWD),
+        Mode::daily(twists::TWISTS, DAILY_RULES),
     ],
     options: &[
         OptionSpec::integer("width", "Cells across", *SIDES.start() as u64, *SIDES.end() as u64),

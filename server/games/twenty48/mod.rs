@@ -2,6 +2,7 @@
 
 pub mod board;
 mod opponent;
+mod twists;
 
 use crate::engine::*;
 use crate::error::Error;
@@ -26,6 +27,7 @@ pub static GAME: GameKind = GameKind {
             ..Mode::party("race", "Everyone gets the same tiles. The highest score when time is up wins.", 180, CLASSIC)
         },
         Mode::crowd("Teams vote on each move, and race on the same tiles.", 240, 1500, CLASSIC),
+        Mode::daily(twists::TWISTS, CLASSIC),
     ],
     options: &[
         OptionSpec::integer("size", "Cells along each side", *board::SIZES.start() as u64, *board::SIZES.end() as u64),

@@ -83,6 +83,8 @@ impl Task {
         };
         if let ClientMessage::Start(_) = message {
             outbox.account().may_begin_round()?;
+            let today = self.hub.today();
+            self.step(now, |step| step.note_date(today));
         }
         let is_about_names = matches!(message, ClientMessage::Names(_) | ClientMessage::ResetName(_));
         let step = self.session.step(now).ok_or_else(Error::not_in_session)?;
@@ -104,9 +106,11 @@ impl Task {
     /// The snapshot is taken in the same step as the connection is added, so nothing falls between them.
     fn enter(&mut self, now: Millis, Entry { outbox, person, bot, role, whole_states, reply }: Entry) {
         let part = if role == Role::Watch { Part::Spectator } else { Part::Player(person.id()) };
-        if let Part::Player(id) = part
-            && let Err(refusal) = self.hub.exclusions.check(id).and_then(|()| self.session.admits(id))
-        {
+        let admission = match part {
+            Part::Player(id) => self.hub.exclusions.check(id).and_then(|()| self.session.admits(id)),
+            Part::Spectator => self.session.access(Some(person.id()), self.hub.today()).expect_unsealed(),
+        };
+        if let Err(refusal) = admission {
             _ = reply.send(Err(refusal));
             return;
         }

@@ -23,3 +23,13 @@ CREATE TABLE IF NOT EXISTS reports (
     at INTEGER NOT NULL,
     UNIQUE (player, round)
 );
+
+-- Each player's first round of each daily challenge. The score is a copy, so that a day's boards are one short read.
+CREATE TABLE IF NOT EXISTS first_rounds (
+    day INTEGER NOT NULL,
+    round BLOB NOT NULL,
+    player BLOB NOT NULL,
+    score BLOB NOT NULL,
+    PRIMARY KEY (day, round)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS first_rounds_by_player ON first_rounds (player, day);

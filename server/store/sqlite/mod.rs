@@ -243,6 +243,17 @@ impl Store for Sqlite {
         .await
     }
 
+    async fn day_scores(&self, day: Day) -> Result<Vec<Score>> {
+        let query = "SELECT score FROM first_rounds WHERE day = ?";
+        let scores = self.browse(move |db| rows(db, query, [day.number], unpack)).await?;
+        Ok(scores.into_iter().flatten().collect())
+    }
+
+    async fn days_played(&self, player: PlayerId) -> Result<Vec<Day>> {
+        let query = "SELECT DISTINCT day FROM first_rounds WHERE player = ? ORDER BY day DESC";
+        self.browse(move |db| rows(db, query, [player], |row| Ok(Day { number: row.get(0)? }))).await
+    }
+
     async fn rounds_of(&self, player: PlayerId, limit: usize) -> Result<Vec<(RoundId, Option<Summary>)>> {
         let query = "SELECT summary, id FROM history JOIN rounds ON number = round
             WHERE player = ? AND typeof(id) = 'blob' AND length(id) = 12 ORDER BY round LIMIT ?";

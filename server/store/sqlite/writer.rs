@@ -89,6 +89,9 @@ fn apply<'a>(db: &Connection, write: &'a Write, journal: &mut Vec<JournalRow<'a>
             for score in &summary.scores {
                 drop_from_history(db, score.player, summary.id)?;
             }
+            if let Some((day, _)) = summary.first_of_day() {
+                execute(db, "DELETE FROM first_rounds WHERE day = ? AND round = ?", params![day.number, summary.id])?;
+            }
             execute(db, "DELETE FROM rounds WHERE id = ?", [summary.id])?;
         }
         Write::Withdraw { player, round, summary } => {
@@ -136,6 +139,10 @@ fn add_round(db: &Connection, summary: &Summary, log: &[u8], news: &[News]) -> R
     let number = db.last_insert_rowid();
     for score in &summary.scores {
         execute(db, "INSERT OR IGNORE INTO history VALUES (?, ?)", params![score.player, number])?;
+    }
+    if let Some((day, score)) = summary.first_of_day() {
+        let values = params![day.number, summary.id, score.player, packed::encode(score)];
+        execute(db, "REPLACE INTO first_rounds VALUES (?, ?, ?, ?)", values)?;
     }
     for item in news {
         publish(db, &packed::encode(item))?;

@@ -7,7 +7,7 @@ local node = ARGV[1]
 local VALUES = {
   document = 5, log = 2, delete = 0, round = 6, drop_round = 3, name = 4, removal = 2, aliases = 2, news = 1,
   reset_name = 1, restore_name = 1, report = 5, dismiss_report = 1,
-  withdraw = 3, replace_news = 2,
+  withdraw = 3, replace_news = 2, first_round = 4, drop_first_round = 3,
 }
 
 -- Goes through a string of items, each after two bytes that hold its length.
@@ -70,6 +70,17 @@ function apply.drop_round(_, id, party, players)
   redis.call('ZREM', 'gridcade:finished', id)
   if party ~= '' then redis.call('LREM', 'gridcade:party:' .. party, 1, id) end
   for player in players:gmatch('%x+') do redis.call('LREM', 'gridcade:history:' .. player, -1, id) end
+end
+
+function apply.first_round(_, id, day, player, score)
+  redis.call('HSETNX', 'gridcade:day:' .. day, id, score)
+  redis.call('ZADD', 'gridcade:days:' .. player, day, day)
+end
+
+-- Only an erasure drops one, so the player's other rounds of that day go too.
+function apply.drop_first_round(_, id, day, player)
+  redis.call('HDEL', 'gridcade:day:' .. day, id)
+  redis.call('ZREM', 'gridcade:days:' .. player, day)
 end
 
 function apply.withdraw(_, player, id, summary)

@@ -24,9 +24,17 @@ pub fn call(node: &str, writes: &[Write]) -> ScriptInvocation<'static> {
                 let summary_bytes = packed::encode(summary);
                 let values = (id, or_empty(summary.party), summary_bytes, log, players(summary), items(news));
                 call.write("round", *lease, values);
+                if let Some((day, score)) = summary.first_of_day() {
+                    let values = (summary.id.to_string(), day.number, score.player.to_string(), packed::encode(score));
+                    call.write("first_round", *lease, values);
+                }
             }
             Write::DropRound(summary) => {
                 call.write("drop_round", None, (summary.id.to_string(), or_empty(summary.party), players(summary)));
+                if let Some((day, score)) = summary.first_of_day() {
+                    let values = (summary.id.to_string(), day.number, score.player.to_string());
+                    call.write("drop_first_round", None, values);
+                }
             }
             Write::Withdraw { player, round, summary } => {
                 let summary = summary.as_ref().map(packed::encode).unwrap_or_default();

@@ -9,6 +9,7 @@
 //! | `round:ID` | hash | A finished round's `summary` and `log` |
 //! | `finished`, `last_round` | sorted set, string | Every round's id by its number, and the last number given |
 //! | `history:PLAYER`, `party:PARTY` | lists | Rounds' ids: a player's newest first, and a party's oldest first |
+//! | `day:DAY`, `days:PLAYER` | hash, sorted set | The scores of a day's first rounds, by id, and the days of a player's |
 //! | `removed:PARTY` | set | The players whom the host has removed |
 //! | `people` | hash | Each chosen name, by id |
 //! | `named`, `name_keys` | sorted set, hash | When each name was chosen, and its search keys |
@@ -290,6 +291,18 @@ impl Store for Valkey {
         let ids: Vec<String> = valkey.slice(&format!("gridcade:history:{player}"), page.offset, page.limit).await?;
         let stored = field_of_each(&valkey, "gridcade:round:", &ids, "summary").await?;
         Ok(stored.iter().filter_map(|summary| Summary::score_of(player, summary)).collect())
+    }
+
+    async fn day_scores(&self, day: Day) -> Result<Vec<Score>> {
+        let read = Cmd::hvals(format!("gridcade:day:{}", day.number));
+        let stored: Vec<Vec<u8>> = self.browsing.lock().await.run(&read).await?;
+        Ok(stored.iter().filter_map(|score| packed::decode(score).ok()).collect())
+    }
+
+    async fn days_played(&self, player: PlayerId) -> Result<Vec<Day>> {
+        let read = Cmd::zrevrange(format!("gridcade:days:{player}"), 0, -1);
+        let numbers: Vec<i32> = self.browsing.lock().await.run(&read).await?;
+        Ok(numbers.into_iter().map(|number| Day { number }).collect())
     }
 
     async fn rounds_of(&self, player: PlayerId, limit: usize) -> Result<Vec<(RoundId, Option<Summary>)>> {

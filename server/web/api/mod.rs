@@ -2,6 +2,7 @@
 
 mod admin;
 mod catalog;
+mod daily;
 mod identity;
 mod invite;
 mod openapi;
@@ -37,6 +38,9 @@ pub fn reads() -> Vec<Route> {
             .query::<scores::Asked>()
             .json::<scores::Boards>()
             .text("text/csv"),
+        Route::get("/daily", daily::challenges, "A day's challenges, and with a token how you have done")
+            .query::<daily::Asked>()
+            .json::<daily::DailyChallenges>(),
         Route::get("/sessions", sessions::list, "The public sessions")
             .query::<selection::Selection>()
             .json::<sessions::Sessions>(),

@@ -1,5 +1,6 @@
 //! `GET /replays/{id}`, and the smaller answers that come from one stored round.
 
+use super::players::asker;
 use super::streaming::{CHUNK_BYTES, Meter};
 use crate::accounts::{Account, Cost};
 use crate::config::MAX_ROUND_EVENTS;
@@ -26,8 +27,9 @@ pub async fn replay(
     State(app): Shared,
     Extension(account): Extension<Account>,
     Segments(id): Segments<RoundId>,
+    headers: HeaderMap,
 ) -> Result<Response, Error> {
-    let FoundReplay { replay, meter } = replay_lookup::find(&app.hub, &account, id).await?;
+    let FoundReplay { replay, meter } = replay_lookup::find(&app.hub, &account, id, asker(&app, &headers)).await?;
     let teller = Teller { replay, meter, telling: Telling::NotBegun };
     let chunks = futures_util::stream::try_unfold(teller, async |mut teller| {
         let chunk = teller.next_chunk().await?;
@@ -59,7 +61,7 @@ pub async fn moment(
         Some(_) => Some(request::number("seat", &asked.seat, 0, 0..=MAX_SEATS - 1)? as Seat),
         None => None,
     };
-    let found = replay_lookup::find(&app.hub, &account, id).await?;
+    let found = replay_lookup::find(&app.hub, &account, id, asker(&app, &headers)).await?;
     let Some(snapshot) = rebuild(&app.hub, found, account, move |replay| replay.moment(step, seat)).await? else {
         return Err(ErrorCode::NotFound.because(format!("this round ended before move or tick {step}")));
     };
@@ -72,7 +74,7 @@ pub async fn progress(
     Segments(id): Segments<RoundId>,
     headers: HeaderMap,
 ) -> Result<Response, Error> {
-    let found = replay_lookup::find(&app.hub, &account, id).await?;
+    let found = replay_lookup::find(&app.hub, &account, id, asker(&app, &headers)).await?;
     if !found.replay.header().solo {
         return Err(Error::bad_request("progress is for a solo round; several played this one"));
     }

@@ -4,10 +4,11 @@ use super::admin::commit;
 use crate::accounts::{Account, Cost};
 use crate::error::{Error, ErrorCode};
 use crate::ids::{PlayerId, RoundId};
+use crate::runtime::unavailable;
 use crate::store::{Complaint, Report, Write};
-use crate::web::Shared;
 use crate::web::listener::Arrival;
 use crate::web::request::{self, Segments};
+use crate::web::{App, Shared};
 use axum::Extension;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, Uri};
@@ -36,7 +37,8 @@ pub async fn report(
     if app.config.admin_token.is_none() {
         return Err(ErrorCode::Forbidden.because("nobody reads reports here: the server has no --admin-token"));
     }
-    if !app.hub.scores().shows(player, round) {
+    let is_shown = app.hub.scores().shows(player, round);
+    if !is_shown && !is_on_a_daily_board(&app, &account, player, round).await? {
         return Err(ErrorCode::NotFound.because("no leaderboard shows this score"));
     }
     account.spend(Cost::Report)?;
@@ -49,4 +51,13 @@ pub async fn report(
         at: Timestamp::now().as_microsecond(),
     };
     commit(&app, vec![Write::Report(report)]).await
+}
+
+async fn is_on_a_daily_board(app: &App, account: &Account, player: PlayerId, round: RoundId) -> Result<bool, Error> {
+    let _turn = app.hub.read_turns.wait(account).await?;
+    let Some(summary) = app.hub.store.summaries(&[round]).await.map_err(unavailable)?.remove(0) else {
+        return Ok(false);
+    };
+    let boards = app.hub.scores();
+    Ok(summary.scores.iter().any(|score| score.player == player && score.is_daily && boards.is_listable(score)))
 }

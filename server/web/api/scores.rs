@@ -2,20 +2,27 @@
 
 use super::scores_csv::{self, Sheet};
 use super::selection::Selection;
+use crate::access::{Access, Secrecy};
 use crate::accounts::Account;
+use crate::day::Day;
 use crate::error::Error;
 use crate::ids::{PlayerId, RoundId};
 use crate::protocol::{Details, Identity, Moment};
-use crate::scores::{Board, Period, Scores, Table};
+use crate::runtime::unavailable;
+use crate::scores::{Board, DayBoards, Period, Table};
+use crate::store::Lane;
 use crate::web::reply::Document;
 use crate::web::request::{self, Flag, Format};
 use crate::web::{App, Shared};
 use axum::Extension;
 use axum::extract::{Request, State};
+use axum::http::HeaderMap;
 use axum::response::Response;
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::ops::Not;
+use std::sync::Arc;
 
 const USUAL_ROWS: usize = 10;
 /// More than the page can ask for.
@@ -26,6 +33,8 @@ pub struct Asked {
     #[serde(flatten)]
     selection: Selection,
     period: Option<Period>,
+    /// Asks for the daily challenge's boards of this day. `mode=daily` alone asks for today's.
+    date: Option<Day>,
     /// Centres the page on this player.
     around: Option<PlayerId>,
     /// Adds to each board the `place` that this score would take.
@@ -74,6 +83,12 @@ struct BoardPage {
     game: &'static str,
     mode: &'static str,
     period: Period,
+    /// The day of a daily challenge.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    date: Option<Day>,
+    /// It is today's daily challenge, so each replay opens only for its own player.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    sealed: bool,
     total: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     place: Option<usize>,
@@ -115,7 +130,9 @@ impl View {
             Some(_) => Some(request::number("score", &asked.score, 0, 0..=usize::MAX)? as u64),
             None => None,
         };
-        Ok(View { period: asked.period.unwrap_or(Period::All), limit, offset, around: asked.around, score })
+        let is_daily = asked.selection.asks_for_daily(asked.date)?;
+        let period = if is_daily { Period::Day } else { asked.period.unwrap_or(Period::All) };
+        Ok(View { period, limit, offset, around: asked.around, score })
     }
 
     fn offset_on(&self, board: Board) -> usize {
@@ -124,6 +141,10 @@ impl View {
             Some(player) => board.offset_around(player, self.limit).unwrap_or(board.total()),
             None => self.offset,
         }
+    }
+
+    fn sheet(&self, table: &Table, day: Option<Arc<DayBoards>>) -> Sheet {
+        Sheet::new(table, day, self.period, self.offset_on(table.board(self.period)), self.limit)
     }
 
     fn is_first_page(&self) -> bool {
@@ -137,26 +158,21 @@ pub async fn boards(
     request: Request,
 ) -> Result<Response, Error> {
     let query = request.uri().query().unwrap_or_default();
-    let scores = app.hub.scores();
-    let revision = scores.revision() + app.hub.names.revision();
+    // Read before the boards, so that a page is never kept under a newer revision than its own.
+    let revision = app.hub.scores().revision() + app.hub.names.revision();
     if let Some(document) = app.first_pages.get(query, revision) {
         return Ok(document.answer(request.headers()));
     }
     let asked: Asked = request::query(request.uri())?;
     let view = View::of(&asked)?;
-    let tables = tables(&scores, &asked)?;
-    if asked.format == Some(Format::Csv) {
-        let sheet =
-            |table: &Table| Sheet::new(table, view.period, view.offset_on(table.board(view.period)), view.limit);
-        let sheets = tables.map(sheet).collect();
-        drop(scores);
-        if asked.selection.has_no_limit() {
-            return scores_csv::stream(app.hub.clone(), account, sheets);
-        }
-        return Ok(scores_csv::whole(&app.hub, request.headers(), sheets));
+    if asked.selection.asks_for_daily(asked.date)? {
+        return Box::pin(daily_boards(&app, account, &asked, &view, request.headers())).await;
     }
-    let boards = tables.map(|table| page(table, &view, &app)).collect();
-    drop(scores);
+    if asked.format == Some(Format::Csv) {
+        let sheets = wanted(app.hub.scores().tables(), &asked)?.map(|table| view.sheet(table, None)).collect();
+        return export(&app, account, &asked, request.headers(), sheets);
+    }
+    let boards = wanted(app.hub.scores().tables(), &asked)?.map(|table| page(table, &view, &app)).collect();
     let document = Document::json(&Boards { boards });
     if view.is_first_page() {
         app.first_pages.keep(query, revision, &document);
@@ -164,10 +180,64 @@ pub async fn boards(
     Ok(document.answer(request.headers()))
 }
 
-fn tables<'a>(scores: &'a Scores, asked: &Asked) -> Result<impl Iterator<Item = &'a Table>, Error> {
+async fn daily_boards(
+    app: &App,
+    account: Account,
+    asked: &Asked,
+    view: &View,
+    headers: &HeaderMap,
+) -> Result<Response, Error> {
+    let hub = &app.hub;
+    let date = hub.day_asked(asked.date)?;
+    let day = hub.day_boards(date, &account).await?;
+    // A name is in memory only once it is wanted. A score may come while names are being read, so look again.
+    loop {
+        let unread = unread_players(&day, asked, view)?;
+        if unread.is_empty() {
+            break;
+        }
+        let _turn = hub.read_turns.wait(&account).await?;
+        day.keep_names(hub.read_people(Lane::Browsing, &unread).await.map_err(unavailable)?);
+    }
+    if asked.format == Some(Format::Csv) {
+        let sheets = wanted(&day.tables(), asked)?.map(|table| view.sheet(table, Some(day.clone()))).collect();
+        return export(app, account, asked, headers, sheets);
+    }
+    let secrecy = Secrecy { player: None, private: false, daily: Some(date) };
+    let sealed = secrecy.access(None, hub.today()) == Access::Sealed;
+    let dated_page = |table| BoardPage { date: Some(date), sealed, ..page(table, view, app) };
+    let tables = day.tables();
+    let boards = wanted(&tables, asked)?.map(dated_page).collect();
+    Ok(Document::json(&Boards { boards }).answer(headers))
+}
+
+fn unread_players(day: &DayBoards, asked: &Asked, view: &View) -> Result<Vec<PlayerId>, Error> {
+    let mut players = Vec::new();
+    for table in wanted(&day.tables(), asked)? {
+        let board = table.board(view.period);
+        players.extend(board.page(view.offset_on(board), view.limit).iter().map(|entry| entry.player));
+    }
+    players.retain(|&player| !day.has_name_of(player));
+    Ok(players)
+}
+
+fn wanted<'a>(tables: &'a [Table], asked: &Asked) -> Result<impl Iterator<Item = &'a Table> + use<'a>, Error> {
     let is_wanted = asked.selection.filter()?;
     let bots = asked.bots == Some(Flag::True);
-    Ok(scores.tables().iter().filter(move |table| table.bots == bots && is_wanted(table.game.name, table.mode.name)))
+    Ok(tables.iter().filter(move |table| table.bots == bots && is_wanted(table.game.name, table.mode.name)))
+}
+
+fn export(
+    app: &App,
+    account: Account,
+    asked: &Asked,
+    headers: &HeaderMap,
+    sheets: Vec<Sheet>,
+) -> Result<Response, Error> {
+    if asked.selection.has_no_limit() {
+        return scores_csv::stream(app.hub.clone(), account, sheets);
+    }
+    Ok(scores_csv::whole(&app.hub, headers, sheets))
 }
 
 fn page(table: &Table, view: &View, app: &App) -> BoardPage {
@@ -192,6 +262,8 @@ fn page(table: &Table, view: &View, app: &App) -> BoardPage {
         game: table.game.name,
         mode: table.mode.name,
         period: view.period,
+        date: None,
+        sealed: false,
         total: board.total(),
         place: view.score.map(|score| board.place_of(score)),
         reportable: app.config.admin_token.is_some(),

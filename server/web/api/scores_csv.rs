@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::names::Name;
 use crate::protocol::Moment;
 use crate::runtime::Hub;
-use crate::scores::{Entry, Period, Table};
+use crate::scores::{DayBoards, Entry, Period, Table};
 use crate::web::spreadsheet::{self, cell, id_cell};
 use axum::body::Body;
 use axum::http::HeaderMap;
@@ -25,6 +25,8 @@ pub struct Sheet {
     game: &'static GameKind,
     mode: &'static Mode,
     bots: bool,
+    /// Where the board is, for a daily challenge.
+    day: Option<Arc<DayBoards>>,
     period: Period,
     /// How many rows stand above the next one.
     offset: usize,
@@ -34,8 +36,17 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    pub fn new(table: &Table, period: Period, offset: usize, limit: usize) -> Sheet {
-        Sheet { game: table.game, mode: table.mode, bots: table.bots, period, offset, rows_left: limit, last: None }
+    pub fn new(table: &Table, day: Option<Arc<DayBoards>>, period: Period, offset: usize, limit: usize) -> Sheet {
+        Sheet {
+            game: table.game,
+            mode: table.mode,
+            bots: table.bots,
+            day,
+            period,
+            offset,
+            rows_left: limit,
+            last: None,
+        }
     }
 
     fn is_of(&self, table: &Table) -> bool {
@@ -43,8 +54,19 @@ impl Sheet {
     }
 
     fn next_entries(&self, hub: &Hub) -> Vec<Entry> {
-        let scores = hub.scores();
-        let Some(table) = scores.tables().iter().find(|table| self.is_of(table)) else { return Vec::new() };
+        match &self.day {
+            Some(boards) => self.next_entries_in(&boards.tables()),
+            None => self.next_entries_in(hub.scores().tables()),
+        }
+    }
+
+    /// A daily challenge's period is its date.
+    fn period_name(&self) -> String {
+        self.day.as_ref().map_or(self.period.word().into(), |boards| boards.day.to_string())
+    }
+
+    fn next_entries_in(&self, tables: &[Table]) -> Vec<Entry> {
+        let Some(table) = tables.iter().find(|table| self.is_of(table)) else { return Vec::new() };
         let board = table.board(self.period);
         let offset = self.last.map_or(self.offset, |last| board.offset_after(&last));
         board.page(offset, self.rows_left.min(CHUNK_ROWS))
@@ -57,7 +79,7 @@ impl Sheet {
         let mut cells = vec![
             self.game.name.into(),
             self.mode.name.into(),
-            self.period.word().into(),
+            self.period_name(),
             self.offset.to_string(),
             entry.score.to_string(),
             cell(name),
@@ -88,15 +110,15 @@ impl Export {
 
     fn file_name(&self) -> String {
         let mut parts = match self.sheets.iter().exactly_one() {
-            Ok(sheet) => vec![sheet.game.name, sheet.mode.name],
-            Err(_) => vec!["scores"],
+            Ok(sheet) => vec![sheet.game.name.to_string(), sheet.mode.name.into()],
+            Err(_) => vec!["scores".into()],
         };
         if let Some(sheet) = self.sheets.front() {
             if sheet.period != Period::All {
-                parts.push(sheet.period.word());
+                parts.push(sheet.period_name());
             }
             if sheet.bots {
-                parts.push("bots");
+                parts.push("bots".into());
             }
         }
         parts.join("-")

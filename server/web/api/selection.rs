@@ -1,6 +1,8 @@
 //! The query values that `/scores` and `/sessions` share.
 
 use crate::config::MAX_PAGE;
+use crate::day::Day;
+use crate::engine::DAILY;
 use crate::error::Error;
 use crate::games::{self, GAMES};
 use crate::web::request::number;
@@ -39,6 +41,15 @@ impl Selection {
         Ok(move |in_game: &str, in_mode: &str| {
             game.is_none_or(|game| game == in_game) && mode.is_none_or(|mode| mode == in_mode)
         })
+    }
+
+    /// Whether it asks for the daily challenge's boards, which come only when the mode or a date is named.
+    pub fn asks_for_daily(&self, date: Option<Day>) -> Result<bool, Error> {
+        match &self.mode {
+            Some(mode) if tidy(mode) == DAILY => Ok(true),
+            Some(_) if date.is_some() => Err(Error::bad_request("date goes only with the mode daily")),
+            _ => Ok(date.is_some()),
+        }
     }
 
     /// Whether it says `limit=all`, which `page` refuses.

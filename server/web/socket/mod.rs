@@ -1,6 +1,7 @@
 //! `GET /ws`: turning a request into a connection, and the set of those that are open.
 
 mod connection;
+mod daily;
 mod greeting;
 mod whereabouts;
 

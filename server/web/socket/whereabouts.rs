@@ -1,5 +1,6 @@
 //! Which session a connection is in: getting into one, talking to it, and getting out.
 
+use super::daily;
 use super::greeting::Greeting;
 use crate::accounts::Cost;
 use crate::engine::{Options, Setup};
@@ -39,12 +40,23 @@ impl Whereabouts {
         if role == Role::Bench && mode.is_solo() {
             return Err(Error::bad_request(format!("play cannot be false in {}, which is for one player", mode.name)));
         }
+        if mode.is_daily() {
+            return self.open_daily(greeting, &setup).await;
+        }
         let roster = Roster::hosted_by(greeting.person.id(), create.private == Some(true));
         self.open(greeting, roster, setup, role).await
     }
 
+    async fn open_daily(&mut self, greeting: &Greeting, asked: &Setup) -> Result<(), Error> {
+        let account = self.outbox.account();
+        account.may_begin_round()?;
+        account.spend(Cost::Creation)?;
+        let code = daily::session_for(&self.app, account, greeting.person.id(), asked).await?;
+        self.enter(greeting, code, Role::Play).await
+    }
+
     pub async fn rematch(&mut self, greeting: &Greeting, id: RoundId) -> Result<(), Error> {
-        let replay = replay_lookup::find(&self.app.hub, self.outbox.account(), id).await?.replay;
+        let replay = replay_lookup::find(&self.app.hub, self.outbox.account(), id, None).await?.replay;
         let setup = Setup::rematch_of(replay.game(), replay.header(), greeting.bot)?;
         // Its snapshots lead to the original, which may not be for strangers.
         let roster = Roster::hosted_by(greeting.person.id(), replay.is_private());

@@ -64,7 +64,7 @@ async function profileOf(id, own) {
   } catch (error) {
     // The server knows a player only from their first game.
     const isUnknown = /** @type {{code?: string}} */ (error).code === "not_found";
-    if (own && isUnknown) return { player: own, bests: [], recent: [] };
+    if (own && isUnknown) return { player: own, bests: [], recent: [], days: [], days_played: 0, streak: 0 };
     throw error;
   }
 }

@@ -2,11 +2,13 @@
 
 use super::changes::check_known;
 use super::rows::{AdminRows, Pick, rows};
+use crate::accounts::Account;
 use crate::config::MAX_MATCHES;
+use crate::day::Day;
 use crate::error::Error;
 use crate::ids::PlayerId;
 use crate::runtime::unavailable;
-use crate::scores::{Board, Entry, Period, Scores};
+use crate::scores::{Board, Entry, Period, Scores, Table};
 use crate::search;
 use crate::store::{NameList, Page, Report};
 use crate::web::api::selection::Selection;
@@ -136,6 +138,8 @@ pub struct ScoresAsked {
     #[serde(flatten)]
     selection: Selection,
     period: Option<Period>,
+    /// As for `/scores`.
+    date: Option<Day>,
     #[schemars(with = "Option<bool>")]
     bots: Option<Flag>,
     /// As for players.
@@ -148,13 +152,19 @@ pub async fn top_scores(State(app): Shared, uri: Uri) -> Answer {
         Some(typed) => Some(find(&app, typed).await?),
         None => None,
     };
-    let (picks, more) = pick_top_scores(&app.hub.scores(), &asked, found.as_deref())?;
+    let (picks, more) = if asked.selection.asks_for_daily(asked.date)? {
+        let day = app.hub.day_boards(app.hub.day_asked(asked.date)?, &Account::default()).await?;
+        pick_top_scores(&day.tables(), Period::Day, &asked, found.as_deref())?
+    } else {
+        pick_top_scores(app.hub.scores().tables(), asked.period.unwrap_or(Period::All), &asked, found.as_deref())?
+    };
     Ok(Json(rows(&app, picks, more).await?))
 }
 
 /// Also returns whether any board has another page.
 fn pick_top_scores(
-    scores: &Scores,
+    tables: &[Table],
+    period: Period,
     asked: &ScoresAsked,
     only: Option<&[PlayerId]>,
 ) -> Result<(Vec<Pick>, bool), Error> {
@@ -163,10 +173,8 @@ fn pick_top_scores(
     let bots = asked.bots == Some(Flag::True);
     let mut picks = Vec::new();
     let mut more = false;
-    for table in
-        scores.tables().iter().filter(|table| table.bots == bots && is_wanted(table.game.name, table.mode.name))
-    {
-        let board = table.board(asked.period.unwrap_or(Period::All));
+    for table in tables.iter().filter(|table| table.bots == bots && is_wanted(table.game.name, table.mode.name)) {
+        let board = table.board(period);
         let entries = match only {
             Some(players) => part(bests_in_order(board, players), Page { offset, limit }),
             None => board.page(offset, limit + 1),
