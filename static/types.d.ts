@@ -10,7 +10,7 @@ type Timers = Pick<Snapshot, "countdown_ms" | "remaining_ms" | "next_ms">;
 
 type Outgoing = Server.FromClient;
 /** A message that enters a session. */
-type Entry = Extract<Outgoing, { type: "create" | "match" | "join" | "watch" }>;
+type Entry = Extract<Outgoing, { type: "create" | "match" | "rematch" | "join" | "watch" }>;
 /** `lost` is from the page's own connection, after a drop or a gap: the moves in flight will get no answer. */
 type Incoming = Server.ServerMessage | { type: "moves_unanswered" };
 type Send = (message: Outgoing) => void;

@@ -30,7 +30,7 @@ let parties;
 /** @type {Page} */
 export async function open(main, path, signal) {
   const entry = entryFor(path);
-  const mayBeParty = entry.type !== "create" || entry.private;
+  const mayBeParty = entry.type === "create" ? entry.private : entry.type !== "rematch";
   if (mayBeParty || recall("parties")) parties = await loaded(import("../party/return.js"));
   if (signal.aborted) return;
   await new Promise((entered) => new PlayPage(main, entry, signal, () => entered(undefined)));
@@ -39,6 +39,7 @@ export async function open(main, path, signal) {
 /** The message that enters the session which a link names. @param {string[]} path @returns {Entry} */
 function entryFor([verb, ...names]) {
   if (verb === "join" || verb === "watch") return { type: verb, session: decodeURIComponent(names[0] ?? "") };
+  if (verb === "beat") return { type: "rematch", replay: decodeURIComponent(names[0] ?? "") };
   const game = names[0]?.toLowerCase();
   const usual = gameInfo(game)?.modes.find((mode) => isSolo(mode) === (verb === "play"));
   const info = modeInfo(game, names[1]?.toLowerCase() || (usual?.mode ?? ""));
@@ -46,7 +47,17 @@ function entryFor([verb, ...names]) {
   loadGame(game);
   if (isCrowd(info)) return { type: "create", game, mode: info.mode, private: true, play: false };
   if (verb === "play" && !isSolo(info)) return { type: "match", game, mode: info.mode };
-  return { type: "create", game, mode: info.mode, private: verb === "host" };
+  return { type: "create", game, mode: info.mode, private: verb === "host", options: linkedOptions(game, info) };
+}
+
+/**
+ * Those of the link's values that are options. The server reads them from text.
+ * @type {(game: string, mode: Server.Mode) => Options}
+ */
+function linkedOptions(game, mode) {
+  const names = [...(gameInfo(game)?.options ?? []), ...(mode.options ?? [])].map(({ name }) => name);
+  const values = [...new URLSearchParams(location.hash.split("?")[1])];
+  return Object.fromEntries(values.filter(([name]) => names.includes(name)));
 }
 
 class PlayPage {
@@ -191,7 +202,8 @@ class PlayPage {
     const { session, stage } = this;
     const address = `#/${this.connection.entry.type}/${session.code}`;
     const disposable = this.#inside && (session.party?.solo || session.party?.matched);
-    const afresh = disposable ? `#/play/${session.game}/${session.mode}` : undefined;
+    const opener = session.rematch ? `#/beat/${session.rematch.original}` : `#/play/${session.game}/${session.mode}`;
+    const afresh = disposable ? opener : undefined;
     if (location.hash !== address || history.state?.afresh !== afresh) {
       history.replaceState({ ...history.state, afresh }, "", address);
     }

@@ -1,92 +1,51 @@
 // The replay viewer: a stored round on the same stage that plays it live, with controls to move through it.
 
-import { fill, h, refill } from "../lib/dom.js";
-import { choice, copyButton } from "../lib/forms.js";
-import { duration, t } from "../lib/i18n.js";
+import { fill, h } from "../lib/dom.js";
 import { useStyles } from "../lib/load.js";
 import { me } from "../lib/storage.js";
-import { iconButton } from "../lib/ui.js";
+import { toolButton } from "../lib/ui.js";
 import { withQuery } from "../net/http.js";
+import { followInAddress, goToLinkedMoment, linkedPlayer, updateAddress } from "../replay/address.js";
+import { coordinatesButton } from "../replay/coordinates.js";
+import { openMoment } from "../replay/moment.js";
+import { offersToPlay } from "../replay/offers.js";
+import { transport } from "../replay/transport.js";
+import { word } from "../replay/words.js";
 import { onKeys } from "../session/input.js";
 import { showOutcome } from "../session/outcome.js";
 import { loadPlayback } from "../session/playback.js";
+import { roundOf, shareButton } from "../sharing/share.js";
 
-useStyles("css/replay.css", "css/forms.css");
-
-/** @typedef {import("../session/playback.js").Playback} Playback */
-
-const SPEEDS = [0.5, 1, 2, 4, 8];
+useStyles("css/replay.css", "css/forms.css", "replay/viewer.css");
 
 /** @type {Page} */
 export async function open(main, [, id], signal) {
   const playback = await loadPlayback(id, signal);
   if (signal.aborted) return;
-  const { stage } = playback;
+  const { stage, results } = playback;
   const player = [linkedPlayer(), me()?.id].find((candidate) => playback.includes(candidate));
   stage.session.following = player;
-  // The link that is copied says whose replay it is.
-  history.replaceState(history.state, "", withQuery(`#/replay/${id}`, { player }));
+  // A link that is copied says whose replay it is.
+  updateAddress({ player });
 
-  showOutcome(stage);
-  const copy = copyButton(t("invite.copy"), () => location.href);
-  fill(stage.actions, copy);
-  fill(stage.controls, transport(playback));
-  fill(main, stage.el);
-  playback.jump(0);
-  playback.setPlaying(true);
-}
-
-function linkedPlayer() {
-  const query = new URLSearchParams(location.hash.split("?")[1]?.toLowerCase());
-  return query.get("player")?.trim();
-}
-
-/** The scrubber, the buttons and their keys. @param {Playback} playback */
-function transport(playback) {
-  const { last } = playback;
-  const scrubber = h("input", { type: "range", min: 0, max: last, "aria-label": t("replay.position") });
-  const time = h("span", "muted");
-  const toggler = h("span");
-  const back = iconButton("step", t("replay.back"), () => stepByKey("left"));
-  const forward = iconButton("step", t("replay.forward"), () => stepByKey("right"));
-  const speeds = choice(
-    "speed",
-    t("replay.speed"),
-    SPEEDS.map((n) => [String(n), `${n}×`]),
-    "1",
-    (chosen) => {
-      playback.speed = Number(chosen);
-      playback.setPlaying(playback.playing);
-    },
-  );
-
-  function toggle() {
-    if (playback.position === last) playback.jump(0);
-    playback.setPlaying(!playback.playing);
-  }
-
-  /** @param {Dir} dir */
-  function stepByKey(dir) {
-    if (dir !== "left" && dir !== "right") return false;
-    playback.jump(playback.position + (dir === "left" ? -1 : 1));
-    return true;
-  }
-
+  const controls = transport(playback);
+  const offers = offersToPlay(playback, id);
+  const keepAddress = followInAddress(playback);
+  const project = () => location.assign(withQuery(`#/tv/replay/${id}`, { player }));
   playback.onchange = () => {
-    const { position, playing } = playback;
-    const text = `${duration(playback.timeAt(position) / 1000)} / ${duration(playback.timeAt(last) / 1000)}`;
-    scrubber.value = String(position);
-    scrubber.setAttribute("aria-valuetext", text);
-    refill(time, text, () => text);
-    refill(toggler, playing, () => {
-      const action = playing ? "pause" : "play";
-      const button = iconButton(action, t(action), toggle);
-      button.id = "toggle";
-      return button;
-    });
+    controls.update();
+    offers.update();
+    keepAddress();
   };
-  back.classList.add("mirrored");
-  scrubber.oninput = () => playback.jump(scrubber.valueAsNumber);
-  onKeys(playback.stage, stepByKey, { " ": toggle });
-  return h("div", "transport", scrubber, h("div", "row", back, toggler, forward, time), speeds);
+  showOutcome(stage);
+  onKeys(stage, playback.step, { " ": playback.toggle });
+  fill(stage.actions, [
+    stage.view?.grid && coordinatesButton(stage),
+    toolButton("bot", word("moment"), () => openMoment(playback, id), word("moment.short")),
+    toolButton("screen", word("projector"), project, word("projector.short")),
+  ]);
+  const share = shareButton(() => roundOf({ ...stage.session, replay: id, results }));
+  fill(stage.controls, controls.el, h("div", "row offers", offers.buttons, share));
+  fill(main, stage.el);
+  goToLinkedMoment(playback);
 }

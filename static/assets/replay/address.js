@@ -2,6 +2,9 @@
 
 /** @typedef {import("../session/playback.js").Playback} Playback */
 
+/** Safari refuses a page that changes its address too often. */
+const SETTLE_MS = 300;
+
 const query = () => new URLSearchParams(location.hash.split("?")[1]?.toLowerCase());
 
 export const linkedPlayer = () => query().get("player")?.trim();
@@ -22,4 +25,21 @@ export function updateAddress(values) {
     else kept.set(name, String(value));
   }
   history.replaceState(history.state, "", String(kept) ? `${path}?${kept}` : path);
+}
+
+/**
+ * Gives a function to call on each change, which keeps the moment at which the replay rests in the address.
+ * @param {Playback} playback
+ */
+export function followInAddress(playback) {
+  let timer = 0;
+  function write() {
+    const isResting = !playback.playing && playback.position < playback.last;
+    updateAddress({ at: isResting ? playback.position : undefined });
+  }
+  playback.stage.signal.addEventListener("abort", () => clearTimeout(timer));
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(write, SETTLE_MS);
+  };
 }

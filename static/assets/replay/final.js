@@ -6,7 +6,7 @@ import { onKeys } from "../session/input.js";
 import { loadPlayback } from "../session/playback.js";
 import { project } from "../session/screening.js";
 import { goToLinkedMoment, linkedPlayer } from "./address.js";
-import { stepText, words } from "./words.js";
+import { stepText, word } from "./words.js";
 
 /** @type {(main: HTMLElement, id: string, signal: AbortSignal) => Promise<void>} */
 export async function open(main, id, signal) {
@@ -14,7 +14,7 @@ export async function open(main, id, signal) {
   if (signal.aborted) return;
   const { stage } = playback;
   const counter = h("p", "counter");
-  const corner = [counter, h("p", "keys muted", words().keys), h("div", "brand", wordmark())];
+  const corner = [counter, h("p", "keys muted", word("keys")), h("div", "brand", wordmark())];
   project(main, playback, { following: linkedPlayer(), corner });
   playback.onchange = () => fill(counter, stepText(playback, playback.position));
   onKeys(stage, playback.step, { " ": playback.toggle });

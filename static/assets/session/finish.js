@@ -3,7 +3,7 @@
 import { detailValue, term } from "../lib/catalog.js";
 import { fill, h } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
-import { useStyles } from "../lib/load.js";
+import { loaded, useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
 import { button, link, nameTag, nameText, say } from "../lib/ui.js";
@@ -72,10 +72,18 @@ function standing(context, score, unlisted) {
       fill(el, t("over.norank"), !context.projector && button(t("retry"), fetchRank));
     }
   }
-  if (!context.session.stored) fill(el, t("over.unstored"));
+  const { session } = context;
+  if (!session.stored) fill(el, t("over.unstored"));
+  else if (session.rematch) showWinner(el, session, session.rematch.original);
   else if (unlisted) fill(el, unlisted);
   else fetchRank();
   return el;
+}
+
+/** @type {typeof import("../replay/rival.js").showWinner} */
+async function showWinner(el, session, original) {
+  const rival = await loaded(import("../replay/rival.js"));
+  await rival.showWinner(el, session, original);
 }
 
 /** @type {(context: Context, score: number) => Promise<Child>} */

@@ -1,8 +1,7 @@
 // Plays a stored round's messages into a stage, at any speed and from any step. The replay page and the TV share it.
 
 import { loadGame } from "../lib/catalog.js";
-import { recall } from "../lib/storage.js";
-import { get } from "../net/http.js";
+import { getReplay } from "../net/replays.js";
 import { Stage } from "./stage.js";
 
 /** @typedef {Incoming & {ms: number}} Recorded */
@@ -11,12 +10,6 @@ import { Stage } from "./stage.js";
 const WAIT_MS = { longest: 1500, shortestTurn: 100 };
 /** A tab that was hidden carries on from where it was. */
 const LONGEST_FRAME_MS = 250;
-
-/**
- * Reads a replay, or a part of it. The token lets a player see one that is not yet for others.
- * @type {(path: string, query?: import("../net/http.js").Query) => Promise<unknown>}
- */
-export const getReplay = (path, query) => get(`replays/${path}`, query, recall("token") ?? undefined);
 
 /** Its stage has a view, and waits for the first `jump`. @type {(id: string, signal: AbortSignal) => Promise<Playback>} */
 export async function loadPlayback(id, signal) {
@@ -68,6 +61,10 @@ export class Playback {
   /** The position at the end. */
   get last() {
     return this.#steps.length;
+  }
+
+  get results() {
+    return this.#over?.type === "over" ? this.#over.results : [];
   }
 
   /** Whether the player with this id has a seat at any time. @param {string | undefined} id */

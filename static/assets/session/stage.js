@@ -59,6 +59,8 @@ export class Stage {
   #side = h("div", "side", this.prompt, this.controls);
   /** @type {import("./standings.js").Standings | undefined} */
   #standings;
+  /** @type {import("../replay/rival.js").Rival | undefined} */
+  #rival;
   #notice = h("div", { class: "notice", role: "status" });
   #veil = h("div", { class: "veil", role: "status" });
   #score = 0;
@@ -132,6 +134,7 @@ export class Stage {
     if (message.type === "diff") {
       updatePlaces(this.session, message);
       this.view.apply(message, instant);
+      this.#countStep(instant);
     } else if (["blocked", "error", "moves_unanswered"].includes(message.type)) {
       this.view.refused?.(message.type === "blocked");
       this.crowd?.follow(message);
@@ -142,11 +145,27 @@ export class Stage {
       updateSession(this.session, message);
       this.#reviseNotice(before);
       if (message.type === "snapshot") this.view.show(message.state);
+      if (message.type === "snapshot" && message.rematch) this.#loadRival();
       this.crowd?.follow(message);
       this.view.update?.();
       this.draw();
       this.onchange();
     }
+  }
+
+  async #loadRival() {
+    const { Rival } = await loaded(import("../replay/rival.js"));
+    this.#rival ??= new Rival(this.session);
+    await this.#rival.load();
+    this.draw();
+  }
+
+  /** @param {boolean} instant */
+  #countStep(instant) {
+    const { rematch } = this.session;
+    if (!rematch) return;
+    this.session.rematch = { ...rematch, step: rematch.step + 1 };
+    if (!instant) this.draw();
   }
 
   /** @param {Session} before */
@@ -203,6 +222,7 @@ export class Stage {
     this.el.classList.toggle("veiled", isVeiled(session));
     this.el.classList.toggle("seated", session.seat !== null);
     if (this.el.dataset.status !== session.status) this.el.dataset.status = session.status;
+    this.#rival?.draw();
     this.#drawTitle(several);
     this.#drawStats(followed, several ? ranks.length : 0);
     this.#drawStandings(several ? ranks : [], sidelined);
@@ -217,10 +237,12 @@ export class Stage {
     const hasGone = watched && session.party && (this.#closed || !watched.connected);
     const outOfPauses = isOutOfPauses(session);
     const watching = t("watching", { n: session.spectators ?? 0 });
-    refill(this.#title, [session.game, session.mode, session.ranked, watching, watched, hasGone, outOfPauses], () => {
+    const { game, mode, ranked } = session;
+    refill(this.#title, [game, mode, ranked, watching, watched, hasGone, outOfPauses, !this.#rival], () => {
       setTitle(roundTitle(session));
       const chips = [
         !session.ranked && h("span", "", t("unranked")),
+        this.#rival?.goal,
         outOfPauses && h("span", "warning", t("paused.none")),
         session.spectators > 0 &&
           h("span", { class: "audience", "data-count": session.spectators }, icon("eye"), h("span", "", watching)),
@@ -246,9 +268,10 @@ export class Stage {
       time: seconds !== undefined && duration(seconds),
     });
     this.#stats.classList.toggle("hurry", (seconds ?? Number.POSITIVE_INFINITY) <= HURRY_SECONDS);
-    refill(this.#stats, stats, () =>
-      stats.map(([name, value]) => value && h("div", name, h("dt", "", t(name)), h("dd", "", value))),
-    );
+    refill(this.#stats, [stats, !this.#rival], () => {
+      const figures = stats.map(([name, value]) => value && h("div", name, h("dt", "", t(name)), h("dd", "", value)));
+      return [figures[0], this.#rival?.figure, figures.slice(1)];
+    });
     if (score > this.#score && this.session.status === "running" && steeredSeat(this.session) !== null) {
       this.#gain.replaceChildren(h("b", "", `+${score - this.#score}`));
     }

@@ -20,7 +20,7 @@ const NO_TIMERS = { countdown_ms: undefined, remaining_ms: undefined, next_ms: u
 const NO_OUTCOME = { results: undefined, stored: undefined, replay: undefined };
 const NO_SEAT = { seat: null, team: undefined, beat_ms: undefined };
 const NO_HEADS = { teams: undefined, waiting: undefined };
-const NO_RANKING = { unranked: undefined, pauses_left: undefined };
+const NO_RANKING = { unranked: undefined, pauses_left: undefined, rematch: undefined };
 
 /** Brings the session up to date with a message. @type {(session: Session, message: Incoming) => void} */
 export function updateSession(session, message) {
