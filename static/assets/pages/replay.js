@@ -7,6 +7,7 @@ import { toolButton } from "../lib/ui.js";
 import { withQuery } from "../net/http.js";
 import { followInAddress, goToLinkedMoment, linkedPlayer, updateAddress } from "../replay/address.js";
 import { coordinatesButton } from "../replay/coordinates.js";
+import { deathsOnTimeline } from "../replay/deaths.js";
 import { openMoment } from "../replay/moment.js";
 import { offersToPlay } from "../replay/offers.js";
 import { transport } from "../replay/transport.js";
@@ -28,12 +29,14 @@ export async function open(main, [, id], signal) {
   // A link that is copied says whose replay it is.
   updateAddress({ player });
 
-  const controls = transport(playback);
+  const deaths = deathsOnTimeline(playback);
+  const controls = transport(playback, deaths?.marks);
   const offers = offersToPlay(playback, id);
   const keepAddress = followInAddress(playback);
   const project = () => location.assign(withQuery(`#/tv/replay/${id}`, { player }));
   playback.onchange = () => {
     controls.update();
+    deaths?.update();
     offers.update();
     keepAddress();
   };
@@ -45,7 +48,7 @@ export async function open(main, [, id], signal) {
     toolButton("screen", word("projector"), project, word("projector.short")),
   ]);
   const share = shareButton(() => roundOf({ ...stage.session, replay: id, results }));
-  fill(stage.controls, controls.el, h("div", "row offers", offers.buttons, share));
+  fill(stage.controls, controls.el, h("div", "row offers", deaths?.list, offers.buttons, share));
   fill(main, stage.el);
   goToLinkedMoment(playback);
 }

@@ -10,12 +10,12 @@ import { word } from "./words.js";
 /** A grid in the window's pixels. `box` is the part of it that is in sight. @typedef {Grid & {box: DOMRect}} Placed */
 
 /** Where cells are narrower than this, only some are numbered. */
-const LABEL_PX = 17;
+const LABEL_PX = 20;
 
 /** The button that shows and hides them. @param {Stage} stage */
 export function coordinatesButton(stage) {
   const layer = h("div", { class: "coordinates", "aria-hidden": "true" });
-  const button = toolButton("globe", word("coordinates"), () => show(!isShown), word("coordinates.short"));
+  const button = toolButton("grid", word("coordinates"), () => show(!isShown), word("coordinates.short"));
   let isShown = false;
   let frame = 0;
   /** @type {Point | undefined} */

@@ -4,15 +4,13 @@ import { h, refill } from "../lib/dom.js";
 import { choice } from "../lib/forms.js";
 import { duration, t } from "../lib/i18n.js";
 import { iconButton } from "../lib/ui.js";
-import { deathsOnTimeline } from "./deaths.js";
 import { stepText } from "./words.js";
 
 const SPEEDS = [0.5, 1, 2, 4, 8];
 
-/** @param {import("../session/playback.js").Playback} playback @returns {Required<Pick<Part, "el" | "update">>} */
-export function transport(playback) {
+/** @param {import("../session/playback.js").Playback} playback @param {Child} marks stand over the scrubber */
+export function transport(playback, marks) {
   const { last } = playback;
-  const deaths = deathsOnTimeline(playback);
   const scrubber = h("input", { type: "range", min: 0, max: last, "aria-label": t("replay.position") });
   const clock = h("span", "clock");
   const toggler = h("span");
@@ -42,16 +40,11 @@ export function transport(playback) {
       button.id = "toggle";
       return button;
     });
-    deaths?.update();
   }
 
   back.classList.add("mirrored");
   scrubber.oninput = () => playback.jump(scrubber.valueAsNumber);
-  const el = h("div", "transport", [
-    deaths?.list,
-    h("div", "timeline", deaths?.marks, scrubber),
-    h("div", "row", back, toggler, forward, clock),
-    speeds,
-  ]);
+  const timeline = h("div", "timeline", marks, scrubber);
+  const el = h("div", "transport", timeline, clock, h("div", "row", back, toggler, forward), speeds);
   return { el, update };
 }

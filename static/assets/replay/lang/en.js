@@ -7,7 +7,7 @@ export default {
   coordinates: "Coordinates",
   "coordinates.short": "x, y",
   projector: "Open on the projector",
-  "projector.short": "Project",
+  "projector.short": "Projector",
   moment: "This moment",
   "moment.short": "Moment",
   "moment.link": "Copy a link to this moment",
