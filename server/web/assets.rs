@@ -2,6 +2,7 @@
 //! and an upgrade never mixes old with new.
 
 use super::{Shared, comments, reply};
+use crate::engine::GameKind;
 use crate::error::{Error, ErrorCode};
 use axum::body::Bytes;
 use axum::extract::{Path, State};
@@ -17,7 +18,8 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::sync::OnceLock;
 
-const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; object-src 'none'";
+pub const POLICY: &str =
+    "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; object-src 'none'";
 
 #[derive(Embed)]
 #[folder = "static/"]
@@ -39,6 +41,8 @@ impl Asset {
 pub struct Assets {
     /// The hash of all the files.
     pub build: String,
+    /// Those that `lang/` has a file for.
+    pub languages: Vec<String>,
     tag: ETag,
     files: BTreeMap<String, Asset>,
 }
@@ -59,19 +63,29 @@ impl Assets {
             files.insert(path.to_string(), Asset::new(file.metadata.mimetype(), body));
         }
         let build = hex::encode(&digest.finalize()[..6]);
-        let languages =
-            files.keys().filter_map(|path| path.strip_prefix("assets/lang/")?.strip_suffix(".js")).join(" ");
+        let languages = files.keys().filter_map(|path| path.strip_prefix("assets/lang/")?.strip_suffix(".js"));
+        let languages: Vec<String> = languages.map(String::from).collect();
         let index = files.get_mut("index.html").expect("the page has an index");
         index.plain = String::from_utf8_lossy(&index.plain)
             .replace("\"assets/", &format!("\"assets/{build}/"))
-            .replace(r#"data-languages="""#, &format!(r#"data-languages="{languages}""#))
+            .replace(r#"data-languages="""#, &format!(r#"data-languages="{}""#, languages.join(" ")))
             .into();
-        Assets { files, tag: reply::etag(&build), build }
+        Assets { files, tag: reply::etag(&build), build, languages }
+    }
+
+    pub fn text(&self, path: &str) -> Option<&str> {
+        str::from_utf8(&self.files.get(path)?.plain).ok()
+    }
+
+    /// The path of a preview's picture. A game need not have one of its own.
+    pub fn picture_of(&self, game: Option<&GameKind>) -> String {
+        let own = game.map(|game| format!("pictures/{}.png", game.name));
+        own.filter(|path| self.files.contains_key(path)).unwrap_or_else(|| "pictures/gridcade.png".into())
     }
 
     fn respond(&self, path: &str, caching: &'static str, request: &HeaderMap) -> Result<Response, Error> {
         let asset = self.files.get(path).ok_or_else(missing)?;
-        let gzip = accepts_gzip(request);
+        let gzip = accepts_gzip(request) && asset.kind != "image/png";
         let body = if gzip { asset.gzipped.get_or_init(|| compress(&asset.plain)) } else { &asset.plain };
         let headers = [
             (header::CONTENT_TYPE, &*asset.kind),
@@ -117,4 +131,9 @@ pub async fn file(
         return Err(missing());
     }
     app.assets.respond(&format!("assets/{path}"), "public, max-age=31536000, immutable", &headers)
+}
+
+/// Its address has no build in it, since a chat goes on showing a preview after an upgrade.
+pub async fn picture(State(app): Shared, Path(name): Path<String>, headers: HeaderMap) -> Result<Response, Error> {
+    app.assets.respond(&format!("pictures/{name}"), "public, max-age=86400", &headers)
 }

@@ -9,6 +9,7 @@ mod lan;
 mod link;
 mod listener;
 mod overview;
+mod previews;
 mod replay_lookup;
 mod reply;
 mod request;
@@ -82,6 +83,7 @@ impl App {
             .route("/assets/{build}/{*path}", get(assets::file))
             .route("/ws", get(socket::upgrade))
             .route("/link", get(link::accept))
+            .merge(previews::routes())
             .merge(reads)
             .merge(api::router(api::writes()))
             .merge(api::identity());

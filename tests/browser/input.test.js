@@ -219,7 +219,7 @@ test("the invite is copied on a plain-HTTP address", async () => {
   await see(page, "Copied");
   await page.getByLabel("Your name").fill("");
   await page.keyboard.press("ControlOrMeta+v");
-  assert.equal(await page.getByLabel("Your name").inputValue(), page.url());
+  assert.equal(await page.getByLabel("Your name").inputValue(), `${page.url().replace("#/", "")}?game=snake`);
 });
 
 test("2048 is spoken: each move, a blocked move, and the board on request", async () => {

@@ -70,6 +70,12 @@ async fn a_game_is_played_through_the_documented_proxy() {
     let scores = get("/games/scores?game=2048&mode=classic").await.json();
     assert_has(&scores, json!({"boards": [{"scores": [{"player": {"name": "Ada"}, "replay": replay}]}]}));
 
+    let shared = format!("/games/r/{}", replay.as_str().unwrap());
+    let preview = site.request("GET", &shared, &[HOST[0], ("x-forwarded-host", "example.com")]).await.text;
+    assert!(preview.contains("Ada") && !preview.contains("example.com"), "{preview}");
+    let picture = between(&preview, r#""og:image" content="https://example.org"#, r#"""#);
+    assert_eq!(get(picture).await.headers["content-type"], "image/png");
+
     ada.create("snake", "arena", json!({})).await;
     let url = format!("https://example.org/games/#/join/{}", ada.session);
     let invite = get(&format!("/games/invite?session={}", ada.session)).await.json();

@@ -19,6 +19,7 @@ mod names;
 mod page;
 mod party;
 mod play;
+mod previews;
 mod reference;
 mod refusals;
 mod replays;

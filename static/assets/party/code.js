@@ -3,8 +3,8 @@
 import { t } from "../lib/i18n.js";
 import { lineForm } from "../lib/line.js";
 
-/** A link may come in the middle of a chat message. */
-const LINK = /#\/?(join|watch|tv)\/([a-z0-9]+)/i;
+/** A link may come in the middle of a chat message, and after a prefix that looks like one. */
+const LINK = /.*[#/](join|watch|tv)\/([a-z0-9]+)/i;
 
 /** @param {string} typed */
 function addressFor(typed) {

@@ -6,6 +6,7 @@ import { t } from "../lib/i18n.js";
 import { icon, pixels } from "../lib/pixels.js";
 import { recall, remember, storageKey } from "../lib/storage.js";
 import { get } from "../net/http.js";
+import { previewLink } from "../sharing/links.js";
 
 /** How to bring each invite up to date. @type {WeakMap<Element, {load(): void, drawDoor(): void}>} */
 const invites = new WeakMap();
@@ -33,7 +34,7 @@ export function invite({ session, projector }) {
   const code = session?.code;
   const page = location.origin + location.pathname;
   const verb = session?.party?.solo ? "watch" : "join";
-  let url = code ? `${page}#/${verb}/${code}` : page;
+  let url = page;
   let loads = 0;
   const qr = h("div", { class: "qr", role: "img", "aria-label": t("invite.qr") });
   const address = h("p", "address", withoutSchemeOrRoute(url));
@@ -47,13 +48,14 @@ export function invite({ session, projector }) {
     if (thisLoad !== loads) return;
     qr.hidden = !answer;
     if (!answer) return;
-    url = answer.url.replace("#/join/", `#/${verb}/`);
+    url = answer.url;
     fill(address, withoutSchemeOrRoute(url));
     fill(qr, pixels(answer.qr, "modules"));
     fill(advice, answer.obstacle && t(`invite.${answer.obstacle}`));
     fill(picker, !projector && answer.addresses.length > 1 && addressPicker(answer));
   }
 
+  const linkToCopy = () => (code ? previewLink(url, `${verb}/${code}`, { game: session.game }) : url);
   const sign = h("div", "sign");
   const words = h("div", "words");
 
@@ -69,7 +71,7 @@ export function invite({ session, projector }) {
       locked && h("p", "muted", t("invite.locked")),
       !locked && !hidden && [h("p", "muted", t(code ? `invite.${verb}` : "invite.visit")), address],
       code && !hidden && h("p", "code", code),
-      !projector && copyButton(t("invite.copy"), () => url),
+      !projector && copyButton(t("invite.copy"), linkToCopy),
     ]);
   }
 

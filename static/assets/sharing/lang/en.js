@@ -12,7 +12,7 @@ export default {
   "share.streak": "{n} day in a row|{n} days in a row",
   "preview.scored": "{name} scored {score} in {round}",
   "preview.points": "{score} in {round}",
-  "preview.bot": "{name} (bot)",
+  "preview.scored.bot": "The bot {name} scored {score} in {round}",
   "preview.round": "A round of {round}",
   "preview.replay": "A round on gridcade",
   "preview.replay.about": "Watch the replay, or play it yourself in your browser.",
@@ -30,4 +30,8 @@ export default {
   "preview.invite.about": "It opens in your browser, with no app and no account.",
   "preview.missing": "There is nothing here",
   "preview.missing.about": "The link may be incomplete, or its replay may have been deleted.",
+  "frame.back": "Back",
+  "frame.refused": "This page does not open inside another site",
+  "frame.refused.about": "It can show or change what is private, so it needs a tab of its own.",
+  "frame.open": "Open in a new tab",
 };

@@ -10,7 +10,7 @@ export default {
   "share.streak": "连续 {n} 天",
   "preview.scored": "{name} 在 {round} 中得了 {score} 分",
   "preview.points": "{round}：{score} 分",
-  "preview.bot": "{name}（机器人）",
+  "preview.scored.bot": "机器人 {name} 在 {round} 中得了 {score} 分",
   "preview.round": "一局 {round}",
   "preview.replay": "gridcade 上的一局游戏",
   "preview.replay.about": "看看回放，或者直接在浏览器里玩一局。",
@@ -28,4 +28,8 @@ export default {
   "preview.invite.about": "在浏览器里直接打开，无需应用，也无需账号。",
   "preview.missing": "这里什么也没有",
   "preview.missing.about": "链接可能不完整，或者回放已被删除。",
+  "frame.back": "返回",
+  "frame.refused": "此页面不能在其他网站内打开",
+  "frame.refused.about": "它可能显示或更改私密信息，请在单独的标签页中打开。",
+  "frame.open": "在新标签页中打开",
 };
