@@ -1,7 +1,7 @@
 // Starts the page: draws the top bar and opens the page that the address names.
 
 import { loadCatalog } from "./lib/catalog.js";
-import { fill, h, need } from "./lib/dom.js";
+import { fill, h, need, takeFocus } from "./lib/dom.js";
 import { language, languageName, languages, setLanguage, t } from "./lib/i18n.js";
 import { LoadFailure, loaded } from "./lib/load.js";
 import { icon, wordmark } from "./lib/pixels.js";
@@ -29,20 +29,25 @@ const PAGES = new Map([
 
 const main = need("main");
 let visit = new AbortController();
-let languageReady = setLanguage();
+let languageReady = Promise.resolve();
+/** Loaded only in a frame, or for a link with `?embed`. @type {typeof import("./embed/embed.js") | undefined} */
+let embed;
 
-/** The words of the link in the address bar: `#/Join/K7QM2X?a=b` is "join" and "K7QM2X". */
-function currentPath() {
-  const [verb, ...rest] = location.hash.replace(/^#\/?/, "").split("?")[0].split("/");
+/** The words of a link: `#/Join/K7QM2X?a=b` is "join" and "K7QM2X". @param {string} hash */
+function pathOf(hash) {
+  const [verb, ...rest] = hash.replace(/^#\/?/, "").split("?")[0].split("/");
   return [verb.toLowerCase(), ...rest];
 }
+
+/** @param {string} hash */
+const pageAt = (hash) => PAGES.get(pathOf(hash)[0]);
 
 async function route() {
   visit.abort();
   visit = new AbortController();
   const { signal } = visit;
-  const path = currentPath();
-  const name = PAGES.get(path[0]);
+  const path = pathOf(location.hash);
+  const name = embed?.refuses(location.hash) ? "framed" : pageAt(location.hash);
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   document.documentElement.dataset.page = name ?? "";
   main.replaceChildren();
@@ -51,7 +56,7 @@ async function route() {
     const loading = name && loaded(import(`./pages/${name}.js`));
     const [page] = await Promise.all([loading, loadCatalog(), recoverIdentity(), languageReady]);
     if (signal.aborted) return;
-    main.focus({ preventScroll: true });
+    takeFocus(main);
     if (recall("token")) keepNameFresh(name ?? "", signal);
     if (page) await page.open(main, path, signal);
     else fill(main, message(t("error.not_found"), "", link("#/", t("home"), "primary")));
@@ -102,6 +107,7 @@ function followOtherTab({ key, oldValue, newValue }) {
 }
 
 function drawBar() {
+  if (embed?.isBare) return embed.drawWayBack();
   const options = languages.map((code) =>
     h("option", { value: code, selected: code === language }, languageName(code)),
   );
@@ -124,13 +130,24 @@ function drawBar() {
   );
 }
 
-addEventListener("hashchange", route);
-addEventListener("language", drawBar);
-addEventListener("identity", () => languageReady.then(drawBar));
-addEventListener("identity", saveCookie);
-addEventListener("storage", followOtherTab);
-addEventListener("loadfailure", reloadWhenServerAnswers);
-if (recall("token")) saveCookie();
-languageReady.then(drawBar);
-route();
-resumeParties();
+async function start() {
+  // This tells boot.js that the scripts have loaded.
+  document.documentElement.dataset.page = "";
+  addEventListener("loadfailure", reloadWhenServerAnswers);
+  if (window !== top || /embed/i.test(location.search)) {
+    embed = await loaded(import("./embed/embed.js"));
+    await embed.prepare(pageAt);
+  }
+  languageReady = setLanguage();
+  addEventListener("hashchange", route);
+  addEventListener("language", drawBar);
+  addEventListener("identity", () => languageReady.then(drawBar));
+  addEventListener("identity", saveCookie);
+  addEventListener("storage", followOtherTab);
+  if (recall("token")) saveCookie();
+  languageReady.then(drawBar);
+  route();
+  resumeParties();
+}
+
+start();

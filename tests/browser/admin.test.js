@@ -104,17 +104,6 @@ test("a week's care on a phone: a report, changes to many rows, undoing them, En
   assert.deepEqual(await names(), ["Zoë Adler"]);
 });
 
-test("the operator's page does not open in a frame, though the scores do", async () => {
-  const page = await site.visit("healthz");
-  await page.setContent(
-    ["#/admin", "#/scores"].map((hash) => `<iframe src="${address(site.server, hash)}"></iframe>`).join(""),
-  );
-  const frame = (index) => page.locator("iframe").nth(index).contentFrame();
-  await frame(0).getByText(en.framed).waitFor();
-  assert.equal(await frame(0).locator("input").count(), 0);
-  await frame(1).getByRole("heading", { name: "Scores", exact: true }).waitFor();
-});
-
 test("the operator's words have the same keys and blanks in both languages", () => {
   const blanks = (words) => Object.entries(words).map(([key, text]) => [key, new Set(text.match(/{\w+}/g))]);
   assert.deepEqual(blanks(zh), blanks(en));

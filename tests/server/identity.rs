@@ -46,6 +46,18 @@ async fn on_https_no_other_host_can_set_the_cookie() {
 }
 
 #[tokio::test]
+async fn a_frames_cookie_is_partitioned_and_apart_from_the_players_own() {
+    let server = Server::start().await;
+    let frame = format!("{PAGE}?partitioned");
+    let own = keep(&server, PAGE, TOKEN).await;
+    let framed = keep(&server, &frame, TOKEN).await;
+    assert!(framed.ends_with("; HttpOnly; SameSite=None; Partitioned; Secure"), "{framed}");
+    assert_eq!(recover(&server, &frame, pair(&framed)).await.status, 200);
+    assert_eq!(recover(&server, &frame, pair(&own)).await.status, 204);
+    assert_eq!(recover(&server, PAGE, pair(&framed)).await.status, 204);
+}
+
+#[tokio::test]
 async fn a_cookie_that_is_damaged_doubled_or_another_pages_gives_nothing() {
     let server = Server::start().await;
     let kept = keep(&server, PAGE, TOKEN).await;

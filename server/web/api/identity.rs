@@ -61,6 +61,9 @@ async fn forget(cookie: Cookie) -> Response {
 struct Cookie {
     name: String,
     secure: bool,
+    /// For a frame that is denied storage. The browser keeps one for each site around the frame, apart from the
+    /// player's own.
+    partitioned: bool,
 }
 
 impl Cookie {
@@ -71,7 +74,9 @@ impl Cookie {
         let secure = page.scheme() == "https";
         // No other subdomain can set a cookie with this prefix, which browsers allow on HTTPS only.
         let prefix = if secure { "__Host-" } else { "" };
-        Cookie { name: format!("{prefix}gridcade-{hash}"), secure }
+        let partitioned = page.query() == Some("partitioned");
+        let suffix = if partitioned { "-framed" } else { "" };
+        Cookie { name: format!("{prefix}gridcade-{hash}{suffix}"), secure, partitioned }
     }
 
     fn read(&self, headers: &HeaderMap) -> Option<Token> {
@@ -93,8 +98,11 @@ impl Cookie {
     fn set(&self, value: &str, seconds: u32) -> Response {
         // `__Host-` demands `Path=/`. With no path, the browser sends the cookie only to `identity/` under the page's
         // own prefix, whatever a proxy has made that.
-        let scope = if self.secure { "; Secure; Path=/" } else { "" };
-        let cookie = format!("{}={value}; Max-Age={seconds}; HttpOnly; SameSite=Strict{scope}", self.name);
+        let path = if self.secure { "; Path=/" } else { "" };
+        // `Partitioned` demands `Secure`, which a browser allows on localhost too.
+        let secure = if self.secure || self.partitioned { "; Secure" } else { "" };
+        let sites = if self.partitioned { "SameSite=None; Partitioned" } else { "SameSite=Strict" };
+        let cookie = format!("{}={value}; Max-Age={seconds}; HttpOnly; {sites}{secure}{path}", self.name);
         (StatusCode::NO_CONTENT, [(header::SET_COOKIE, cookie)]).into_response()
     }
 }

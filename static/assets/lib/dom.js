@@ -46,6 +46,11 @@ export function fill(el, ...children) {
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
+/** A frame does not take the keys from the site around it. @param {HTMLElement} el */
+export function takeFocus(el) {
+  if (window === top || document.hasFocus()) el.focus({ preventScroll: true, focusVisible: false });
+}
+
 /** @type {WeakMap<HTMLElement, string>} */
 const drawn = new WeakMap();
 

@@ -29,9 +29,12 @@ export function remember(key, value) {
       localStorage.setItem(storageKey(key), value);
     }
   } catch {
-    unsaved.set(key, value);
+    rememberForVisit(key, value);
   }
 }
+
+/** Stands in for what is stored, until the page is left. @type {typeof remember} */
+export const rememberForVisit = (key, value) => unsaved.set(key, value);
 
 /** @returns {Person | undefined} */
 export function me() {

@@ -5,12 +5,18 @@ import { readAnswer } from "./http.js";
 
 /** Changes go one at a time, so that the last one stands. @type {Promise<unknown>} */
 let changes = Promise.resolve();
+let page = location.origin + location.pathname;
+
+/** A frame that has no storage may still have a cookie, if it is one for the site around the frame alone. */
+export function usePartitionedCookie() {
+  page += "?partitioned";
+}
 
 /** @type {(method: string, headers?: Record<string, string>) => Promise<Response>} */
 const ask = (method, headers) =>
   fetch("identity/token", {
     method,
-    headers: { ...headers, "Gridcade-Page": location.origin + location.pathname },
+    headers: { ...headers, "Gridcade-Page": page },
     // Under the page's own policy, some browsers would send `Origin: null`.
     referrerPolicy: "same-origin",
   });

@@ -6,14 +6,12 @@ import { word } from "../admin/words.js";
 import { fill, h } from "../lib/dom.js";
 import { lineForm } from "../lib/line.js";
 import { useStyles } from "../lib/load.js";
-import { errorText, message, setTitle } from "../lib/ui.js";
+import { errorText, setTitle } from "../lib/ui.js";
 
 useStyles("css/forms.css", "css/admin.css");
 
 /** @type {Page} */
 export async function open(main, path, signal) {
-  // The server never sees what follows the #, so no header can forbid framing this page alone.
-  if (window.top !== window) return fill(main, message(word("framed"), word("framed.about")));
   setTitle(word("title"));
   const reopen = () => signal.aborted || open(main, path, signal);
   if (!isUnlocked()) return fill(main, tokenForm(reopen));

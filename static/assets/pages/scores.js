@@ -45,7 +45,7 @@ export async function open(main, _path, signal) {
   /** A player who was found stays found from board to board, until a page is turned. @param {Partial<Filter>} change */
   function go(change) {
     filter = filterFrom({ ...filter, offset: 0, ...change });
-    history.replaceState(null, "", withQuery("#/scores", filter));
+    history.replaceState(history.state, "", withQuery("#/scores", filter));
     return load();
   }
 

@@ -6,8 +6,6 @@ export default {
   "token.unset": "This server was started without --admin-token.",
   open: "Open",
   lock: "Lock",
-  framed: "This page does not open inside another",
-  "framed.about": "Open it in a tab of its own.",
   health: "Health",
   "health.well": "All is well",
   "health.store": "The store is failing",

@@ -6,8 +6,6 @@ export default {
   "token.unset": "服务器启动时没有设置 --admin-token。",
   open: "打开",
   lock: "锁定",
-  framed: "此页面不能嵌入其他页面",
-  "framed.about": "请在单独的标签页中打开。",
   health: "状态",
   "health.well": "一切正常",
   "health.store": "存储出现故障",
