@@ -1,7 +1,7 @@
 // A round on screen: the game's view with its title, score, clock and standings. Play, projector and replay share it.
 
 import { loadGame, modeAbout, modeInfo, roundTitle } from "../lib/catalog.js";
-import { every, fill, h, refill } from "../lib/dom.js";
+import { every, fill, h, refill, takeFocus } from "../lib/dom.js";
 import { duration, number, t } from "../lib/i18n.js";
 import { loaded } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
@@ -101,7 +101,7 @@ export class Stage {
 
   /** Hands the keys to the board. Its ring is kept for those who reach it with Tab. */
   focus() {
-    this.board.focus({ preventScroll: true, focusVisible: false });
+    takeFocus(this.board);
   }
 
   /** @param {string} text */
