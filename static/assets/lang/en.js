@@ -346,6 +346,7 @@ export default {
   "line.switch": "Switch to Crowd",
 
   "server.beat_ms": "Beat (ms)",
+  "server.move_ms": "Time to move (ms)",
   "server.seconds": "Time",
   "server.tick_ms": "Step (ms)",
 };

@@ -6,8 +6,8 @@ import { t, tOr } from "../lib/i18n.js";
 import { button, errorText } from "../lib/ui.js";
 import { keepSeed, seedOf } from "../session/seeds.js";
 
-/** Options that only a program can use. */
-const FOR_BOTS = ["lockstep"];
+/** Options for a party of bots. They are of no use to a person who plays alone, or to a crowd. */
+const FOR_BOTS = ["lockstep", "move_ms", "moves"];
 /** A crowd's beat sets its pace. Its edges already wrap, and an empty box would say otherwise. */
 const NOT_FOR_CROWDS = ["tick_ms", "wrap"];
 const MOST_CHARACTERS = 128;
@@ -92,11 +92,16 @@ function gridFrom(text) {
 /** The session's options, with the seed that its snapshot leaves out. @param {Session} session @returns {Options} */
 const optionsOf = (session) => (session.ranked ? {} : { ...session.options, seed: seedOf(session.code) });
 
-/** The mode's own options, and then the game's. @type {(session: Session, game: string) => Server.OptionSpec[]} */
+/**
+ * The mode's own options, then the game's, and last those for bots.
+ * @type {(session: Session, game: string) => Server.OptionSpec[]}
+ */
 function offeredOptions(session, game) {
   const all = [...(modeInfo(game, session.mode)?.options ?? []), ...(gameInfo(game)?.options ?? [])];
-  const unoffered = session.beat_ms ? [...FOR_BOTS, ...NOT_FOR_CROWDS] : FOR_BOTS;
-  return all.filter(({ name }) => !unoffered.includes(name));
+  const forPeople = all.filter(({ name }) => !FOR_BOTS.includes(name));
+  if (session.beat_ms) return forPeople.filter(({ name }) => !NOT_FOR_CROWDS.includes(name));
+  if (session.party?.solo) return forPeople;
+  return [...forPeople, ...all.filter(({ name }) => FOR_BOTS.includes(name))];
 }
 
 /**
