@@ -226,6 +226,15 @@ pub const KEEP_FIRST_ROUND: Duration = Duration::from_hours(1);
 pub const KEEP_PARTY: Duration = Duration::from_hours(24);
 pub const KEEP_OTHER: Duration = Duration::from_mins(10);
 
+// Series
+
+/// Enough to tell apart two bots of which one wins 51 duels in 100.
+pub const MAX_SERIES_ROUNDS: u32 = 10_000;
+/// Time for people to read a round's results.
+pub const SERIES_RESULTS_MS: Millis = 6000;
+/// How long a series waits for a bot that has dropped. It outlasts starting the bot again.
+pub const BOT_GRACE_MS: Millis = 10_000;
+
 // Fair boards
 
 /// A ranked round with a clock may pause this often, and once more for each stretch of play. More is slow motion.

@@ -60,6 +60,8 @@ export type Anything =
   | Privacy
   | Profile
   | Progress
+  | RatedStanding
+  | Rating
   | Reason
   | RematchView
   | Reports
@@ -67,6 +69,8 @@ export type Anything =
   | Row
   | SeatResult
   | SeatView
+  | SeriesProgress
+  | SeriesStatus
   | ServerMessage
   | Sessions
   | Snake
@@ -170,6 +174,7 @@ export type Obstacle = "local" | "offline" | "container";
  */
 export type Level = "easy" | "strong";
 export type Status = "waiting" | "countdown" | "running" | "paused" | "over";
+export type SeriesStatus = "playing" | "paused" | "finished";
 export type PlayerList = "newest" | "reset" | "bots" | "barred";
 /**
  * Why a connection is no longer in a session.
@@ -377,6 +382,22 @@ export type FromClient =
       type: "again";
     }
   | {
+      /**
+       * Clears the standings first.
+       */
+      reset?: boolean;
+      rounds: number;
+      /**
+       * The same seed gives the same draws and seats in every round.
+       */
+      seed?: string;
+      type: "series";
+    }
+  | {
+      /**
+       * A series goes on with its next round.
+       */
+      round_only?: boolean;
       type: "end";
     }
   | {
@@ -1025,8 +1046,20 @@ export interface PartyView {
    */
   reset_names?: Id[];
   rounds: number;
+  /**
+   * The series that is under way, or has just finished.
+   */
+  series?: SeriesProgress;
   solo: boolean;
   standings: Standing[];
+}
+export interface SeriesProgress {
+  played: number;
+  /**
+   * How many the host asked for.
+   */
+  rounds: number;
+  status: SeriesStatus;
 }
 export interface Standing {
   bot?: boolean;
@@ -1104,6 +1137,40 @@ export interface Progress {
    * How many moves or ticks the round had.
    */
   steps: number;
+}
+/**
+ * A row of the standings with its statistics, which messages leave out to stay small.
+ */
+export interface RatedStanding {
+  bot?: boolean;
+  id: Id;
+  mean_score: number;
+  /**
+   * How many moves lockstep made without them.
+   */
+  missed: number;
+  name: string;
+  opponent?: Level;
+  place: number;
+  points: number;
+  rating: Rating;
+  /**
+   * How many rounds they have played.
+   */
+  rounds: number;
+  /**
+   * A crowd steers it.
+   */
+  team?: boolean;
+  wins: number;
+}
+/**
+ * 1000 is average. `low` and `high` are a 95% interval.
+ */
+export interface Rating {
+  high: number;
+  low: number;
+  value: number;
 }
 /**
  * A solo round on the rules and draws of a stored one.
@@ -1232,7 +1299,8 @@ export interface Sessions {
 }
 export interface Standings {
   rounds: number;
-  standings: Standing[];
+  series?: SeriesProgress;
+  standings: RatedStanding[];
 }
 export interface State2048 {
   boards: BoardState[];

@@ -1,5 +1,6 @@
 //! What clients send, and errors that name the field at fault.
 
+use super::{BeginSeries, End};
 use crate::engine::{Dir, GameKind, Level, Options};
 use crate::error::Error;
 use crate::games;
@@ -54,7 +55,8 @@ messages! {
     Pause(Bare) = "pause",
     Resume(Resume) = "resume",
     Again(Box<Again>) = "again",
-    End(Bare) = "end",
+    Series(Box<BeginSeries>) = "series",
+    End(End) = "end",
     AddOpponent(AddOpponent) = "add_opponent",
     Remove(Remove) = "remove",
     Door(Door) = "door",

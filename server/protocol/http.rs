@@ -1,6 +1,6 @@
 //! What the HTTP routes show that sessions and nodes also handle.
 
-use super::{Identity, SeatView, Standing, Status};
+use super::{Identity, RatedStanding, SeatView, SeriesProgress, Status};
 use crate::day::Day;
 use crate::engine::Options;
 use crate::ids::Code;
@@ -93,7 +93,9 @@ impl Serialize for Moment {
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Standings {
     pub rounds: u32,
-    pub standings: Vec<Standing>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub series: Option<SeriesProgress>,
+    pub standings: Vec<RatedStanding>,
 }
 
 /// How a solo round's score grew.

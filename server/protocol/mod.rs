@@ -2,10 +2,12 @@
 
 mod client;
 mod http;
+mod series;
 mod server;
 
 pub use client::*;
 pub use http::*;
+pub use series::*;
 pub use server::*;
 
 pub const VERSION: u32 = 1;

@@ -1,5 +1,6 @@
 //! What the server sends.
 
+use super::SeriesProgress;
 use crate::day::Day;
 use crate::engine::{Board, Dir, Level, Millis, Options, Outcome, Ranking, Seat, SeatPlace, Unranked};
 use crate::error::Error;
@@ -292,6 +293,9 @@ pub struct PartyView {
     /// The last few who have left or been away for long, so that the host can still remove them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gone: Vec<Identity>,
+    /// The series that is under way, or has just finished.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub series: Option<SeriesProgress>,
     pub rounds: u32,
     pub standings: Vec<Standing>,
 }

@@ -2,7 +2,7 @@
 
 use super::Outbox;
 use crate::error::Error;
-use crate::ids::PlayerId;
+use crate::ids::{PartyId, PlayerId};
 use crate::people::Person;
 use crate::protocol::{ClientMessage, LiveSession, Standings};
 use futures_channel::mpsc;
@@ -57,6 +57,8 @@ pub enum Command {
     /// The connection missed a ping that it had promised.
     Silent(Arc<Outbox>),
     Standings(oneshot::Sender<Standings>),
+    /// Asks for the id that its finished rounds are stored under.
+    Party(oneshot::Sender<PartyId>),
     /// Describe the session for the operator, if it matches this search key.
     Describe(Arc<str>, oneshot::Sender<Option<LiveSession>>),
     /// Write the whole session again.

@@ -1,11 +1,12 @@
 //! What members and hosts may ask of a session, other than a move. A command that is refused changes nothing.
 
 use super::lifecycle::{Lifecycle, Next, Pause};
+use super::timers::Timer;
 use super::{Effect, Session, naming, opponents};
-use crate::engine::{Event, Level, Millis, Mode, Setup};
+use crate::engine::{Event, Level, Millis, Phase, Setup};
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
-use crate::protocol::{Again, ClientMessage, Door, Status};
+use crate::protocol::{Again, ClientMessage, Door, Resume, SeriesStatus, Status};
 
 pub fn carry_out(session: &mut Session, now: Millis, from: PlayerId, message: ClientMessage) -> Result<(), Error> {
     if let ClientMessage::Sit(wish) = message {
@@ -16,15 +17,10 @@ pub fn carry_out(session: &mut Session, now: Millis, from: PlayerId, message: Cl
     session.roster.expect_host(from)?;
     match message {
         ClientMessage::Start(_) => start(session, now)?,
-        ClientMessage::Pause(_) => {
-            session.lifecycle.expect("pause", &[Status::Running, Status::Countdown])?;
-            session.pause(now, Pause::Asked);
-        }
-        ClientMessage::Resume(wish) => {
-            session.lifecycle.expect("resume", &[Status::Paused])?;
-            let at_once = session.round.header.solo && wish.countdown != Some(true);
-            if at_once { session.play(now) } else { session.count_down(now) }
-        }
+        ClientMessage::Series(wish) => session.begin_series(*wish)?,
+        ClientMessage::Pause(_) => pause(session, now)?,
+        ClientMessage::Resume(wish) => resume(session, now, wish)?,
+        ClientMessage::End(wish) if session.is_in_series() && wish.round_only != Some(true) => end_series(session, now),
         ClientMessage::End(_) => end(session, now)?,
         ClientMessage::Again(wish) => again(session, now, *wish)?,
         ClientMessage::AddOpponent(wish) => add_opponent(session, wish.level.unwrap_or(Level::Easy))?,
@@ -72,18 +68,63 @@ fn sit(session: &mut Session, id: PlayerId, plays: bool) -> Result<(), Error> {
 }
 
 fn start(session: &mut Session, now: Millis) -> Result<(), Error> {
-    session.lifecycle.expect("start", &[Status::Waiting])?;
-    if !session.has_enough_players() {
-        let Mode { name, min_seats, .. } = session.setup.mode;
-        return Err(ErrorCode::TooFewPlayers.because(format!("{name} needs at least {min_seats} seated")));
+    if session.is_in_series() && session.lifecycle.is_between_rounds() {
+        session.go_on_with_series(now);
+        return Ok(());
     }
+    session.lifecycle.expect("start", &[Status::Waiting])?;
+    session.expect_players(session.round.seats().len())?;
     session.standings.podium = false;
+    session.series = None;
     if session.round.header.solo {
         session.play(now);
     } else {
         session.count_down(now);
     }
     Ok(())
+}
+
+fn pause(session: &mut Session, now: Millis) -> Result<(), Error> {
+    // A quick series is often found between two rounds. It should end up paused in the same way every time.
+    let time_left = session.timers.time_left(Timer::NextRound, now);
+    if session.is_in_series() && time_left.is_some_and(|left| left <= session.pacing.rest_ms(&session.round)) {
+        session.start_next_round(now);
+    }
+    let is_in_play = matches!(session.lifecycle, Lifecycle::Countdown | Lifecycle::Running);
+    if session.series_status() != Some(SeriesStatus::Playing) {
+        session.lifecycle.expect("pause", &[Status::Running, Status::Countdown])?;
+    }
+    session.set_series_status(SeriesStatus::Paused);
+    if is_in_play {
+        session.pause(now, Pause::Asked);
+    }
+    Ok(())
+}
+
+fn resume(session: &mut Session, now: Millis, wish: Resume) -> Result<(), Error> {
+    if session.series_status() == Some(SeriesStatus::Paused) && session.lifecycle.is_between_rounds() {
+        session.go_on_with_series(now);
+        return Ok(());
+    }
+    session.lifecycle.expect("resume", &[Status::Paused])?;
+    session.set_series_status(SeriesStatus::Playing);
+    if session.round.header.solo && wish.countdown != Some(true) {
+        session.play(now);
+    } else {
+        session.count_down(now);
+    }
+    Ok(())
+}
+
+fn end_series(session: &mut Session, now: Millis) {
+    session.set_series_status(SeriesStatus::Finished);
+    if session.round.phase() == Phase::Waiting {
+        // This round was opened for the series, with its seed and its seats. The lobby gets an ordinary one.
+        session.replace_round(&session.setup.clone(), &[]);
+        session.announce_new_round(now);
+    } else {
+        session.end_round(now, Next::Results);
+    }
 }
 
 fn end(session: &mut Session, now: Millis) -> Result<(), Error> {
@@ -98,6 +139,7 @@ fn end(session: &mut Session, now: Millis) -> Result<(), Error> {
 }
 
 fn again(session: &mut Session, now: Millis, wish: Again) -> Result<(), Error> {
+    session.refuse_during_series("again")?;
     let resets = wish.reset == Some(true);
     let setup =
         if session.setup.daily.is_some() { session.daily_again(&wish)? } else { next_setup(&session.setup, wish)? };
@@ -172,9 +214,9 @@ fn remove(session: &mut Session, id: PlayerId) -> Result<(), Error> {
     announcer.push(Effect::Remove(id));
     // Results that are on screen are counted again without them.
     if matches!(lifecycle, Lifecycle::Over { .. }) && round.seat_of(id).is_some() {
-        standings.take_back_round(&round.placings());
+        standings.take_back_points(&round.placings());
         round.disqualify(&[id]);
-        standings.add_round(&round.placings());
+        standings.give_points(&round.placings());
         announcer.owes_snapshot = true;
     }
     Ok(())

@@ -6,6 +6,7 @@ use super::Session;
 use super::lifecycle::{Lifecycle, Next, Pause};
 use super::member::{Member, Presence};
 use super::roster::{Door, Roster};
+use super::series::Series;
 use super::standings::{Standings, Total};
 use crate::engine::{Options, Phase, Player, Round, Seat};
 use crate::games;
@@ -42,6 +43,8 @@ pub(super) struct Document {
     standings: Vec<Total>,
     #[serde(skip_serializing_if = "Not::not")]
     podium: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub series: Option<Box<Series>>,
     /// The options that the next round inherits, the seed among them.
     #[serde(skip_serializing_if = "Options::is_empty")]
     pub options: Options,
@@ -64,6 +67,8 @@ struct StoredMember {
     play: bool,
     seat: Option<Seat>,
     #[serde(default, skip_serializing_if = "Not::not")]
+    rests: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
     away: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     left: bool,
@@ -73,11 +78,12 @@ struct StoredMember {
 type StoredGuest = (PlayerId, bool, Option<Seat>);
 
 impl Document {
-    pub fn of(Session { party_id, roster, standings, setup, lifecycle, .. }: &Session) -> Document {
+    pub fn of(Session { party_id, roster, standings, series, setup, lifecycle, .. }: &Session) -> Document {
         let members = roster.members.iter().map(|member| StoredMember {
             player: member.player,
             play: member.plays,
             seat: member.last_seat,
+            rests: member.rests,
             away: member.presence == Presence::Away,
             left: member.presence == Presence::Left,
         });
@@ -95,6 +101,7 @@ impl Document {
             rounds: standings.rounds,
             standings: standings.totals.clone(),
             podium: standings.podium,
+            series: series.clone(),
             options: setup.options.clone(),
             interrupted: matches!(
                 lifecycle,
@@ -155,6 +162,7 @@ impl StoredSession {
                 player,
                 person: person(player.id),
                 plays: stored.is_some_and(|stored| stored.play),
+                rests: stored.is_some_and(|stored| stored.rests),
                 last_seat: stored.and_then(|stored| stored.seat),
                 presence,
             })

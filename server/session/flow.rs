@@ -10,7 +10,7 @@ use crate::config::{
     ANNOUNCEMENT_HOLD_MS, BUSY_SESSION, COUNTDOWN_MS, MATCH_LOBBY_MS, MATCH_RESULTS_MS, OPPONENT_TURN_MS,
     SMALL_AUDIENCE,
 };
-use crate::engine::{Change, Event, Millis, Phase, Round, Setup};
+use crate::engine::{Change, Event, Millis, Mode, Phase, Round, Setup};
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
 use crate::protocol::ServerMessage;
@@ -19,12 +19,24 @@ use crate::protocol::ServerMessage;
 impl Session {
     pub(super) fn count_down(&mut self, now: Millis) {
         self.timers.stop(Timer::NextRound);
-        self.timers.set(Timer::Countdown, now + COUNTDOWN_MS);
+        let ends = if self.is_series_of_programs() { self.roster.bots_back_by(now) } else { now + COUNTDOWN_MS };
+        if ends == now {
+            return self.play(now);
+        }
+        self.timers.set(Timer::Countdown, ends);
         self.enter(now, Lifecycle::Countdown);
     }
 
     pub(super) fn has_enough_players(&self) -> bool {
         self.round.in_progress() || self.round.seats().len() >= self.setup.mode.min_seats
+    }
+
+    pub(super) fn expect_players(&self, players: usize) -> Result<(), Error> {
+        let Mode { name, min_seats, .. } = self.setup.mode;
+        if players < *min_seats {
+            return Err(ErrorCode::TooFewPlayers.because(format!("{name} needs at least {min_seats} seated")));
+        }
+        Ok(())
     }
 
     /// Begins the round, or goes on with it.
@@ -99,7 +111,9 @@ impl Session {
     pub(super) fn take_move(&mut self, now: Millis, turn: Move) -> Result<Answer, Error> {
         if let Err(refusal) = self.expect_moves(now) {
             self.pacing.note_refusal(now, turn.from);
-            return Err(refusal);
+            // A bot cannot know that a tick was the last, and would get an error in every round of a series.
+            let is_excused = self.series.is_some() && self.round.game().tick_ms().is_some();
+            return if is_excused { Ok(Answer::Done) } else { Err(refusal) };
         }
         self.send_owed_snapshot(now);
         let seat = turn.seat;
@@ -221,7 +235,10 @@ impl Session {
     fn finish_round(&mut self, next: Next) {
         self.stop_play();
         if !self.round.header.solo {
-            self.standings.add_round(&self.round.placings());
+            self.standings.add_round(&self.round);
+        }
+        if let Some(series) = &mut self.series {
+            series.count_round();
         }
         self.lifecycle = Lifecycle::Storing(next);
         self.note_change();
@@ -234,6 +251,7 @@ impl Session {
         let next = std::mem::replace(next, Next::Results);
         self.send_owed_snapshot(now);
         self.lifecycle = Lifecycle::Over { stored };
+        self.leave_results_up(now, stored);
         self.apply_roster(now);
         let seq = self.announcer.next_seq();
         let ending = &view::ending(&self.round, stored);
@@ -248,30 +266,46 @@ impl Session {
                 if resets {
                     self.standings = Standings::default();
                 }
-                self.open_next_round(now, *setup);
+                self.setup = *setup;
+                self.open_next_round(now);
             }
             Next::Close => self.lifecycle = Lifecycle::Closed,
         }
     }
 
-    fn open_next_round(&mut self, now: Millis, setup: Setup) {
+    /// A round that is no part of a series.
+    pub(super) fn open_next_round(&mut self, now: Millis) {
         let played = self.round.seats().iter().filter(|_| self.round.phase() == Phase::Over);
         let have_played: Vec<_> = played.map(|taken| taken.player.id).collect();
+        self.series = None;
+        self.replace_round(&self.setup.clone(), &have_played);
+        self.announce_new_round(now);
+    }
+
+    /// Nobody sits in the new round until it is announced. Those who `have_played` give way to the line.
+    pub(super) fn replace_round(&mut self, setup: &Setup, have_played: &[PlayerId]) {
         self.timers.stop_play();
-        self.round = open_round(&setup, self.party_id, &self.roster, &mut self.secrets);
-        self.roster.regroup(setup.mode, self.round.header.teams(), &have_played);
+        self.timers.stop(Timer::NextRound);
+        self.round = open_round(setup, self.party_id, &self.roster, &mut self.secrets);
+        self.roster.regroup(setup.mode, self.round.header.teams(), have_played);
         self.pacing.go_on_to(&self.round);
-        self.setup = setup;
         self.lifecycle = Lifecycle::Lobby;
         self.standings.podium = false;
+    }
+
+    pub(super) fn announce_new_round(&mut self, now: Millis) {
         self.apply_roster_quietly(now);
         self.announcer.push(Effect::Snapshot(self.snapshot(now).into()));
     }
 
-    pub(super) fn start_next_match(&mut self, now: Millis) {
+    /// In a series or a matched session.
+    pub(super) fn start_next_round(&mut self, now: Millis) {
+        if self.is_in_series() {
+            return self.start_next_of_series(now);
+        }
         if matches!(self.lifecycle, Lifecycle::Over { .. }) {
             seating::stand_up_the_idle(&self.round, &mut self.roster);
-            self.open_next_round(now, self.setup.clone());
+            self.open_next_round(now);
         }
         if self.roster.people_playing() > 0 {
             self.count_down(now);
@@ -345,7 +379,11 @@ impl Session {
         }
         self.standings.forget_leavers(&self.roster);
         self.roster.forget_leavers(|id| is_shown(id, &self.round, &self.standings));
-        self.schedule_next_match(now);
+        if self.is_in_series() {
+            self.schedule_series(now);
+        } else {
+            self.schedule_next_match(now);
+        }
         self.finish_or_go_on(now);
     }
 

@@ -34,7 +34,7 @@ pub enum Pause {
 
 /// What follows a round.
 pub enum Next {
-    /// The results stay up.
+    /// The results stay up, until the host, a series or a matched session opens the next round.
     Results,
     /// With `resets`, it is the first of new standings.
     Round {
@@ -58,6 +58,10 @@ impl Lifecycle {
 
     pub fn is_running(&self) -> bool {
         matches!(self, Lifecycle::Running)
+    }
+
+    pub fn is_between_rounds(&self) -> bool {
+        matches!(self, Lifecycle::Lobby | Lifecycle::Over { .. })
     }
 
     pub fn is_storing(&self) -> bool {

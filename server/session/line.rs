@@ -33,6 +33,13 @@ pub struct InLine {
     told_place: usize,
 }
 
+impl InLine {
+    /// Here, and waiting for a seat.
+    pub fn is_waiting(&self) -> bool {
+        self.is_connected && self.team.is_none()
+    }
+}
+
 impl Line {
     pub fn get(&self, id: PlayerId) -> Option<&InLine> {
         self.people.get(&id)

@@ -9,6 +9,8 @@ pub struct Member {
     pub person: Option<Person>,
     /// Would rather play than stand by.
     pub plays: bool,
+    /// A series has more entrants than seats, and this round is not their turn.
+    pub rests: bool,
     /// The seat that they last held, and get again if it is free.
     pub last_seat: Option<Seat>,
     pub presence: Presence,
@@ -28,6 +30,10 @@ pub enum Presence {
 }
 
 impl Member {
+    pub fn arriving(player: Player, person: Option<Person>, plays: bool) -> Member {
+        Member { player, person, plays, rests: false, last_seat: None, presence: Presence::Here }
+    }
+
     pub fn is_opponent(&self) -> bool {
         self.player.opponent.is_some()
     }
@@ -41,7 +47,12 @@ impl Member {
         matches!(self.presence, Presence::Here | Presence::Dropped { .. })
     }
 
-    pub fn wants_seat(&self) -> bool {
+    /// Plays whenever it is their turn.
+    pub fn is_entrant(&self) -> bool {
         self.plays && self.is_present()
+    }
+
+    pub fn wants_seat(&self) -> bool {
+        self.is_entrant() && !self.rests
     }
 }

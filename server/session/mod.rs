@@ -17,10 +17,13 @@ mod naming;
 mod opponents;
 mod overview;
 mod pacing;
+mod rating;
 mod replay;
 mod roster;
+mod rotation;
 mod seating;
 mod secrets;
+mod series;
 mod standings;
 mod step;
 mod telling;
@@ -39,13 +42,14 @@ use crate::engine::{Millis, Phase, Round, Setup};
 use crate::error::Error;
 use crate::ids::{Code, Id, PartyId, PlayerId};
 use crate::people::Person;
-use crate::protocol::{self, Clocks, HeadCount, Listing, SharedSnapshot, Snapshot, Status};
+use crate::protocol::{self, Clocks, HeadCount, Listing, PartyView, SharedSnapshot, Snapshot, Status};
 use announcer::Announcer;
 use document::Document;
 use lifecycle::Lifecycle;
 use opponents::Thinking;
 use pacing::Pacing;
 use secrets::Secrets;
+use series::Series;
 use standings::Standings;
 use timers::{Timer, Timers};
 
@@ -60,6 +64,8 @@ pub struct Session {
     setup: Setup,
     round: Round,
     standings: Standings,
+    /// It stays after its last round, until another round is opened.
+    series: Option<Box<Series>>,
     thinking: Thinking,
     timers: Timers,
     /// When anything last moved.
@@ -108,8 +114,13 @@ impl Session {
         let setup = Setup { game: round.kind, mode, options: document.options, judges_pace, rematch, daily };
         let mut secrets = Secrets::new(secret);
         let party_id = document.party_id.unwrap_or_else(|| secrets.draw());
-        let mut session =
-            Session { standings, lifecycle, ..Session::in_lobby(code, party_id, roster, setup, round, secrets) };
+        let series = document.series;
+        let mut session = Session {
+            standings,
+            series,
+            lifecycle,
+            ..Session::in_lobby(code, party_id, roster, setup, round, secrets)
+        };
         session.changes = Changes::default();
         session.take_up(now);
         Ok(session)
@@ -132,6 +143,7 @@ impl Session {
             setup,
             round,
             standings: Standings::default(),
+            series: None,
             thinking: Thinking::Idle,
             timers: Timers::new(),
             played_at: 0,
@@ -205,8 +217,8 @@ impl Session {
     }
 
     pub fn standings(&self) -> protocol::Standings {
-        let rows = self.standings.with_places().map(|(total, place)| view::standing(total, place, &self.roster));
-        protocol::Standings { rounds: self.standings.rounds, standings: rows.collect() }
+        let rows = self.standings.with_places().map(|(total, place)| view::rated_standing(total, place, &self.roster));
+        protocol::Standings { rounds: self.standings.rounds, series: self.series_progress(), standings: rows.collect() }
     }
 
     pub fn snapshot(&self, now: Millis) -> SharedSnapshot {
@@ -217,7 +229,7 @@ impl Session {
         let players = view::players(&self.round, &self.roster);
         SharedSnapshot::new(&Snapshot {
             session: Some(self.code),
-            party: Some(view::party(&self.round, &self.roster, &self.standings)),
+            party: Some(self.party_view()),
             heads: self.head_count(),
             clocks: self.clocks(now),
             ending,
@@ -249,6 +261,10 @@ impl Session {
             active,
             close: active && view::is_close(&self.round),
         })
+    }
+
+    fn party_view(&self) -> PartyView {
+        view::party(&self.round, &self.roster, &self.standings, self.series_progress())
     }
 
     fn head_count(&self) -> HeadCount {

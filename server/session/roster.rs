@@ -1,8 +1,8 @@
 //! Who is in a session, who hosts it, and who may come in. It knows nothing of ticks, moves or the store.
 
-use super::line::Line;
+use super::line::{InLine, Line};
 use super::member::{Member, Presence};
-use crate::config::{HOST_GRACE_MS, MAX_LEAVERS, MAX_MEMBERS, MAX_REMOVED, SEAT_GRACE_MS};
+use crate::config::{BOT_GRACE_MS, HOST_GRACE_MS, MAX_LEAVERS, MAX_MEMBERS, MAX_REMOVED, SEAT_GRACE_MS};
 use crate::engine::{Millis, Mode, Player, Seat};
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
@@ -204,7 +204,8 @@ impl Roster {
             self.take_member(id);
             return self.line_mut().join(person, bot);
         }
-        let has_room = self.wants_seat(id) || self.has_seat_for_person(mode);
+        let keeps_turn = self.member(id).is_some_and(Member::is_entrant);
+        let has_room = keeps_turn || self.has_seat_for_person(mode);
         // A bot cannot shed its mark by coming back.
         let bot = bot || self.member(id).is_some_and(|member| member.player.bot);
         let player = Player { id, bot, opponent: None };
@@ -233,7 +234,7 @@ impl Roster {
         self.members.retain(|member| member.player.id != player.id);
         // Most sessions only ever have one member.
         self.members.reserve_exact(1);
-        self.members.push(Member { player, person, plays, last_seat: None, presence: Presence::Here });
+        self.members.push(Member::arriving(player, person, plays));
     }
 
     fn give_up_on_the_away(&mut self) {
@@ -291,6 +292,9 @@ impl Roster {
     /// Rearranges everyone for a new round, with so many `teams` if it is a crowd's. `have_played` were in the last one.
     pub(super) fn regroup(&mut self, mode: &Mode, teams: u8, have_played: &[PlayerId]) {
         self.members.retain(|member| member.player.id.team().is_none());
+        for member in &mut self.members {
+            member.rests = false;
+        }
         if mode.is_solo() {
             return self.go_solo();
         }
@@ -298,9 +302,8 @@ impl Roster {
             self.send_to_line(id);
         }
         for team in (0..teams).rev() {
-            let player = Player::team(team);
-            let team = Member { player, person: None, plays: true, last_seat: Some(team), presence: Presence::Here };
-            self.members.insert(0, team);
+            self.members
+                .insert(0, Member { last_seat: Some(team), ..Member::arriving(Player::team(team), None, true) });
         }
         if teams > 0 || self.line.is_some() {
             let moved = self.line_mut().deal(teams);
@@ -311,7 +314,7 @@ impl Roster {
     /// The members who are to go to the line. The founder and the host never do.
     fn who_gives_way(&self, mode: &Mode, have_played: &[PlayerId]) -> Vec<PlayerId> {
         let people = self.people().map(|member| member.player.id);
-        let guests = people.filter(|&id| Some(id) != self.founder && Some(id) != self.host);
+        let guests = people.filter(|&id| self.is_guest(id));
         if mode.is_crowd() {
             return guests.collect();
         }
@@ -322,6 +325,10 @@ impl Roster {
         // Only those who have played give way to the line, the longest seated first. A smaller mode may need more.
         let count = for_the_line.min(played.len()).max(for_a_smaller_mode);
         played.into_iter().chain(fresh.into_iter().rev()).take(count).collect()
+    }
+
+    fn is_guest(&self, id: PlayerId) -> bool {
+        Some(id) != self.founder && Some(id) != self.host
     }
 
     /// A solo round is for the one person who is present, and they play.
@@ -353,9 +360,13 @@ impl Roster {
         }
         let room = self.room(mode.max_seats);
         for (id, guest) in self.line_mut().take_first(room) {
-            self.add(Player { id, bot: guest.bot, opponent: None }, guest.person, true);
-            self.regrouped.push(id);
+            self.admit_from_line(id, guest);
         }
+    }
+
+    fn admit_from_line(&mut self, id: PlayerId, guest: InLine) {
+        self.add(Player { id, bot: guest.bot, opponent: None }, guest.person, true);
+        self.regrouped.push(id);
     }
 
     pub(super) fn take_regrouped(&mut self) -> Vec<(PlayerId, Group)> {
@@ -433,5 +444,65 @@ impl Roster {
             return Ok(());
         }
         Err(ErrorCode::NotHost.because(format!("you are standing in; only whoever opened this party can {deed}")))
+    }
+}
+
+// Taking turns in a series.
+impl Roster {
+    /// Everyone who would play if there were seats enough. They come in order of their chosen names, and then of
+    /// arrival, so that a seed gives the same seats however the same bots happen to connect.
+    pub(super) fn entrants(&self) -> Vec<PlayerId> {
+        let members = self.members.iter().filter(|member| member.is_entrant());
+        let mut entrants: Vec<_> = members.map(|member| (member.player.id, member.person.as_ref())).collect();
+        let waiting = self.line().in_order().filter(|(_, guest)| guest.is_waiting());
+        entrants.extend(waiting.map(|(id, guest)| (id, guest.person.as_ref())));
+        entrants.sort_by_cached_key(|(_, person)| person.and_then(Person::chosen_name));
+        entrants.into_iter().map(|(id, _)| id).collect()
+    }
+
+    /// These entrants are to have the seats, in this order. The others wait in line, or rest if they cannot.
+    pub(super) fn seat_only(&mut self, table: &[PlayerId]) {
+        let mut to_the_line = Vec::new();
+        for member in &mut self.members {
+            member.rests = member.is_entrant() && !table.contains(&member.player.id);
+            if member.rests && member.player.is_person() {
+                to_the_line.push(member.player.id);
+            }
+        }
+        for id in to_the_line {
+            if self.is_guest(id) {
+                self.send_to_line(id);
+            }
+        }
+        for (seat, &id) in table.iter().enumerate() {
+            if self.people_present() < MAX_MEMBERS
+                && let Some(guest) = self.line.as_mut().and_then(|line| line.remove(id))
+            {
+                self.admit_from_line(id, guest);
+            }
+            if let Some(member) = self.member_mut(id) {
+                member.last_seat = Some(seat as Seat);
+            }
+        }
+    }
+
+    /// Until when to wait for the bots that have dropped. It is `now` if there are none.
+    pub(super) fn bots_back_by(&self, now: Millis) -> Millis {
+        let mut back_by = now;
+        for member in self.members.iter().filter(|member| member.player.bot && member.plays) {
+            if let Presence::Dropped { grace_began } = member.presence {
+                back_by = back_by.max(grace_began.unwrap_or(now) + BOT_GRACE_MS);
+            }
+        }
+        back_by
+    }
+
+    /// They sit out until they are back, because a round in which a bot cannot move says nothing of it.
+    pub(super) fn give_up_on_dropped_bots(&mut self) {
+        for member in &mut self.members {
+            if member.player.bot && matches!(member.presence, Presence::Dropped { .. }) {
+                member.presence = Presence::Away;
+            }
+        }
     }
 }

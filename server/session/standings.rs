@@ -1,8 +1,9 @@
-//! The points that a party's rounds have given.
+//! The points and ratings that a party's rounds have given.
 
+use super::rating::{self, Finisher, Form};
 use super::roster::Roster;
 use crate::config::MAX_STANDINGS;
-use crate::engine::{Level, Placing, Player};
+use crate::engine::{Level, Placing, Player, Round};
 use crate::ids::PlayerId;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
@@ -24,6 +25,17 @@ pub struct Total {
     pub opponent: Option<Level>,
     pub points: usize,
     pub wins: usize,
+    /// The sums from which the means and the rating come. Version 0.1.0 stored none.
+    #[serde(default)]
+    pub sums: Sums,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Sums {
+    pub rounds: u32,
+    pub score: u64,
+    pub missed: u64,
+    pub form: Form,
 }
 
 impl Total {
@@ -43,8 +55,33 @@ pub fn points(placing: &Placing, all: &[Placing]) -> usize {
 }
 
 impl Standings {
-    pub fn add_round(&mut self, placings: &[Placing]) {
+    pub fn add_round(&mut self, round: &Round) {
         self.rounds += 1;
+        let mut placings = round.placings();
+        self.give_points(&placings);
+        for placing in &placings {
+            let sums = &mut self.total_of(placing.player).sums;
+            sums.rounds += 1;
+            sums.missed += u64::from(placing.missed);
+            sums.score = sums.score.saturating_add(placing.outcome.score);
+        }
+        // A part of a round says little of how good a latecomer is.
+        placings.retain(|placing| round.seat(placing.seat).is_some_and(|taken| taken.since == 0));
+        self.rate(&placings);
+    }
+
+    fn rate(&mut self, placings: &[Placing]) {
+        let mut table = Vec::new();
+        for placing in placings {
+            table.push(Finisher { form: self.total_of(placing.player).sums.form, place: placing.place });
+        }
+        rating::rate(&mut table);
+        for (placing, finisher) in placings.iter().zip(table) {
+            self.total_of(placing.player).sums.form = finisher.form;
+        }
+    }
+
+    pub fn give_points(&mut self, placings: &[Placing]) {
         for placing in placings {
             let total = self.total_of(placing.player);
             total.bot |= placing.player.bot;
@@ -54,9 +91,8 @@ impl Standings {
         self.totals.sort_by_key(|total| Reverse(total.ranking()));
     }
 
-    /// Undoes `add_round`, so that the round can be counted again without someone.
-    pub fn take_back_round(&mut self, placings: &[Placing]) {
-        self.rounds = self.rounds.saturating_sub(1);
+    /// Undoes `give_points`, so that a round can be counted again without someone.
+    pub fn take_back_points(&mut self, placings: &[Placing]) {
         for placing in placings {
             let total = self.total_of(placing.player);
             total.points = total.points.saturating_sub(points(placing, placings));
@@ -66,7 +102,7 @@ impl Standings {
 
     fn total_of(&mut self, Player { id, bot, opponent }: Player) -> &mut Total {
         if !self.includes(id) {
-            self.totals.push(Total { id, bot, opponent, points: 0, wins: 0 });
+            self.totals.push(Total { id, bot, opponent, points: 0, wins: 0, sums: Sums::default() });
         }
         self.totals.iter_mut().find(|total| total.id == id).expect("it was just added")
     }

@@ -193,7 +193,7 @@ impl Step<'_> {
             Timer::TimeLimit => session.end_round(now, Next::Results),
             Timer::Countdown => session.play(now),
             Timer::Opponents => session.ask_opponents_in_turn(now),
-            Timer::NextRound => session.start_next_match(now),
+            Timer::NextRound => session.start_next_round(now),
             Timer::Grace | Timer::Seating => session.roster_changed(now),
             Timer::Announcement => session.announce_changes(now),
             Timer::Tally => session.announce_tallies(),

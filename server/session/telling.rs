@@ -10,14 +10,14 @@ use crate::protocol::ServerMessage;
 impl Session {
     /// Notes what now differs from what everyone was last told.
     pub(super) fn note_what_is_owed(&mut self) {
-        let party = view::party(&self.round, &self.roster, &self.standings);
+        let party = self.party_view();
         self.announcer.observe(&view::players(&self.round, &self.roster), &party);
     }
 
     pub(super) fn announce_changes(&mut self, now: Millis) {
         self.timers.stop(Timer::Announcement);
         let players = view::players(&self.round, &self.roster);
-        let party = view::party(&self.round, &self.roster, &self.standings);
+        let party = self.party_view();
         self.announcer.observe(&players, &party);
         self.announcer.send_players_if_owed(&players, &self.round.places());
         // The new standings are announced after the results.

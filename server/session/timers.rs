@@ -12,7 +12,7 @@ pub enum Timer {
     Countdown,
     /// The next moment at which opponents may move, in a game that does not tick.
     Opponents,
-    /// A matched session's next countdown.
+    /// The next round of a series or a matched session.
     NextRound,
     /// A dropped player is about to lose their seat, or the role of host.
     Grace,
@@ -44,7 +44,7 @@ impl Timer {
     ];
 
     /// Those that come again and again, and so make most of a session's work.
-    const COSTLY: [Timer; 2] = [Timer::Tick, Timer::Opponents];
+    const COSTLY: [Timer; 3] = [Timer::Tick, Timer::Opponents, Timer::NextRound];
 }
 
 /// Half the size of an `Option`, and every session has a table of them.

@@ -2,7 +2,7 @@
 
 use super::member::{Member, Presence};
 use super::roster::{Group, Roster};
-use super::standings::{Standings, Total, points};
+use super::standings::{Standings, Sums, Total, points};
 use crate::config::{CLOSE_PERCENT, MAX_LEAVERS, MAX_STANDINGS, TOP_STANDINGS};
 use crate::engine::{Millis, Phase, Player, Round};
 use crate::ids::{Id, PlayerId};
@@ -85,7 +85,7 @@ pub fn players(round: &Round, roster: &Roster) -> Vec<SeatView> {
     players
 }
 
-pub fn party(round: &Round, roster: &Roster, standings: &Standings) -> PartyView {
+pub fn party(round: &Round, roster: &Roster, standings: &Standings, series: Option<SeriesProgress>) -> PartyView {
     let is_seated = |member: &Member| member.plays && round.seat_of(member.player.id).is_some_and(|taken| !taken.left);
     let bench = roster.members.iter().filter(|member| member.is_present() && !is_seated(member));
     let is_gone = |member: &&Member| matches!(member.presence, Presence::Away | Presence::Left);
@@ -116,13 +116,26 @@ pub fn party(round: &Round, roster: &Roster, standings: &Standings) -> PartyView
             .map(|member| Benched { id: member.player.id, name: roster.name(member.player.id), play: member.plays })
             .collect(),
         gone: gone.map(|member| Identity { id: member.player.id, name: roster.name(member.player.id) }).collect(),
+        series,
         rounds: standings.rounds,
         standings: rows.map(|(_, (total, place))| standing(total, place, roster)).collect(),
     }
 }
 
-pub fn standing(total: &Total, place: usize, roster: &Roster) -> Standing {
-    let Total { id, bot, opponent, points, wins } = *total;
+pub fn rated_standing(total: &Total, place: usize, roster: &Roster) -> RatedStanding {
+    let Sums { rounds, score, missed, form } = total.sums;
+    let mean_score = score as f64 / f64::from(rounds.max(1));
+    RatedStanding {
+        standing: standing(total, place, roster),
+        rating: form.rating(),
+        rounds,
+        mean_score: (mean_score * 100.0).round() / 100.0,
+        missed,
+    }
+}
+
+fn standing(total: &Total, place: usize, roster: &Roster) -> Standing {
+    let Total { id, bot, opponent, points, wins, .. } = *total;
     Standing { id, name: roster.name(id), place, points, wins, bot, opponent, team: id.team().is_some() }
 }
 

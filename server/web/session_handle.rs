@@ -4,7 +4,7 @@ use super::App;
 use super::link::{Answer, Channel, Introduction, Request};
 use crate::accounts::{Account, Cost};
 use crate::error::{Error, ErrorCode};
-use crate::ids::{Code, PlayerId};
+use crate::ids::{Code, PartyId, PlayerId};
 use crate::people::Person;
 use crate::protocol::{ClientMessage, ServerMessage, Standings};
 use crate::runtime::{Command, Entry, Exit, Found, Hub, Inbox, Outbox, Role};
@@ -161,6 +161,16 @@ impl SessionHandle {
             Owner::ThisNode(inbox) => inbox.ask(Command::Standings).await.ok_or(Failure::Gone),
             Owner::OtherNode(channel) => match channel.ask(Request::Standings).await? {
                 Answer::Standings(json) => serde_json::from_str(&json).map_err(|_| Failure::Gone),
+                _ => Err(Failure::Gone),
+            },
+        }
+    }
+
+    pub async fn party_id(&mut self) -> Result<PartyId, Failure> {
+        match &mut self.owner {
+            Owner::ThisNode(inbox) => inbox.ask(Command::Party).await.ok_or(Failure::Gone),
+            Owner::OtherNode(channel) => match channel.ask(Request::Party).await? {
+                Answer::Party(id) => Ok(id),
                 _ => Err(Failure::Gone),
             },
         }

@@ -143,8 +143,8 @@ fn those_in_line_play_before_those_who_have_just_played() {
         assert!(rig.snapshot()["party"]["standings"].as_array().unwrap().len() <= 16 + 64);
     }
     assert_eq!(have_played.len(), 149);
-    let standings = rig.session.standings().standings;
-    assert!(standings.len() == 149 && standings.iter().all(|row| row.name.starts_with('P') && row.name.len() < 5));
+    let names: Vec<_> = rig.session.standings().standings.into_iter().map(|row| row.standing.name).collect();
+    assert!(names.len() == 149 && names.iter().all(|name| name.starts_with('P') && name.len() < 5));
 
     rig.send(0, json!({"type": "again", "mode": "crowd"}));
     assert_has(&rig.mirror.snapshot, json!({"teams": [74, 74], "players": [{}, {}, {"id": id(0)}]}));

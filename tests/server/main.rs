@@ -26,6 +26,7 @@ mod replays;
 mod resume;
 mod rig;
 mod scores;
+mod series;
 mod simulation;
 mod storing;
 mod twenty48;

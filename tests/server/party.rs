@@ -46,7 +46,9 @@ async fn sixty_four_clients_from_one_address_play_an_arena_a_battle_and_a_race()
     assert_eq!((&standings["rounds"], standings["standings"].as_array().unwrap().len()), (&json!(3), 64));
     let csv = server.request("GET", &format!("/sessions/{session}/standings?format=csv"), &[]).await.text;
     assert!(
-        csv.starts_with("\u{FEFF}place,name,points,wins,kind,player\r\n1,玩家 ") && csv.lines().count() == 65,
+        csv.starts_with(
+            "\u{FEFF}place,name,points,wins,kind,player,rating,low,high,rounds,mean_score,missed\r\n1,玩家 "
+        ) && csv.lines().count() == 65,
         "{csv}"
     );
 }

@@ -59,6 +59,8 @@ async fn play_everything(server: &Server) -> [Client; 4] {
     ada.say("resume").await;
     ada.ask(json!({"type": "end"}), "over").await;
     ada.sync().await;
+    ada.send(json!({"type": "series", "rounds": 2})).await;
+    ada.say("end").await;
     ada.say("podium").await;
     ada.send(json!({"type": "names", "generated": true})).await;
     ada.send(json!({"type": "reset_name", "player": bot.id})).await;

@@ -49,6 +49,7 @@ impl Task {
                 }
             }
             Command::Standings(reply) => _ = reply.send(self.session.standings()),
+            Command::Party(reply) => _ = reply.send(self.session.party_id()),
             Command::Describe(key, reply) => _ = reply.send(self.session.overview(&key)),
             Command::Expire if !self.session.roster().is_anyone_here() => self.step(now, |step| step.close()),
             Command::Expire | Command::Save => self.save_whole(),
@@ -81,7 +82,7 @@ impl Task {
         let Part::Player(player) = part else {
             return Err(ErrorCode::NotSeated.because("a spectator cannot affect play; send join"));
         };
-        if let ClientMessage::Start(_) = message {
+        if let ClientMessage::Start(_) | ClientMessage::Series(_) = message {
             outbox.account().may_begin_round()?;
             let today = self.hub.today();
             self.step(now, |step| step.note_date(today));

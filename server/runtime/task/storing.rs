@@ -122,6 +122,11 @@ impl Task {
             _ = done.send(());
         }
         self.count_audience(now);
+        if self.session.is_in_series() {
+            // Nobody sends `start` for the next round, so this is where it waits for the last to be paid for.
+            let wait = self.bill.share(Cost::Stored(0), &self.audience);
+            self.hold_back(now, wait);
+        }
         // A round gives points even to someone who was erased in the middle of it.
         self.drop_the_erased(now)
     }

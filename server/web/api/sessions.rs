@@ -2,8 +2,9 @@
 
 use super::selection::Selection;
 use crate::accounts::Account;
+use crate::engine::Level;
 use crate::error::Error;
-use crate::protocol::Listing;
+use crate::protocol::{Listing, RatedStanding};
 use crate::web::request::{self, Format, Segments};
 use crate::web::session_handle::{Failure, SessionHandle};
 use crate::web::spreadsheet::{self, cell, id_cell};
@@ -51,16 +52,37 @@ pub async fn standings(
     if asked.format != Some(Format::Csv) {
         return Ok(reply::json(&headers, &standings));
     }
-    let rows = standings.standings.iter().map(|row| {
-        let kind = match row.opponent {
-            Some(_) => "opponent",
-            None if row.bot => "bot",
-            None => "person",
-        };
-        let [place, points, wins] = [row.place, row.points, row.wins].map(|number| number.to_string());
-        vec![place, cell(&row.name), points, wins, kind.into(), id_cell(row.id)]
-    });
-    let mut body = spreadsheet::heading(&["place", "name", "points", "wins", "kind", "player"]);
-    body.extend(spreadsheet::lines(rows));
+    let mut body = spreadsheet::heading(&COLUMNS);
+    body.extend(spreadsheet::lines(standings.standings.iter().map(cells)));
     Ok(spreadsheet::file(&headers, code.as_str(), body))
+}
+
+const COLUMNS: [&str; 12] =
+    ["place", "name", "points", "wins", "kind", "player", "rating", "low", "high", "rounds", "mean_score", "missed"];
+
+fn cells(row: &RatedStanding) -> Vec<String> {
+    let RatedStanding { standing, rating, .. } = row;
+    vec![
+        standing.place.to_string(),
+        cell(&standing.name),
+        standing.points.to_string(),
+        standing.wins.to_string(),
+        kind(standing.bot, standing.opponent).into(),
+        id_cell(standing.id),
+        rating.value.to_string(),
+        rating.low.to_string(),
+        rating.high.to_string(),
+        row.rounds.to_string(),
+        row.mean_score.to_string(),
+        row.missed.to_string(),
+    ]
+}
+
+/// What a spreadsheet calls a player.
+pub fn kind(bot: bool, opponent: Option<Level>) -> &'static str {
+    match opponent {
+        Some(_) => "opponent",
+        None if bot => "bot",
+        None => "person",
+    }
 }

@@ -110,6 +110,7 @@ impl ForwardedConnection {
             Request::Standings => session.standings().await.map(|standings| {
                 Answer::Standings(serde_json::to_string(&standings).expect("standings are plain data"))
             }),
+            Request::Party => session.party_id().await.map(Answer::Party),
             Request::CatchUp => Ok(Answer::Done),
             Request::Move { dir, tick } => return self.pass_on(session, ClientMessage::Move(Move { dir, tick })).await,
             Request::Message(json) => return self.pass_on_json(session, &json).await,

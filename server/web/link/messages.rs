@@ -2,7 +2,7 @@
 
 use crate::engine::Dir;
 use crate::error::Error;
-use crate::ids::{Code, PlayerId};
+use crate::ids::{Code, PartyId, PlayerId};
 use crate::names::Name;
 use crate::people::Person;
 use crate::protocol::{ClientMessage, Move};
@@ -64,6 +64,7 @@ pub enum Request {
     },
     Exit(Exit),
     Standings,
+    Party,
     /// Does nothing. Its answer shows that the window is empty.
     CatchUp,
 
@@ -169,6 +170,7 @@ pub enum Answer {
     Standings(String),
     /// As JSON too.
     Overview(String),
+    Party(PartyId),
 }
 
 /// serde would otherwise write the bytes one by one.
