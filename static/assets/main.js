@@ -15,6 +15,7 @@ import { reloadWhenServerAnswers } from "./net/reload.js";
 const PAGES = new Map([
   ["", "home"],
   ["play", "play"],
+  ["beat", "play"],
   ["host", "play"],
   ["join", "play"],
   ["watch", "play"],
