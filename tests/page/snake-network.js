@@ -50,22 +50,23 @@ export class Round {
   #head = [2, 0];
   #dir = "right";
 
-  /** Each way takes half of `rtt`, give or take half of `jitter`. */
-  constructor({ tick_ms = 150, rtt = 0, jitter = 0, bunch = 1, seed = 1 } = {}) {
+  /** Each way takes half of `rtt`, give or take half of `jitter`. A `rival` goes straight on, and nobody dies. */
+  constructor({ tick_ms = 150, rtt = 0, jitter = 0, bunch = 1, seed = 1, rival } = {}) {
     const random = seededRandom(seed);
     const delay = () => rtt / 2 + (random() - 0.5) * jitter;
     this.toServer = new Pipe(delay, 1);
     this.toPage = new Pipe(delay, bunch);
     this.board = { width: 200, height: 200, wrap: true, tick_ms };
     this.state = newState({
-      session: { seat: 0, status: "running" },
+      session: { seat: 0, status: "running", placeOf: new Map() },
       send: (move) => this.toServer.send(this.now, move),
       // The page reports nearly the slowest of its recent round trips, whose answers are bunched like the ticks.
       rtt: () => rtt + jitter / 2 + 0.9 * this.toPage.bunch,
       speed: () => 1,
     });
     const snake = { seat: 0, dir: "right", score: 0, body: [2, 1, 0].map((x) => [x, 0]) };
-    showSnapshot(this.state, { ...this.board, tick: 0, food: [], snakes: [snake] }, 0);
+    this.rival = rival;
+    showSnapshot(this.state, { ...this.board, tick: 0, food: [], snakes: rival ? [snake, rival] : [snake] }, 0);
     followStatus(this.state, 0);
   }
 
@@ -93,12 +94,14 @@ export class Round {
       this.corners.push(this.#head);
     }
     this.#head = neighbor(this.board, this.#head, this.#dir);
-    this.toPage.send(this.now, { tick: this.#tick, steps: this.#dir[0].toUpperCase() });
+    const steps = this.#dir[0] + (this.rival?.dir[0] ?? "");
+    this.toPage.send(this.now, { tick: this.#tick, steps: steps.toUpperCase() });
   }
 
   #drawFrame() {
     const { clock, worlds } = this.state;
-    this.figure = nextScene(this.state, { now: this.now, elapsed: FRAME_MS, glides: true }).figures[0];
+    this.scene = nextScene(this.state, { now: this.now, elapsed: FRAME_MS, glides: true });
+    this.figure = this.scene.figures.at(-1);
     this.frames.push({ ahead: clock.ahead, behind: clock.behind, received: worlds.at(-1).tick });
   }
 }

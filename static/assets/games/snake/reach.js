@@ -22,8 +22,8 @@ export const keyOf = ([x, y]) => x * 256 + y;
 /** The cells to shade for a player whose head is in `head`. @type {import("./state.js").Shading} */
 export function shadesAround(state, head) {
   const world = latest(state);
-  // One more than the player's lead, since the cell that they choose now is entered on the tick after.
-  const steps = Math.min(Math.ceil(state.clock.lead) + 1, MOST_STEPS);
+  // Beyond the lead: one tick to enter the next cell, and one for a person to react.
+  const steps = Math.min(Math.ceil(state.clock.lead) + 2, MOST_STEPS);
   const ticksUndrawn = world.tick - Math.floor(state.clock.behind);
   // A tail moves on, so it stops nobody.
   const bodies = new Set(world.snakes.flatMap(({ body }) => body.slice(0, -1).map(keyOf)));
@@ -37,7 +37,7 @@ export function shadesAround(state, head) {
 
   for (const { seat, body, dir } of world.snakes) {
     if (seat === state.host.session.seat || !body.length) continue;
-    if (stepsBetween(world, body[0], head) > 2 * (steps + 1)) continue;
+    if (stepsBetween(world, body[0], head) > 2 * steps) continue;
     for (const cell of body.slice(0, ticksUndrawn + 1)) shade(seat, cell, 1);
     let ways = [{ cell: body[0], dir, chance: 1 }];
     for (let step = 0; step < steps; step++) {
