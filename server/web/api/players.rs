@@ -12,7 +12,7 @@ use crate::people::Person;
 use crate::protocol::{Details, Identity, Moment, Unfinished};
 use crate::runtime::{Bearer, unavailable};
 use crate::scores::{Period, Score, Scores, streak};
-use crate::store::{Lane, Page};
+use crate::store::{Lane, Page, Rows};
 use crate::web::request::{self, Segments};
 use crate::web::{App, Shared, reply, trust};
 use axum::Extension;
@@ -219,6 +219,22 @@ pub async fn await_unfinished(app: &App, player: PlayerId) {
     }
 }
 
+/// The player who asks, and a page of their unfinished rounds.
+pub struct Own {
+    pub person: Person,
+    pub unfinished: Rows<Unfinished>,
+}
+
+pub async fn read_own(app: &App, account: &Account, player: PlayerId, page: Page) -> Result<Own, Error> {
+    await_unfinished(app, player).await;
+    let _turn = app.hub.read_turns.wait(account).await?;
+    let found = app.hub.store.unfinished(player, page).await.map_err(unavailable)?;
+    let person = app.hub.read_people(Lane::Browsing, &[player]).await.map_err(unavailable)?.remove(0);
+    account.charge(Cost::Read(found.rows.len() * ROW_BYTES + found.total * COUNTED_ROW_BYTES));
+    let rows = found.rows.iter().filter_map(|json| serde_json::from_str(json).ok()).collect();
+    Ok(Own { person, unfinished: Rows { total: found.total, rows } })
+}
+
 pub async fn me(
     State(app): Shared,
     Extension(account): Extension<Account>,
@@ -227,12 +243,7 @@ pub async fn me(
 ) -> Result<Response, Error> {
     let id = bearer(&app, &headers)?.id;
     let page = request::query::<Paging>(&uri)?.page(USUAL_UNFINISHED)?;
-    await_unfinished(&app, id).await;
-    let turn = app.hub.read_turns.wait(&account).await?;
-    let found = app.hub.store.unfinished(id, page).await.map_err(unavailable)?;
-    let person = app.hub.read_people(Lane::Browsing, &[id]).await.map_err(unavailable)?.remove(0);
-    account.charge(Cost::Read(found.rows.len() * ROW_BYTES + found.total * COUNTED_ROW_BYTES));
-    drop(turn);
-    let unfinished = found.rows.iter().filter_map(|json| serde_json::from_str(json).ok()).collect();
-    Ok(reply::json(&headers, &Me { player: Identity { id, name: person.name() }, total: found.total, unfinished }))
+    let Own { person, unfinished } = read_own(&app, &account, id, page).await?;
+    let player = Identity { id, name: person.name() };
+    Ok(reply::json(&headers, &Me { player, total: unfinished.total, unfinished: unfinished.rows }))
 }

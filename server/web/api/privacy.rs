@@ -1,6 +1,6 @@
 //! What the server holds: on anyone, and on the player who asks. And erasing that.
 
-use super::players::{Paging, ROW_BYTES, await_unfinished, bearer};
+use super::players::{Own, Paging, ROW_BYTES, bearer, read_own};
 use crate::accounts::{Account, Cost};
 use crate::engine::{Millis, Seat};
 use crate::error::Error;
@@ -10,7 +10,6 @@ use crate::names::Name;
 use crate::protocol::{Details, Identity, Moment, Unfinished};
 use crate::runtime::unavailable;
 use crate::scores::{Score, Scores};
-use crate::store::Lane;
 use crate::web::{Shared, reply, request};
 use axum::Extension;
 use axum::extract::State;
@@ -109,13 +108,11 @@ pub async fn own_data(
     let hub = &app.hub;
     let bearer = bearer(&app, &headers)?;
     let page = request::query::<Paging>(&uri)?.page(USUAL_ROWS)?;
-    await_unfinished(&app, bearer.id).await;
+    let Own { person, unfinished } = read_own(&app, &account, bearer.id, page).await?;
     let turn = hub.read_turns.wait(&account).await?;
     let history = hub.store.history(bearer.id, page).await.map_err(unavailable)?;
-    let unfinished = hub.store.unfinished(bearer.id, page).await.map_err(unavailable)?;
-    let person = hub.read_people(Lane::Browsing, &[bearer.id]).await.map_err(unavailable)?.remove(0);
     let naming = hub.store.namings(&[bearer.id]).await.map_err(unavailable)?.remove(0);
-    account.charge(Cost::Read((history.len() + unfinished.rows.len()) * ROW_BYTES));
+    account.charge(Cost::Read(history.len() * ROW_BYTES));
     drop(turn);
 
     let end = page.offset + page.limit;
@@ -130,7 +127,7 @@ pub async fn own_data(
         barred: bearer.is_barred,
         moved_to_bots: boards.moved_to_bots().contains(&bearer.id),
         games: history.iter().map(|score| OwnGame::of(score, &boards)).collect(),
-        unfinished: unfinished.rows.iter().filter_map(|json| serde_json::from_str(json).ok()).collect(),
+        unfinished: unfinished.rows,
         next: may_be_more.then_some(end),
     };
     drop(boards);
