@@ -10,6 +10,7 @@ use crate::store::format1::Converter;
 use crate::store::{FORMAT, Record};
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, params};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Room for the indexes, whose keys arrive in no order.
@@ -46,6 +47,8 @@ pub fn from_format_1(path: &Path) -> Result<()> {
 
 fn convert(old: &Connection, new: &Connection) -> Result<()> {
     let mut converter = Converter::default();
+    // Every log repeats its players' names. Writing only the last of each, in order of id, is several times quicker.
+    let mut names = BTreeMap::new();
     let tails = Tails::read(old)?;
     sql::each_row(old, "SELECT code, log, party, expires, player, unfinished FROM sessions", [], |row| {
         let Some(code) = sql::code(row) else { return Ok(()) };
@@ -56,7 +59,8 @@ fn convert(old: &Connection, new: &Connection) -> Result<()> {
         converter.session(&mut record);
         writer::put_document(new, code, &record.document)?;
         sql::execute(new, "INSERT INTO log_parts VALUES (?, 0, ?)", params![code.as_str(), record.log])?;
-        put_names(new, &mut converter)
+        names.extend(converter.names.drain(..));
+        Ok(())
     })?;
     sql::each_row(old, "SELECT scores, log, number, id FROM rounds ORDER BY number", [], |row| {
         let Ok(id) = row.get::<_, Id>("id") else { return Ok(()) };
@@ -65,7 +69,8 @@ fn convert(old: &Connection, new: &Connection) -> Result<()> {
         let mut log = sql::bytes(row, 1).to_vec();
         converter.log(&mut log);
         sql::execute(new, "INSERT INTO rounds VALUES (?, ?, NULL, ?, ?)", params![number, id, summary, log])?;
-        put_names(new, &mut converter)
+        names.extend(converter.names.drain(..));
+        Ok(())
     })?;
     sql::each_row(old, "SELECT player, round FROM history", [], |row| {
         let round: i64 = row.get("round")?;
@@ -76,12 +81,10 @@ fn convert(old: &Connection, new: &Connection) -> Result<()> {
         if let Some(item) = converter.news(sql::bytes(row, 0)) {
             writer::publish(new, &item)?;
         }
-        put_names(new, &mut converter)
-    })
-}
-
-fn put_names(new: &Connection, converter: &mut Converter) -> Result<()> {
-    for (player, name) in converter.names.drain(..) {
+        names.extend(converter.names.drain(..));
+        Ok(())
+    })?;
+    for (player, name) in names {
         writer::put_name(new, player, name.as_ref())?;
     }
     Ok(())
