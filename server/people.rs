@@ -49,6 +49,31 @@ struct Entry {
     on_a_board: bool,
 }
 
+/// Everyone on the boards, while start-up finds their names. SQLite gives names in order of id, so a sorted list is
+/// read from front to back, where the table would be read all over.
+pub struct Scorers {
+    ids: Vec<PlayerId>,
+    /// One for each id.
+    names: Vec<Option<Name>>,
+}
+
+impl Scorers {
+    pub fn new(mut ids: Vec<PlayerId>) -> Scorers {
+        ids.sort_unstable();
+        ids.dedup();
+        Scorers { names: vec![None; ids.len()], ids }
+    }
+
+    /// Leaves out the names of everyone else.
+    pub fn take_names(&mut self, names: Vec<(PlayerId, Name)>) {
+        for (id, name) in names {
+            if let Ok(index) = self.ids.binary_search(&id) {
+                self.names[index] = Some(name);
+            }
+        }
+    }
+}
+
 impl Person {
     /// Someone with no chosen name and no store behind them, such as a built-in opponent.
     pub fn guest(id: PlayerId) -> Person {
@@ -170,21 +195,26 @@ impl People {
         self.table.write().set_name(id, chosen);
     }
 
-    /// The same for many players at once.
-    pub fn set_names(&self, names: Vec<(PlayerId, Name)>) {
+    /// For start-up: keeps everyone on the boards for good, with their names.
+    pub fn keep_scorers(&self, scorers: Scorers) {
         let mut table = self.table.write();
-        for (id, name) in names {
-            table.set_name(id, Some(name));
+        table.entries.reserve(scorers.ids.len());
+        for (id, chosen) in scorers.ids.into_iter().zip(scorers.names) {
+            let entry = table.entries.entry(id).or_default();
+            entry.chosen = chosen;
+            entry.on_a_board = true;
         }
     }
 
     /// For a player who is on a board, or held.
     pub fn name(&self, id: PlayerId) -> Name {
+        self.table.read().name(id)
+    }
+
+    /// The same for a page of players. The lock is taken once, which lets the processor fetch their memory together.
+    pub fn names(&self, ids: impl Iterator<Item = PlayerId>) -> Vec<Name> {
         let table = self.table.read();
-        match table.chosen(id) {
-            Some(chosen) if table.rule != NameRule::Generated => chosen,
-            _ => names::generated(id),
-        }
+        ids.map(|id| table.name(id)).collect()
     }
 
     pub fn contains(&self, id: PlayerId) -> bool {
@@ -208,6 +238,13 @@ impl People {
 }
 
 impl Table {
+    fn name(&self, id: PlayerId) -> Name {
+        match self.chosen(id) {
+            Some(chosen) if self.rule != NameRule::Generated => chosen,
+            _ => names::generated(id),
+        }
+    }
+
     fn chosen(&self, id: PlayerId) -> Option<Name> {
         self.entries.get(&id)?.chosen.clone()
     }

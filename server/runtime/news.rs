@@ -2,6 +2,7 @@
 
 use super::{Command, Hub};
 use crate::ids::PlayerId;
+use crate::people::Scorers;
 use crate::scores::News;
 use crate::store::{BULK_ROWS, Lane, Write};
 use anyhow::Result;
@@ -16,19 +17,23 @@ impl Follower {
     /// Reads the news from its beginning into the boards, and then the names that they show.
     pub async fn load(hub: &Hub) -> Result<Follower> {
         let mut follower = Follower { read: 0 };
+        let mut players = Vec::new();
         // In both loops, the store reads the next page while this one is being taken in.
         let mut items = hub.store.news(0).await?;
         while !items.is_empty() {
             let next = hub.store.news(follower.read + items.len() as u64);
+            players.extend(scorers_in(&items));
             items = while_waiting_for(next, || follower.apply(hub, items)).await?;
         }
         hub.scores.write().loaded();
+        let mut scorers = Scorers::new(players);
         // One pass over all names is far quicker than a look-up for each.
         let mut found = hub.store.all_names(Vec::new()).await?;
         while let Some(place) = found.next {
-            found = while_waiting_for(hub.store.all_names(place), || hub.names.set_names(found.names)).await?;
+            found = while_waiting_for(hub.store.all_names(place), || scorers.take_names(found.names)).await?;
         }
-        hub.names.set_names(found.names);
+        scorers.take_names(found.names);
+        hub.names.keep_scorers(scorers);
         Ok(follower)
     }
 
@@ -36,11 +41,10 @@ impl Follower {
         loop {
             let items = hub.store.news(self.read).await?;
             let is_last = items.len() < BULK_ROWS;
-            let mut scorers = Vec::new();
+            let scorers = scorers_in(&items);
             let mut renamed = Vec::new();
             for news in items.iter().flatten() {
                 match *news {
-                    News::Score(ref score) if !score.is_daily => scorers.push(score.player),
                     News::Renamed(player) | News::PlayerRemoved(player) => renamed.push(player),
                     // This node may have stalled, and committed a rename after the sweep.
                     News::Erased(player) if hub.is_shared() && hub.names.contains(player) => {
@@ -52,6 +56,7 @@ impl Follower {
             // Names first, and held until the boards keep them, so that no board shows a wrong one.
             let _held = hub.read_people(Lane::Commits, &scorers).await?;
             read_again(hub, renamed).await?;
+            hub.names.keep_for_boards(&scorers);
             self.apply(hub, items);
             if is_last {
                 return Ok(());
@@ -63,7 +68,6 @@ impl Follower {
         if items.is_empty() {
             return;
         }
-        let mut scorers = Vec::new();
         let mut scores = hub.scores.write();
         scores.roll(Timestamp::now());
         for item in items {
@@ -74,16 +78,26 @@ impl Follower {
             };
             hub.exclusions.apply(&news);
             match &news {
-                // A day's boards hold their own names, and only while they are in memory.
-                News::Score(score) if !score.is_daily => scorers.push(score.player),
                 News::SessionEnded(code) => hub.tell(*code, Command::Abolish),
                 News::Erased(player) | News::Swept(player) => hub.forget_player(*player),
                 _ => {}
             }
             scores.apply(news);
         }
-        hub.names.keep_for_boards(&scorers);
     }
+}
+
+/// Those whose names the boards need for good. A day's boards hold their own, and only while they are in memory.
+fn scorers_in(items: &[Option<News>]) -> Vec<PlayerId> {
+    let mut scorers = Vec::new();
+    for item in items {
+        if let Some(News::Score(score)) = item
+            && !score.is_daily
+        {
+            scorers.push(score.player);
+        }
+    }
+    scorers
 }
 
 /// Sends off a request, and does some work before waiting for the answer.

@@ -244,8 +244,7 @@ fn page(table: &Table, view: &View, app: &App) -> BoardPage {
     let board = table.board(view.period);
     let offset = view.offset_on(board);
     let entries = board.page(offset, view.limit);
-    // Looked up together, so that their memory is fetched at once.
-    let names: Vec<_> = entries.iter().map(|entry| app.hub.names.name(entry.player)).collect();
+    let names = app.hub.names.names(entries.iter().map(|entry| entry.player));
     let mut rows = Vec::with_capacity(entries.len());
     for (entry, name) in entries.iter().zip(names) {
         rows.push(Row {

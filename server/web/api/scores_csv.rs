@@ -140,8 +140,9 @@ impl Export {
                 continue;
             }
             let mut rows = Vec::new();
-            for entry in entries {
-                rows.push(sheet.take_row(entry, &hub.names.name(entry.player), &self.details));
+            let names = hub.names.names(entries.iter().map(|entry| entry.player));
+            for (entry, name) in entries.into_iter().zip(names) {
+                rows.push(sheet.take_row(entry, &name, &self.details));
             }
             return Some(spreadsheet::lines(rows));
         }
