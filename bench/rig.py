@@ -37,6 +37,7 @@ class Settings:
     chart: Path | None
     soak_rows: Iterable[str] = ()
     voters: int = 15_000
+    released: Path | None = None
 
 
 def show(label: str, figures: Figures, *names: str) -> None:
