@@ -81,6 +81,7 @@ export type Anything =
   | StateSnake
   | Status
   | Tally
+  | Twist
   | Unfinished
   | Unranked
   | FromClient;
@@ -826,6 +827,20 @@ export interface Mode {
    * The round's time limit.
    */
   seconds: number | null;
+  /**
+   * Only the daily challenge has any.
+   */
+  twists?: Twist[];
+}
+/**
+ * One kind of day. A game's twists take turns.
+ */
+export interface Twist {
+  /**
+   * One line.
+   */
+  about: string;
+  name: string;
 }
 export interface Games {
   games: Game[];

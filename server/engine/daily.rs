@@ -4,6 +4,7 @@ use super::{Dice, GameKind, Mode, Options, Setup};
 use crate::day::Day;
 use crate::error::Error;
 use crate::ids::{Code, Id, PlayerId, RoundId};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -11,11 +12,13 @@ use serde_json::Value;
 pub const DAILY: &str = "daily";
 
 /// One kind of day. A game's twists take turns.
+#[derive(Serialize, JsonSchema)]
 pub struct Twist {
     pub name: &'static str,
     /// One line.
     pub about: &'static str,
     /// The day's options, as a JSON object. The dice make each day of this twist differ from the last.
+    #[serde(skip)]
     pub options: fn(&mut Dice) -> Value,
 }
 

@@ -55,7 +55,7 @@ pub struct Mode {
     #[serde(skip)]
     pub rules: &'static str,
     /// Only the daily challenge has any.
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub twists: &'static [Twist],
 }
 

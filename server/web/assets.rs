@@ -99,7 +99,7 @@ impl Assets {
     }
 }
 
-fn accepts_gzip(request: &HeaderMap) -> bool {
+pub fn accepts_gzip(request: &HeaderMap) -> bool {
     let mut offers = fly_accept_encoding::encodings_iter(request).flatten();
     offers.any(|(encoding, quality)| encoding == Some(Encoding::Gzip) && quality > 0.0)
 }
@@ -108,7 +108,7 @@ fn missing() -> Error {
     ErrorCode::NotFound.because("there is no such file in this version of the page; reload it")
 }
 
-fn compress(plain: &[u8]) -> Bytes {
+pub fn compress(plain: &[u8]) -> Bytes {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
     encoder.write_all(plain).expect("writing to memory cannot fail");
     encoder.finish().expect("writing to memory cannot fail").into()

@@ -119,7 +119,7 @@ inEachEngine({
 
   async "2048 plays from the home page"() {
     const visitor = await visit("");
-    await visitor.click('.poster[href*="2048"]');
+    await visitor.click('.modes [href$="2048/classic"]');
     await visitor.find(".tile");
     const session = await sessionOf(visitor);
     for (let turn = 0; turn < 8; turn++) {
@@ -152,7 +152,7 @@ inEachEngine({
 
   async "Snake plays from the home page into a wall"() {
     const visitor = await visit("");
-    await visitor.click('.poster[href*="snake"]');
+    await visitor.click('.modes [href$="snake/classic"]');
     await visitor.waitFor(() => window.heads.length === 1);
     const session = await sessionOf(visitor);
     await visitor.press("ArrowDown");

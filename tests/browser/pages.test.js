@@ -81,6 +81,7 @@ test("every language has the same keys and blanks as English, and translates onl
   const named = (await site.server.get("games")).games.flatMap(({ game, modes, options, details }) => [
     ...[game, `${game}.about`, ...details],
     ...modes.flatMap(({ mode }) => [mode, `${game}.${mode}`]),
+    ...modes.flatMap(({ twists = [] }) => twists.map(({ name }) => `${game}.${name}`)),
     ...[...options, ...modes.flatMap((mode) => mode.options ?? [])].flatMap(({ name }) => [
       name,
       `${game}.option.${name}`,

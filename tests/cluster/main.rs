@@ -6,6 +6,9 @@ mod support;
 #[path = "../process/contract.rs"]
 mod contract;
 mod crowd;
+#[path = "../process/daily.rs"]
+mod daily;
+mod daily_nodes;
 mod erasure;
 mod failures;
 mod link;

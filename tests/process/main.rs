@@ -4,6 +4,7 @@
 mod support;
 
 mod contract;
+mod daily;
 mod erasure;
 mod faults;
 mod journal;

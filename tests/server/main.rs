@@ -6,6 +6,7 @@ mod support;
 mod accounts;
 mod admin;
 mod crowd;
+mod daily;
 mod fair;
 mod frames;
 mod golden;

@@ -167,6 +167,7 @@ async fn every_route_and_parameter_answers_as_openapi_says() {
         "game" => "2048",
         "mode" => "classic",
         "period" => "week",
+        "date" => "2026-01-01",
         "limit" | "offset" | "score" | "at" | "seat" => "1",
         "bots" => "true",
         "format" => "csv",

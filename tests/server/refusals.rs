@@ -32,7 +32,7 @@ async fn each_bad_message_names_its_cause_and_leaves_the_game_untouched() {
         (r#"{"type":"create","game":"2048","mode":"arena"}"#.into(), "bad_request", "allowed: classic, original, race"),
         (r#"{"type":"create","game":"2048","private":"yes"}"#.into(), "bad_request", "private: invalid type"),
         (create("2048", json!({"size": 9})), "bad_request", "size must be a whole number from 3 to 8"),
-        (create("2048", json!({"wrap": true})), "bad_request", "allowed: size, board, seconds, seed"),
+        (create("2048", json!({"wrap": true})), "bad_request", "allowed: size, board, score, seconds, seed"),
         (create("2048", json!({"board": [[2, 3, 0], [0, 0, 0], [0, 0, 0]]})), "bad_request", "board holds 3"),
         (create("2048", json!({"board": [[2, 0, 0], [0, 0], [0, 0, 0]]})), "bad_request", "board must be square"),
         (create("2048", json!({"board": [[0, 0, 0], [0, 0, 0], [0, 0, 0]]})), "bad_request", "at least one tile"),
@@ -89,7 +89,7 @@ async fn a_bad_query_is_refused_with_what_is_allowed() {
     let server = Server::start().await;
     for (path, status, cause) in [
         ("/scores?game=chess", 400, "allowed: 2048, snake"),
-        ("/scores?mode=blitz", 400, "allowed: classic, original, race, crowd, speedup, arena, battle"),
+        ("/scores?mode=blitz", 400, "allowed: classic, original, race, crowd, daily, speedup, arena, battle"),
         ("/scores?game=snake&mode=race", 400, "allowed: classic, speedup, arena, battle"),
         ("/scores?period=year", 400, "allowed: all, week, day"),
         ("/scores?limit=0", 400, "limit must be a whole number from 1 to 1000"),

@@ -19,7 +19,7 @@ const ARENA: &str = r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"respa
 const BATTLE: &str = r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"walls_close":[10,75]}"#;
 const CROWD: &str = r#"{"side":11,"room":40,"wrap":true,"food_per_ten":30,"respawn_ticks":3,"fair_return":true}"#;
 /// A player has one ranked round a day, so a crash costs only time.
-const DAILY_RULES: &str = r#"{"side":15,"pace":180,"respawn_ticks":25,"fair_return":true}"#;
+const DAILY_RULES: &str = r#"{"side":15,"pace":180,"respawn_ticks":15,"fair_return":true}"#;
 
 pub static GAME: GameKind = GameKind {
     name: "snake",

@@ -25,6 +25,9 @@ export const isSolo = (mode) => mode.max_seats === 1;
 /** Teams steer by vote. Such a mode needs a host, and has no leaderboard. @param {Server.Mode} mode */
 export const isCrowd = (mode) => mode.beat_ms !== undefined;
 
+/** Each day has one of its twists. @param {Server.Mode} mode */
+export const isDaily = (mode) => mode.twists !== undefined;
+
 /** The modes that have a leaderboard, and can be played with no host. @param {Server.Game} info */
 export const openModes = ({ modes }) => modes.filter((mode) => !isCrowd(mode));
 
@@ -37,8 +40,12 @@ export const gameTitle = (game) => tOr(`server.${game}`, gameInfo(game)?.title ?
 /** @param {{game: string, mode: string}} round */
 export const roundTitle = ({ game, mode }) => `${gameTitle(game)} · ${term(mode)}`;
 
-/** @param {{game: string, mode: string}} round */
-export const modeAbout = ({ game, mode }) => tOr(`server.${game}.${mode}`, modeInfo(game, mode)?.about ?? "");
+/** For a daily challenge, it tells the day's twist. @param {{game: string, mode: string, twist?: string | null}} round */
+export function modeAbout({ game, mode, twist }) {
+  const info = modeInfo(game, mode);
+  const described = info?.twists?.find(({ name }) => name === twist) ?? info;
+  return tOr(`server.${game}.${twist ?? mode}`, described?.about ?? "");
+}
 
 /** @type {(name: string, value: number) => string} */
 export const detailValue = (name, value) => (name === "seconds" ? duration(value) : number(value));

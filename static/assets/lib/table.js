@@ -4,6 +4,7 @@ import { detailValue, gameInfo, term } from "./catalog.js";
 import { h } from "./dom.js";
 import { duration, number, t } from "./i18n.js";
 import { icon } from "./pixels.js";
+import { badge } from "./ui.js";
 
 /**
  * `kind` is the class of the column's cells. A "minor" column is left out where there is little room.
@@ -53,8 +54,8 @@ export const scoreColumns = () => [
 ];
 
 /**
- * Each replay follows the player whose score it is.
- * @template {{replay: string, score: number}} Row
+ * Each replay follows the player whose score it is. A sealed one has no link.
+ * @template {{replay: string, score: number, sealed?: boolean}} Row
  * @param {(row: Row) => string} playerOf
  * @returns {Column<Row>}
  */
@@ -62,6 +63,7 @@ export const replayColumn = (playerOf) => ({
   title: t("replay"),
   kind: "action",
   cell: (row) => {
+    if (row.sealed) return badge("lock", t("error.sealed"));
     const label = t("replay.of", { score: row.score });
     return h(
       "a",

@@ -1,6 +1,7 @@
-// The home page: rounds to continue, the games, a way into a party, and what is live now.
+// The home page: today's challenges and the other modes, rounds to continue, a way into a party, and what is live now.
 
-import { games, gameTitle, isCrowd, isSolo, modeAbout, openModes, roundTitle, term } from "../lib/catalog.js";
+import { Today } from "../daily/today.js";
+import { games, gameTitle, isCrowd, isDaily, isSolo, modeAbout, openModes, roundTitle, term } from "../lib/catalog.js";
 import { every, fill, h, refill } from "../lib/dom.js";
 import { t, tOr } from "../lib/i18n.js";
 import { loaded, useStyles } from "../lib/load.js";
@@ -27,8 +28,9 @@ export async function open(main, _path, signal) {
     );
   }
   poll();
-  // Rounds to continue go above the games, which must not jump when they arrive.
-  const unfinished = recall("token") && (await unfinishedRounds(signal));
+  const today = new Today(signal);
+  // What is under the rounds to continue must not jump when they arrive.
+  const unfinished = recall("token") && (await unfinishedRounds(signal, today));
   if (signal.aborted) return;
   every(POLL_MS, signal, poll);
   setTitle(t("home.title"));
@@ -36,69 +38,68 @@ export async function open(main, _path, signal) {
   fill(
     main,
     h("div", "page home", [
-      h("div", "hero", h("div", "", h("h1", "", t("home.title")), h("p", "muted", t("home.about"))), codeForm()),
+      h("div", "hero", h("h1", "", t("home.title")), codeForm()),
+      h("div", "heading today", h("h2", "", t("daily")), today.streak),
+      h(
+        "div",
+        "games",
+        games.map((info) => gameCard(info, today)),
+      ),
       unfinished,
-      h("div", "games", partyCard(), crowdCard()),
-      h("div", "games", games.map(gameCard)),
+      partyCard(),
       h("section", "card", liveHeading, live),
       h("p", "row", link("#/privacy", t("privacy"))),
     ]),
   );
 }
 
-/** @param {AbortSignal} signal */
-async function unfinishedRounds(signal) {
-  const { unfinishedList } = await loaded(import("../session/unfinished.js"));
-  return unfinishedList(signal);
+/** @type {(signal: AbortSignal, today: Today) => Promise<HTMLElement>} */
+async function unfinishedRounds(signal, today) {
+  const [{ unfinishedList }] = await Promise.all([loaded(import("../session/unfinished.js")), today.firstAnswer]);
+  return unfinishedList(signal, (session) => today.offers(session));
 }
 
-/** @param {Server.Game} info */
-function gameCard(info) {
-  const { game, about } = info;
+/** @type {(info: Server.Game, today: Today) => HTMLElement} */
+function gameCard(info, today) {
+  const { game } = info;
   const modes = openModes(info);
+  const daily = modes.find(isDaily);
+  const href = `#/play/${game}/${(daily ?? modes[0]).mode}`;
   // A poster is optional.
   const poster = h("img", {
     src: new URL(`../games/${game}.svg`, import.meta.url),
     alt: "",
     onerror: () => poster.remove(),
   });
-  const rows = modes.map((listed, index) => {
-    const { mode } = listed;
-    const action = isSolo(listed) ? [icon("play"), t("play")] : [icon("person"), t("match")];
-    const words = h("span", "", h("b", "", term(mode)), h("small", "muted", modeAbout({ game, mode })));
-    return h(
-      "li",
-      "",
-      h("a", { href: `#/play/${game}/${mode}` }, words, h("span", `button ${index ? "" : "primary"}`, action)),
-    );
-  });
-  return h(
-    "section",
-    "card game",
-    h(
-      "a",
-      { class: "poster", href: `#/play/${game}/${modes[0].mode}`, "aria-label": `${t("play")} ${gameTitle(game)}` },
-      poster,
-    ),
-    h("div", "", h("h2", "", gameTitle(game)), h("p", "muted", tOr(`server.${game}.about`, about))),
-    h("ul", "modes", rows),
-  );
+  const others = modes.filter((mode) => mode !== daily).map((mode) => modeLink(game, mode));
+  return h("section", "card game", [
+    h("a", { class: "poster", href, "aria-label": `${t("play")} ${gameTitle(game)}` }, poster),
+    h("h3", "", gameTitle(game)),
+    daily ? today.challenge(game) : h("p", "muted", tOr(`server.${game}.about`, info.about)),
+    h("div", { class: "modes", role: "group", "aria-label": `${gameTitle(game)}: ${t("home.more")}` }, others),
+  ]);
+}
+
+/** @type {(game: string, info: Server.Mode) => HTMLElement} */
+function modeLink(game, info) {
+  const { mode } = info;
+  const el = link(`#/play/${game}/${mode}`, [!isSolo(info) && icon("person"), term(mode)]);
+  el.title = modeAbout({ game, mode });
+  return el;
 }
 
 function partyCard() {
-  const hosts = games
+  const parties = games
     .filter(({ modes }) => !modes.every(isSolo))
     .map(({ game }) => link(`#/host/${game}`, t("party.host", { game: gameTitle(game) })));
-  const words = h("div", "", h("h2", "", t("party")), h("p", "", t("party.about")));
-  return h("section", "card party", words, h("div", "row", hosts));
-}
-
-function crowdCard() {
-  const hosts = games
+  const crowds = games
     .filter(({ modes }) => modes.some(isCrowd))
     .map(({ game }) => link(`#/host/${game}/crowd`, roundTitle({ game, mode: "crowd" })));
-  const words = h("div", "", h("h2", "", t("crowd")), h("p", "", t("crowd.about")));
-  return hosts.length > 0 && h("section", "card party crowds", words, h("div", "row", hosts));
+  /** @type {(name: string, links: HTMLElement[]) => Child} */
+  const offer = (name, links) =>
+    links.length > 0 &&
+    h("div", "stack", h("div", "", h("h2", "", t(name)), h("p", "", t(`${name}.about`))), h("div", "row", links));
+  return h("section", "card party games", offer("party", parties), offer("crowd", crowds));
 }
 
 /** @param {Server.Listing} listing */

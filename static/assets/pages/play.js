@@ -191,9 +191,9 @@ class PlayPage {
   };
 
   /** @param {Snapshot} snapshot */
-  async #fetchBest({ game, mode, party, seat, ranked, status }) {
+  async #fetchBest({ game, mode, party, seat, ranked, status, date }) {
     this.stage.best = undefined;
-    if (!party?.solo || seat === null || !ranked || status === "over") return;
+    if (!party?.solo || seat === null || !ranked || date || status === "over") return;
     const board = await getBoard({ game, mode, around: me()?.id, limit: 1 }).catch(() => {});
     if (board && this.session.status !== "over") this.stage.best = board.scores[0]?.score ?? 0;
   }
@@ -256,10 +256,10 @@ class PlayPage {
       pausable && this.#pauseButton(),
       host && !solo && toolButton("step", t("end"), this.#endRound, t("end.short")),
       solo && toolButton("again", t("restart"), this.#restart),
-      solo && toolButton("options", t("options"), () => this.#openDialog("optionsDialog")),
-      session.party?.solo
-        ? toolButton("invite", t("invite.short"), invite)
-        : toolButton("invite", t("invite"), invite, t("invite.short")),
+      // A daily challenge has its own rules, and no spectators.
+      solo && !session.date && toolButton("options", t("options"), () => this.#openDialog("optionsDialog")),
+      !session.date &&
+        toolButton("invite", t(session.party?.solo ? "invite.short" : "invite"), invite, t("invite.short")),
       // A host has no room for it here, and finds it with the invite.
       this.#inside && !host && toolButton("leave", t("leave"), this.#leave),
     ]);
@@ -354,7 +354,8 @@ class PlayPage {
     const again = () => this.send({ type: "again" });
     if (!underway(this.session)) return again();
     this.#pause();
-    confirmThen(t("restart.ask"), t("restart"), again);
+    const isFirstOfDay = this.session.date && this.session.ranked;
+    confirmThen(t(isFirstOfDay ? "daily.restart" : "restart.ask"), t("restart"), again);
   };
 
   #endRound = () => {

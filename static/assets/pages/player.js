@@ -1,5 +1,6 @@
-// A player's page: bests, a chart and recent games. On their own, also their name and identity.
+// A player's page: bests, daily challenges, a chart and recent games. On their own, also their name and identity.
 
+import { daysCard } from "../daily/days.js";
 import { roundTitle } from "../lib/catalog.js";
 import { fill, h, svg } from "../lib/dom.js";
 import { choice, copyButton, nameForm } from "../lib/forms.js";
@@ -21,7 +22,8 @@ const CHART = { width: 600, height: 130, mostStep: 40 };
 export async function open(main, [, asked], signal) {
   const id = asked || (me() ?? (await newcomer())).id;
   const own = id === me()?.id ? me() : undefined;
-  const { player, bests, recent } = await profileOf(id, own);
+  const profile = await profileOf(id, own);
+  const { player, bests, recent } = profile;
   if (signal.aborted) return;
   history.replaceState(null, "", `#/player/${id}`);
   const heading = h("h1");
@@ -48,7 +50,8 @@ export async function open(main, [, asked], signal) {
           { class: "bests", "aria-label": t("player.bests") },
           bests.map((best) => bestCard(best, id)),
         ),
-      recent.length ? [progress(recent), recentGames(recent, id)] : nothing,
+      profile.days.length > 0 && daysCard(profile),
+      recent.length ? [progress(recent.filter((game) => !game.date)), recentGames(recent, id)] : nothing,
       own && identityCard(),
       own && dataCard(link("#/privacy", t("privacy"))),
     ]),
@@ -91,9 +94,10 @@ const seriesOf = (game) => (game.ranked ? roundTitle(game) : `${roundTitle(game)
 
 /**
  * Scores compare only within a mode and under its usual rules, so the chart shows one such series at a time.
- * @param {Server.Played[]} recent
+ * @param {Server.Played[]} recent without daily challenges, whose rules differ from day to day
  */
 function progress(recent) {
+  if (recent.length === 0) return undefined;
   const rankedFirst = [...recent.filter((game) => game.ranked), ...recent.filter((game) => !game.ranked)];
   const titles = [...new Set(rankedFirst.map(seriesOf))];
   const plot = h("div");
@@ -129,7 +133,7 @@ function chart(games) {
 
 /** @param {Server.Played} game */
 function titleCell(game) {
-  const note = game.private ? t("player.private") : t("unranked");
+  const note = game.private ? t("player.private") : t(game.date ? "practice" : "unranked");
   return [roundTitle(game), !game.ranked && h("small", "note muted", note)];
 }
 

@@ -1,7 +1,8 @@
 // The leaderboards. What is shown is in the address, so that it can be shared.
 
 import { reportColumn } from "../admin/report.js";
-import { gameInfo, games, gameTitle, modeAbout, openModes, term } from "../lib/catalog.js";
+import { challengesOn, dayHeader } from "../daily/board.js";
+import { gameInfo, games, gameTitle, isDaily, modeAbout, openModes, term } from "../lib/catalog.js";
 import { every, fill, h, refill } from "../lib/dom.js";
 import { choice, toggle } from "../lib/forms.js";
 import { number, t, when } from "../lib/i18n.js";
@@ -17,17 +18,28 @@ const PAGE = 10;
 const POLL_MS = 3000;
 const PERIODS = ["all", "week", "day"];
 
-/** @typedef {{game: string, mode: string, period: string, bots: boolean, offset: number, around: string}} Filter */
+/**
+ * @typedef {object} Filter
+ * @property {string} game
+ * @property {string} mode
+ * @property {string} period which a daily challenge does not have
+ * @property {string} date of a daily challenge, or "" for today's
+ * @property {boolean} bots
+ * @property {number} offset
+ * @property {string} around
+ */
 
 /** The filter nearest to `asked` that names a real board. @param {Record<string, unknown>} asked @returns {Filter} */
 function filterFrom(asked) {
   const info = gameInfo(String(asked.game)) ?? games[0];
   const { game } = info;
   const modes = openModes(info);
+  const listed = modes.find(({ mode }) => mode === asked.mode) ?? modes[0];
   return {
     game,
-    mode: (modes.find(({ mode }) => mode === asked.mode) ?? modes[0]).mode,
-    period: PERIODS.find((period) => period === asked.period) ?? PERIODS[0],
+    mode: listed.mode,
+    period: isDaily(listed) ? "" : (PERIODS.find((period) => period === asked.period) ?? PERIODS[0]),
+    date: isDaily(listed) ? String(asked.date ?? "") : "",
     bots: String(asked.bots) === "true",
     offset: Math.max(0, Math.floor(Number(asked.offset)) || 0),
     around: String(asked.around ?? ""),
@@ -38,6 +50,7 @@ function filterFrom(asked) {
 export async function open(main, _path, signal) {
   let filter = filterFrom(Object.fromEntries(new URLSearchParams(location.hash.toLowerCase().split("?")[1])));
   const filters = h("div", "row");
+  const day = h("div", "day stack");
   const absence = h("p", { class: "absence muted", role: "status" });
   const board = h("div");
   const footer = h("div", "heading");
@@ -54,11 +67,15 @@ export async function open(main, _path, signal) {
     const { game, mode, period, bots } = asked;
     refill(filters, [game, mode, period, bots], () => filterControls(asked, go));
     try {
+      const daily = period ? undefined : await challengesOn(asked.date);
+      // A date that the server refuses, such as one still to come, gives way to today.
+      if (daily === null) return void go({ date: "" });
       let answer = await getBoard({ ...asked, limit: PAGE });
       const isAbsent = !!asked.around && answer.total > 0 && answer.scores.length === 0;
       if (isAbsent) answer = await getBoard({ ...asked, around: "", offset: 0, limit: PAGE });
       if (asked !== filter || signal.aborted) return;
       if (answer.scores.length === 0 && asked.offset) return void go({});
+      refill(day, [game, daily?.date, daily?.today], () => daily && dayHeader(daily, game, (date) => go({ date })));
       refill(absence, isAbsent, () => isAbsent && t("scores.absent"));
       refill(board, [answer, asked.around], () =>
         answer.total ? scoreTable(answer, asked.around) : emptyBoard(asked),
@@ -72,7 +89,7 @@ export async function open(main, _path, signal) {
   await load();
   if (signal.aborted) return;
   setTitle(t("scores"));
-  fill(main, h("div", "page narrow", h("h1", "", t("scores")), filters, h("div", "card", absence, board, footer)));
+  fill(main, h("div", "page narrow", h("h1", "", t("scores")), filters, h("div", "card", day, absence, board, footer)));
   every(POLL_MS, signal, load);
 }
 
@@ -94,21 +111,23 @@ function filterControls({ game, mode, period, bots }, go) {
       mode,
       (mode) => go({ mode }),
     ),
-    choice(
-      "period",
-      t("period"),
-      PERIODS.map((name) => [name, t(`period.${name}`)]),
-      period,
-      (period) => go({ period }),
-    ),
+    !!period &&
+      choice(
+        "period",
+        t("period"),
+        PERIODS.map((name) => [name, t(`period.${name}`)]),
+        period,
+        (period) => go({ period }),
+      ),
     toggle("bots", t("bots"), bots, (bots) => go({ bots })),
   ];
 }
 
 /** @type {(board: Server.BoardPage, sought: string) => HTMLElement} */
-function scoreTable({ game, scores, reportable }, sought) {
+function scoreTable({ game, scores, reportable, sealed }, sought) {
   const crowd = scores.map((row) => row.player);
-  return table(scores, (row) => row.player.id === (sought || me()?.id), [
+  const rows = scores.map((row) => ({ ...row, sealed: sealed && row.player.id !== me()?.id }));
+  return table(rows, (row) => row.player.id === (sought || me()?.id), [
     { title: t("rank"), kind: "rank", cell: ({ rank }) => h("span", `medal-${rank}`, number(rank)) },
     {
       title: t("player"),
@@ -125,8 +144,11 @@ function scoreTable({ game, scores, reportable }, sought) {
 
 /** @param {Filter} filter */
 function emptyBoard(filter) {
+  const title = h("h2", "", t("scores.none"));
+  // A day's own heading offers its challenge.
+  if (!filter.period) return h("div", "empty", title);
   const play = link(`#/play/${filter.game}/${filter.mode}`, t("play"), "primary");
-  return h("div", "empty", h("h2", "", t("scores.none")), h("p", "", modeAbout(filter)), !filter.bots && play);
+  return h("div", "empty", title, h("p", "", modeAbout(filter)), !filter.bots && play);
 }
 
 /** @type {(filter: Filter, board: Server.BoardPage, go: (change: Partial<Filter>) => void) => Child} */

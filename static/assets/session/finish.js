@@ -1,5 +1,7 @@
 // The end of a solo round: why it ended, the score, this game's place, and the next player to beat.
 
+import { dailyEnding } from "../daily/ending.js";
+import { word } from "../daily/words.js";
 import { detailValue, term } from "../lib/catalog.js";
 import { fill, h } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
@@ -14,6 +16,8 @@ import "./taps.js";
 import { whyUnlisted } from "./unlisted.js";
 
 useStyles("css/finish.css");
+
+/** @typedef {import("../sharing/text.js").Daily} Daily */
 
 /** @type {(context: Context, stage: import("./stage.js").Stage) => Part} */
 export function finish(context, { view, best }) {
@@ -35,15 +39,18 @@ export function finish(context, { view, best }) {
     h("p", "final", number(score)),
     record && h("p", "record", icon("crown"), record),
   ];
+  /** It gets the rank and the streak when they come. @type {Daily | undefined} */
+  const daily = session.date ? { date: session.date } : undefined;
+  const again = [icon("again"), daily ? word("practise") : t("again"), h("kbd", "", "R")];
   const actions = [
-    mine && button([icon("again"), t("again"), h("kbd", "", "R")], () => send({ type: "again" }), "primary"),
-    session.replay && !context.projector && shareButton(() => roundOf(session)),
+    mine && button(again, () => send({ type: "again" }), "primary"),
+    session.replay && !context.projector && shareButton(() => ({ ...roundOf(session), daily })),
     session.replay && link(withQuery(`#/replay/${session.replay}`, { player: player?.id }), t("replay")),
-    link(withQuery("#/scores", { game: session.game, mode: session.mode }), t("scores")),
+    link(withQuery("#/scores", { game: session.game, mode: session.mode, date: session.date }), t("scores")),
   ];
-  const el = h("div", "card finish", [
+  const el = h("div", `card finish ${daily ? "daily" : ""}`, [
     h("div", "verdict", verdict),
-    h("div", "facts", h("p", "muted", detailsLine(session)), standing(context, score, unlisted)),
+    h("div", "facts", h("p", "muted", detailsLine(session)), standing(context, score, unlisted, daily)),
     !context.projector && h("div", "row", actions),
   ]);
   return { el };
@@ -60,22 +67,22 @@ export function detailsLine({ results }) {
 
 /**
  * Where the score stands on the leaderboard, or why that is not known.
- * @type {(context: Context, score: number, unlisted: string) => Child}
+ * @type {(context: Context, score: number, unlisted: string, daily: Daily | undefined) => Child}
  */
-function standing(context, score, unlisted) {
+function standing(context, score, unlisted, daily) {
+  const { session } = context;
   const el = h("div", { class: "standing", role: "status" });
   async function fetchRank() {
     fill(el);
     try {
-      fill(el, await rankLines(context, score));
+      fill(el, await (daily ? dailyEnding(session, unlisted, daily) : rankLines(context, score)));
     } catch {
       fill(el, t("over.norank"), !context.projector && button(t("retry"), fetchRank));
     }
   }
-  const { session } = context;
   if (!session.stored) fill(el, t("over.unstored"));
   else if (session.rematch) showWinner(el, session, session.rematch.original);
-  else if (unlisted) fill(el, unlisted);
+  else if (unlisted && !daily) fill(el, unlisted);
   else fetchRank();
   return el;
 }

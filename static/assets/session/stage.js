@@ -220,6 +220,7 @@ export class Stage {
     this.el.classList.toggle("several", several);
     this.el.classList.toggle("sidelined", !!sidelined);
     this.el.classList.toggle("veiled", isVeiled(session));
+    this.el.classList.toggle("dated", !!session.date);
     this.el.classList.toggle("seated", session.seat !== null);
     if (this.el.dataset.status !== session.status) this.el.dataset.status = session.status;
     this.#rival?.draw();
@@ -241,7 +242,8 @@ export class Stage {
     refill(this.#title, [game, mode, ranked, watching, watched, hasGone, outOfPauses, !this.#rival], () => {
       setTitle(roundTitle(session));
       const chips = [
-        !session.ranked && h("span", "", t("unranked")),
+        !session.ranked && h("span", "", t(session.date ? "practice" : "unranked")),
+        session.date && h("span", "", session.date),
         this.#rival?.goal,
         outOfPauses && h("span", "warning", t("paused.none")),
         session.spectators > 0 &&

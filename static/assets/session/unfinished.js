@@ -1,6 +1,6 @@
 // The player's unfinished solo rounds, for the home page. Each can be continued or ended.
 
-import { optionsText, roundTitle } from "../lib/catalog.js";
+import { games, optionsText, roundTitle } from "../lib/catalog.js";
 import { every, h, refill } from "../lib/dom.js";
 import { number, t, when } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
@@ -24,8 +24,12 @@ const END_WAIT_MS = 10_000;
 /** Each of these means that the round is gone. */
 const ENDED = ["left", "closed", "no_such_session"];
 
-/** Gives the list once it is first drawn, and keeps it current. @param {AbortSignal} signal */
-export async function unfinishedList(signal) {
+/**
+ * Gives the list once it is first drawn, and keeps it current.
+ * @param {AbortSignal} signal
+ * @param {(session: string) => boolean} isShownElsewhere
+ */
+export async function unfinishedList(signal, isShownElsewhere) {
   const el = h("section", { class: "unfinished", "aria-label": t("unfinished"), hidden: true });
   let wanted = SHOWN.first;
   /** The server lists a round for a moment after its end. @type {Set<string>} */
@@ -33,9 +37,9 @@ export async function unfinishedList(signal) {
 
   async function update() {
     const asked = wanted;
-    const rounds = await fetchRounds(asked + ended.size).catch(() => undefined);
+    const rounds = await fetchRounds(asked + ended.size + games.length).catch(() => undefined);
     if (!rounds || asked !== wanted) return;
-    const open = rounds.unfinished.filter(({ session }) => !ended.has(session));
+    const open = rounds.unfinished.filter(({ session }) => !ended.has(session) && !isShownElsewhere(session));
     const shown = open.slice(0, wanted);
     const unshown = rounds.total - (rounds.unfinished.length - open.length) - shown.length;
     const rows = () => shown.map((round) => row(round, end));
@@ -113,6 +117,7 @@ function row(round, end) {
 }
 
 /** The options that a round has, in words. @param {Unfinished} round */
-function rulesOf({ session, options }) {
+function rulesOf({ session, options, date, practice }) {
+  if (date) return practice ? `${t("practice")} · ${date}` : date;
   return optionsText({ ...options, seed: seedOf(session) });
 }

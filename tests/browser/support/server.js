@@ -8,8 +8,10 @@ import { fileURLToPath } from "node:url";
 const BINARY = process.env.GRIDCADE_BIN ?? fileURLToPath(new URL("../../../target/debug/gridcade", import.meta.url));
 const ENV = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("GRIDCADE_")));
 
-export async function startServer({ store = "memory", port = 0, flags = [] } = {}) {
-  const child = spawn(BINARY, ["--listen", `127.0.0.1:${port}`, "--store", store, ...flags], { env: ENV });
+export async function startServer({ store = "memory", port = 0, flags = [], env = {} } = {}) {
+  const child = spawn(BINARY, ["--listen", `127.0.0.1:${port}`, "--store", store, ...flags], {
+    env: { ...ENV, ...env },
+  });
   const closed = once(child, "close");
   let log = "";
   child.stderr.on("data", (text) => {

@@ -4,7 +4,7 @@ import { t } from "../../lib/i18n.js";
 import { nameText } from "../../lib/ui.js";
 import { playerAt, steeredSeat } from "../../session/state.js";
 import { WARNING_MS } from "./scene.js";
-import { latest, ownSnake } from "./state.js";
+import { deathIsFinal, latest, ownSnake } from "./state.js";
 import { hitsWall, snakeAt } from "./world.js";
 
 /** @typedef {import("./state.js").State} State */
@@ -72,6 +72,8 @@ export function ending(state) {
   if (!snakes.length) return "";
   const { seat, body, remains } = ownSnake(state) ?? snakes[0];
   if (body.length) return body.length === width * height ? t("snake.filled") : "";
+  // A snake that would have come back did not end the round.
+  if (!deathIsFinal(latest(state))) return "";
   // A snapshot does not say how a snake died.
   if (!remains) return t("snake.crashed");
   const { death } = remains;

@@ -1,0 +1,15 @@
+export default {
+  practise: "Practise",
+  "end.beaten": "Ahead of {percent}% of the other players",
+  "end.alone": "You are the first to play.",
+  "end.spread": "Players in each tenth of the scores, from the lowest: {counts}. Yours is in tenth {band}.",
+  "end.counted": "Your game that counts: {score}",
+  "end.past": "A past day is practice.",
+  "board.date": "Day",
+  "board.previous": "Previous day",
+  "board.next": "Next day",
+  "board.sealed": "The replays open when the day ends.",
+  days: "Daily challenges",
+  "days.played": "{n} day played|{n} days played",
+  "days.winner": "Yesterday's winner: {game}",
+};

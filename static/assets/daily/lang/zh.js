@@ -1,0 +1,15 @@
+export default {
+  practise: "练习",
+  "end.beaten": "超过了 {percent}% 的其他玩家",
+  "end.alone": "你是第一位挑战者。",
+  "end.spread": "分数从低到高分为十段，各段人数：{counts}。你在第 {band} 段。",
+  "end.counted": "你的正式成绩：{score}",
+  "end.past": "往日的挑战只算练习。",
+  "board.date": "日期",
+  "board.previous": "前一天",
+  "board.next": "后一天",
+  "board.sealed": "回放在当天结束后开放。",
+  days: "每日挑战",
+  "days.played": "共参加 {n} 天",
+  "days.winner": "昨日冠军：{game}",
+};
