@@ -1,26 +1,27 @@
-"""Plays a game of 2048, keeping to the bottom left corner: python twenty48.py [URL]"""
+"""A 2048 bot that keeps to the bottom left corner. To make it your own, change `choose`."""
 
-import json
-import sys
 from itertools import pairwise
 
-from websockets.sync.client import connect
+from player import Json, Player, command_line, own
 
 
-def choose(rows: list[list[int]]) -> str | None:
+def choose(snapshot: Json) -> str | None:
+    ways = open_ways(own(snapshot)["cells"])
+    return ways[0] if ways else None
+
+
+def open_ways(rows: list[list[int]]) -> list[str]:
+    """Those of left, down, right and up that would change the board, in that order."""
     columns = [list(column) for column in zip(*rows)]
     # Each line is read from the wall that its tiles slide to.
-    ways = {"left": rows, "down": [c[::-1] for c in columns], "right": [r[::-1] for r in rows], "up": columns}
-    return next((way for way in ways if any(b and a in (0, b) for line in ways[way] for a, b in pairwise(line))), None)
+    lines = {"left": rows, "down": [c[::-1] for c in columns], "right": [r[::-1] for r in rows], "up": columns}
+    return [way for way in lines if any(can_slide(line) for line in lines[way])]
 
 
-with connect(sys.argv[1] if len(sys.argv) > 1 else "ws://127.0.0.1:8080/ws") as socket:
-    socket.send(json.dumps({"type": "hello", "name": "Corner", "bot": True, "diffs": False}))
-    socket.send(json.dumps({"type": "create", "game": "2048"}))
-    socket.send(json.dumps({"type": "start"}))
-    while (message := json.loads(socket.recv()))["type"] != "over":
-        if message["type"] == "error":
-            sys.exit(message["message"])
-        if message["type"] == "snapshot" and (way := choose(message["state"]["boards"][0]["cells"])):
-            socket.send(json.dumps({"type": "move", "dir": way}))
-    print("Scored", message["results"][0]["score"])
+def can_slide(line: list[int]) -> bool:
+    return any(tile and ahead in (0, tile) for ahead, tile in pairwise(line))
+
+
+if __name__ == "__main__":
+    args = command_line(__doc__, name="Corner").parse_args()
+    Player("2048", args.name, choose).play(args.server, args.party)

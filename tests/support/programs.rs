@@ -14,7 +14,7 @@ pub struct Program {
 }
 
 impl Program {
-    fn start(command: &mut Command) -> Program {
+    pub fn start(command: &mut Command) -> Program {
         let output = NamedTempFile::new().unwrap();
         let file = output.reopen().unwrap();
         let child = command.stdout(file.try_clone().unwrap()).stderr(file).spawn();
@@ -37,7 +37,14 @@ impl Program {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
     }
 
-    fn output(&self) -> String {
+    /// Waits for it to exit with this code, and returns all that it printed.
+    pub async fn exit(&mut self, code: i32) -> String {
+        let status = eventually("it exits", async || self.child.try_wait().unwrap()).await;
+        assert_eq!(status.code(), Some(code), "{}", self.output());
+        self.output()
+    }
+
+    pub fn output(&self) -> String {
         std::fs::read_to_string(&self.output).unwrap()
     }
 }
@@ -49,21 +56,14 @@ impl Drop for Program {
     }
 }
 
-async fn finish(command: &mut Command, code: i32) -> String {
-    let mut program = Program::start(command);
-    let status = eventually("it exits", async || program.child.try_wait().unwrap()).await;
-    assert_eq!(status.code(), Some(code), "{}", program.output());
-    program.output()
-}
-
 /// All that it printed.
 pub async fn succeeds(command: &mut Command) -> String {
-    finish(command, 0).await
+    Program::start(command).exit(0).await
 }
 
 /// Asserts that it fails with one line that gives this cause, and returns the line.
 pub async fn refuses(command: &mut Command, cause: &str) -> String {
-    let output = finish(command, 1).await;
+    let output = Program::start(command).exit(1).await;
     assert!(output.lines().count() == 1 && output.contains(cause), "expected one line with {cause:?}: {output}");
     output
 }
