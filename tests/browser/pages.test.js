@@ -87,6 +87,10 @@ test("every language has the same keys and blanks as English, and translates onl
       `${game}.option.${name}`,
     ]),
   ]);
+  for (const feature of ["daily", "pages"]) {
+    const [en, zh] = await Promise.all(["en", "zh"].map((code) => read(`../${feature}/lang/${code}.js`)));
+    assert.deepEqual(blanks(zh), blanks(en), feature);
+  }
   for (const file of await readdir(folder)) {
     const words = await read(file);
     assert.deepEqual(blanks(own(words)), blanks(own(await read("en.js"))), file);

@@ -17,7 +17,7 @@ const cellsOn = async (session) => (await snapshotOf(site.server, session)).stat
 test("2048 is played from home, watched from the live list, and ends on the leaderboard", async () => {
   const rival = await postScore(site.server, { name: "Rival" }, 12);
   const player = await site.visit("", { reducedMotion: "reduce" });
-  await player.getByRole("link", { name: "Play 2048" }).click();
+  await player.getByRole("link", { name: "Classic" }).first().click();
   const session = await codeOf(player);
   for (const key of ARROWS) await player.keyboard.press(key);
   await becomes(() => answers(player), 4);

@@ -2,6 +2,7 @@
 
 use super::players::{Own, Paging, ROW_BYTES, bearer, read_own};
 use crate::accounts::{Account, Cost};
+use crate::day::Day;
 use crate::engine::{Millis, Seat};
 use crate::error::Error;
 use crate::games;
@@ -60,6 +61,8 @@ struct OwnGame<'a> {
     mode: &'a str,
     score: u64,
     at: Moment,
+    /// The day of a daily challenge.
+    date: Option<Day>,
     replay: RoundId,
     seat: Seat,
     place: Option<u16>,
@@ -83,6 +86,7 @@ impl<'a> OwnGame<'a> {
             mode: &score.mode,
             score: score.score,
             at: Moment::from_micros(score.at),
+            date: score.daily(),
             replay: score.round,
             seat: score.seat,
             place: score.place,

@@ -7,6 +7,7 @@ import { me, recall } from "../lib/storage.js";
 import { button, errorText, link, message, nameText, toast } from "../lib/ui.js";
 import { get } from "../net/http.js";
 import { becomePlayer, newIdentity, secretLink } from "../net/identity.js";
+import { word } from "./words.js";
 
 /** @type {Page} */
 export async function open(main, [, typed], signal) {
@@ -20,13 +21,13 @@ export async function open(main, [, typed], signal) {
   const hasMuchToLose = !!currentToken && !!(await playerBehind(currentToken));
   if (signal.aborted) return;
   if (!offered) {
-    return fill(main, message(t("error.bad_token"), t("identity.empty"), link("#/", t("home"), "primary")));
+    return fill(main, message(t("error.bad_token"), word("identity.empty"), link("#/", t("home"), "primary")));
   }
-  const question = t("identity.ask", { name: nameText(offered, []) });
+  const question = word("identity.ask", { name: nameText(offered, []) });
   const adopt = () => becomePlayer({ token, player: offered }, `#/player/${offered.id}`);
   const loser = hasMuchToLose && current?.id !== offered.id ? current : undefined;
-  const warning = loser ? t("identity.replaces", { name: nameText(loser, [offered]) }) : "";
-  fill(main, offer(question, warning, button(t("identity.use"), adopt, "primary"), "#/"));
+  const warning = loser ? word("identity.replaces", { name: nameText(loser, [offered]) }) : "";
+  fill(main, offer(question, warning, button(word("identity.use"), adopt, "primary"), "#/"));
 }
 
 /**
@@ -61,9 +62,9 @@ function offerOfNewPlayer() {
       agree.disabled = false;
     }
   }
-  const agree = button(t("identity.new"), start, "primary");
-  const warning = current ? t("identity.replaces", { name: nameText(current, []) }) : "";
-  return offer(t("identity.new.ask"), warning, agree, next);
+  const agree = button(word("identity.new"), start, "primary");
+  const warning = current ? word("identity.replaces", { name: nameText(current, []) }) : "";
+  return offer(word("identity.new.ask"), warning, agree, next);
 }
 
 /**
@@ -73,6 +74,6 @@ function offerOfNewPlayer() {
 function offer(question, warning, agree, back) {
   const cancel = button(t("cancel"), () => location.replace(back));
   const el = message(question, warning, agree, cancel);
-  if (warning) el.lastElementChild?.before(h("div", "row", copyButton(t("identity.copy"), secretLink)));
+  if (warning) el.lastElementChild?.before(h("div", "row", copyButton(word("identity.copy"), secretLink)));
   return el;
 }

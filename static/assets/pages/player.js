@@ -13,6 +13,7 @@ import { link, nameTag, setTitle } from "../lib/ui.js";
 import { get, withQuery } from "../net/http.js";
 import { newIdentity, rename, secretLink } from "../net/identity.js";
 import { dataCard } from "../privacy/card.js";
+import { word } from "./words.js";
 
 useStyles("css/tables.css", "css/forms.css");
 
@@ -34,7 +35,7 @@ export async function open(main, [, asked], signal) {
   };
   showName(player);
   if (own) addEventListener("identity", () => showName(me() ?? player), { signal });
-  const nothing = h("div", "card empty", h("h2", "", t("player.none")), own && link("#/", t("play"), "primary"));
+  const nothing = h("div", "card empty", h("h2", "", word("player.none")), own && link("#/", t("play"), "primary"));
   fill(
     main,
     h("div", "page narrow", [
@@ -47,7 +48,7 @@ export async function open(main, [, asked], signal) {
       bests.length > 0 &&
         h(
           "ul",
-          { class: "bests", "aria-label": t("player.bests") },
+          { class: "bests", "aria-label": word("player.bests") },
           bests.map((best) => bestCard(best, id)),
         ),
       profile.days.length > 0 && daysCard(profile),
@@ -81,7 +82,7 @@ async function newcomer() {
 /** @type {(best: Server.Best, id: string) => HTMLElement} */
 function bestCard(best, id) {
   const href = withQuery("#/scores", { game: best.game, mode: best.mode, bots: best.bot, around: id });
-  const rank = t("player.rank", { rank: best.rank, total: best.total });
+  const rank = word("player.rank", { rank: best.rank, total: best.total });
   return h(
     "li",
     "",
@@ -111,7 +112,7 @@ function progress(recent) {
     "0",
     draw,
   );
-  return h("section", "card", h("div", "heading", h("h2", "", t("player.progress")), picker), plot);
+  return h("section", "card", h("div", "heading", h("h2", "", word("player.progress")), picker), plot);
 }
 
 /** Unranked games may each have had other rules, so none of them is the best. @param {Server.Played[]} games */
@@ -126,14 +127,14 @@ function chart(games) {
     const box = { x: index * step, y: height - tall, width: step * 0.8, height: tall, rx: 2 };
     return svg("rect", { ...box, class: ranked && score === best ? "top" : "" }, svg("title", {}, number(score)));
   });
-  const label = t(ranked ? "player.chart" : "player.chart.unranked", { n: scores.length, best });
+  const label = word(ranked ? "player.chart" : "player.chart.unranked", { n: scores.length, best });
   const attributes = { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", class: "chart", role: "img" };
   return [svg("svg", { ...attributes, "aria-label": scores.join(", ") }, bars), h("p", "muted", label)];
 }
 
 /** @param {Server.Played} game */
 function titleCell(game) {
-  const note = game.private ? t("player.private") : t(game.date ? "practice" : "unranked");
+  const note = game.private ? word("player.private") : t(game.date ? "practice" : "unranked");
   return [roundTitle(game), !game.ranked && h("small", "note muted", note)];
 }
 
@@ -145,13 +146,13 @@ function recentGames(recent, id) {
     { title: t("when"), kind: "minor", cell: (game) => when(game.at) },
     replayColumn(() => id),
   ]);
-  return h("section", "card", h("h2", "", t("player.recent")), games);
+  return h("section", "card", h("h2", "", word("player.recent")), games);
 }
 
 function identityCard() {
-  const paste = lineForm(t("identity.paste"), { type: "password" }, t("identity.use"), (text) => {
+  const paste = lineForm(word("identity.paste"), { type: "password" }, word("identity.use"), (text) => {
     location.hash = `#/identity/${text.trim().split("/").at(-1)}`;
   });
-  const copy = h("div", "row", copyButton(t("identity.copy"), secretLink));
-  return h("section", "card", h("h2", "", t("identity")), h("p", "muted", t("identity.about")), copy, paste);
+  const copy = h("div", "row", copyButton(word("identity.copy"), secretLink));
+  return h("section", "card", h("h2", "", word("identity")), h("p", "muted", word("identity.about")), copy, paste);
 }

@@ -11,6 +11,7 @@ import { me } from "../lib/storage.js";
 import { detailColumns, replayColumn, scoreColumns, table } from "../lib/table.js";
 import { button, errorText, link, nameTag, setTitle } from "../lib/ui.js";
 import { getBoard, withQuery } from "../net/http.js";
+import { word } from "./words.js";
 
 useStyles("css/tables.css", "css/forms.css");
 
@@ -76,7 +77,7 @@ export async function open(main, _path, signal) {
       if (asked !== filter || signal.aborted) return;
       if (answer.scores.length === 0 && asked.offset) return void go({});
       refill(day, [game, daily?.date, daily?.today], () => daily && dayHeader(daily, game, (date) => go({ date })));
-      refill(absence, isAbsent, () => isAbsent && t("scores.absent"));
+      refill(absence, isAbsent, () => isAbsent && word("scores.absent"));
       refill(board, [answer, asked.around], () =>
         answer.total ? scoreTable(answer, asked.around) : emptyBoard(asked),
       );
@@ -144,7 +145,7 @@ function scoreTable({ game, scores, reportable, sealed }, sought) {
 
 /** @param {Filter} filter */
 function emptyBoard(filter) {
-  const title = h("h2", "", t("scores.none"));
+  const title = h("h2", "", word("scores.none"));
   // A day's own heading offers its challenge.
   if (!filter.period) return h("div", "empty", title);
   const play = link(`#/play/${filter.game}/${filter.mode}`, t("play"), "primary");
@@ -155,21 +156,21 @@ function emptyBoard(filter) {
 function pager(filter, { scores, total }, go) {
   const first = scores[0].rank;
   const last = first + scores.length - 1;
-  /** @type {(name: string, change: Partial<Filter>, disabled: boolean) => HTMLElement} */
-  const step = (name, change, disabled) =>
+  /** @type {(id: string, label: string, change: Partial<Filter>, disabled: boolean) => HTMLElement} */
+  const step = (id, label, change, disabled) =>
     Object.assign(
-      button(t(`scores.${name}`), () => go(change)),
-      { id: name, disabled },
+      button(label, () => go(change)),
+      { id, disabled },
     );
   const csv = link(withQuery("scores", { ...filter, around: "", offset: 0, limit: "all", format: "csv" }), t("export"));
   // The server names the file.
   csv.download = "";
   return [
-    h("p", { class: "muted", role: "status" }, t("scores.range", { first, last, total })),
+    h("p", { class: "muted", role: "status" }, word("scores.range", { first, last, total })),
     h("div", "row", [
-      step("previous", { around: "", offset: first - 1 - PAGE }, first === 1),
-      step("next", { around: "", offset: last }, last >= total),
-      me() && step("mine", { around: me()?.id }, false),
+      step("previous", t("scores.previous"), { around: "", offset: first - 1 - PAGE }, first === 1),
+      step("next", t("scores.next"), { around: "", offset: last }, last >= total),
+      me() && step("mine", word("scores.mine"), { around: me()?.id }, false),
       csv,
     ]),
   ];

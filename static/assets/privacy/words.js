@@ -17,7 +17,7 @@ const en = {
   games: "Each game that you finish: its score, its time and its moves, for the replay.",
   unfinished: "An unfinished solo game, for 30 days. Then it ends, and its score counts.",
   forEver: "Names and games are kept until you erase them.",
-  keep: "A game is deleted after {days} days, unless it is someone's best. Its score may stay in the leaderboards' record.",
+  keep: "A game is deleted after {days} days, unless it is someone's best, or their first of a daily challenge. Its score may stay in the leaderboards' record.",
   notStored:
     "There is no account, email address or tracking. Your network address is used to limit abuse, and is not stored with your games.",
   seen: "Who sees it",
@@ -49,7 +49,7 @@ const zh = {
   games: "你完成的每一局：分数、时间，以及用于回放的操作。",
   unfinished: "未完成的单人游戏保留 30 天，之后自动结束并计入成绩。",
   forEver: "名字和对局会一直保留，直到你将其抹除。",
-  keep: "对局在 {days} 天后删除，除非它是某人的最佳成绩。其分数可能仍留在排行榜的记录中。",
+  keep: "对局在 {days} 天后删除，除非它是某人的最佳成绩，或是每日挑战的第一局。其分数可能仍留在排行榜的记录中。",
   notStored: "没有账号，不收集邮箱，也不做跟踪。你的网络地址只用于限制滥用，不会与对局一起保存。",
   seen: "谁能看到",
   public: "任何人都能看到你的名字、成绩和回放。私密派对只有持有其代码或链接的人才能看到。",

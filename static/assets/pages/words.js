@@ -1,0 +1,7 @@
+// The words of the leaderboards, a player's page and the identity page.
+
+import { wordsFrom } from "../lib/words.js";
+import en from "./lang/en.js";
+import zh from "./lang/zh.js";
+
+export const word = wordsFrom({ en, zh });
