@@ -66,9 +66,9 @@ pub fn vacate(round: &mut Round, roster: &Roster, clock: Millis) {
 fn fill(round: &mut Round, roster: &mut Roster, mode: &Mode, clock: Millis) -> bool {
     let is_open = round.phase() == Phase::Waiting || mode.late_entry;
     let mut waiting: Vec<&mut Member> = roster.members.iter_mut().filter(|member| member.wants_seat()).collect();
-    // Those who had a seat choose first, so that they get it again. They sit down in order of seat, because a game may
-    // place each where there is still room, and a seed must give the same board whoever arrived first.
-    waiting.sort_by_key(|member| member.last_seat.unwrap_or(Seat::MAX));
+    // Teams choose first, and then those who had a seat, so that they get it again. They go in order of seat, because
+    // a game may place each where there is still room, and a seed must give the same board whoever arrived first.
+    waiting.sort_by_key(|member| (member.player.id.team().is_none(), member.last_seat.unwrap_or(Seat::MAX)));
     let mut anyone_sat = false;
     for member in waiting {
         let seat = match round.seat_of(member.player.id) {
