@@ -97,6 +97,28 @@ test("a link opens at its move, play goes on from there with its score, and Back
   await see(page, "第 13 步");
 });
 
+test("today's challenge offers no rehearsal, and a past one can be beaten and played on", async () => {
+  const as = await site.client();
+  async function replayOf(options) {
+    await as.ask({ type: "create", game: "2048", mode: "daily", options });
+    as.send({ type: "start" });
+    return (await as.ask({ type: "leave" }, "over")).replay;
+  }
+  const today = await replayOf({});
+  const past = await replayOf({ date: "2026-01-01" });
+  const page = await site.visit(`#/replay/${today}`, { as });
+  const offers = () => page.locator(".offers .button").allTextContents();
+  const go = (hash) => page.goto(new URL(hash, page.url()).href);
+  await becomes(offers, ["Share"]);
+  await go(`#/beat/${today}`);
+  await see(page, "Hidden until");
+  await go(`#/replay/${past}`);
+  await becomes(offers, ["Beat this", "Play on from here", "Share"]);
+  await press(page, "Play on from here");
+  await see(page, "2048 · Classic");
+  await inStatus(page, "waiting");
+});
+
 test("a bot's author finds its death, sees where, copies what the bot was sent, and projects the round", async () => {
   const host = await site.client({ name: "Loop", bot: true });
   const options = { width: 12, height: 12, tick_ms: 20, seconds: 1, seed: "loss" };

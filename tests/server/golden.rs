@@ -30,6 +30,18 @@ async fn every_golden_store_opens_whole() {
 }
 
 #[tokio::test]
+async fn a_rematch_of_a_round_from_the_first_release_has_its_draws() {
+    let scratch = TempDir::new().unwrap();
+    let server = serve(&copy_of(&check::folder("format-1"), &scratch)).await;
+    let mut ada = server.player("Ada").await;
+    ada.ask(json!({"type": "rematch", "replay": "969a1dbba93913686141f9ec"}), "snapshot").await;
+    ada.say("start").await;
+    for (dir, spawn) in [("down", [1, 0, 4]), ("right", [3, 2, 4]), ("up", [2, 1, 4]), ("left", [1, 3, 2])] {
+        assert_eq!(ada.slide(dir).await["spawn"], json!(spawn));
+    }
+}
+
+#[tokio::test]
 async fn after_the_migration_each_name_is_in_the_file_once() {
     let scratch = TempDir::new().unwrap();
     let store = copy_of(&check::folder("format-1"), &scratch);

@@ -111,13 +111,12 @@ async fn a_rematch_needs_a_solo_round_that_is_still_there() {
 async fn progress_has_each_change_of_score_from_the_starting_one() {
     let server = Server::start().await;
     let mut ada = server.player("Ada").await;
-    ada.begin("2048", "classic", json!({"board": [[0, 0, 64], [0, 0, 0], [0, 64, 0]], "score": 500})).await;
+    ada.begin("2048", "classic", json!({"board": [[0, 0, 64], [0, 0, 64], [0, 0, 0]], "score": 500})).await;
     ada.slide("left").await;
     ada.slide("up").await;
-    let last_score = ada.mirror.state()["boards"][0]["score"].clone();
     let over = ada.ask(json!({"type": "end"}), "over").await;
     let progress = server.get(&path(&over["replay"], "/progress")).await;
-    assert_has(&progress, json!({"player": {"name": "Ada"}, "steps": 2, "scores": [[0, 500], [2, last_score]]}));
+    assert_has(&progress, json!({"player": {"name": "Ada"}, "steps": 2, "scores": [[0, 500], [2, 628]]}));
 }
 
 /// A replay belongs to no session, and numbers its messages afresh.
@@ -157,4 +156,33 @@ async fn each_moment_is_the_snapshot_that_a_bot_on_whole_states_got() {
     assert_eq!(server.get(&path(&replay, "/moment?at=3")).await["seat"], Value::Null);
     let late = server.request("GET", &path(&replay, "/moment?at=51"), &[]).await;
     assert_has(&late.json(), json!({"code": "not_found", "message": "this round ended before move or tick 51"}));
+}
+
+#[tokio::test]
+async fn a_rematch_is_no_way_to_rehearse_todays_challenge_or_to_use_it_up() {
+    let server = Server::start().await;
+    let mut ada = server.player("Ada").await;
+    // The first round, a practice one, and a past day's.
+    for options in [json!({}), json!({}), json!({"date": "2026-01-01"})] {
+        let date = ada.create("2048", "daily", options).await["date"].clone();
+        let opening = ada.mirror.state().clone();
+        ada.say("start").await;
+        let replay = ada.ask(json!({"type": "leave"}), "over").await["replay"].clone();
+        ada.expect("left").await;
+        let mut bob = server.player("Bob").await;
+        if date == "2026-01-01" {
+            assert_has(&rematch(&mut bob, &replay).await, json!({"unranked": "rematch", "state": opening}));
+            bob.say("start").await;
+            bob.ask(json!({"type": "again"}), "over").await;
+            assert_has(&bob.expect("snapshot").await, json!({"unranked": "rematch", "state": opening}));
+            assert_eq!(bob.create("2048", "daily", json!({})).await["ranked"], true);
+            continue;
+        }
+        for client in [&mut ada, &mut bob] {
+            assert_eq!(client.ask(json!({"type": "rematch", "replay": replay}), "error").await["code"], "sealed");
+        }
+        for rest in ["/moment", "/progress"] {
+            assert_eq!(server.request("GET", &path(&replay, rest), &[]).await.status, 403, "{rest}");
+        }
+    }
 }

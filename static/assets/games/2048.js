@@ -126,8 +126,10 @@ export function createView(el, host) {
   function fitWall() {
     const count = large ? Math.min(wall.children.length, RIVALS_SHOWN) : wall.children.length;
     const caption = seats.size > 1 ? 1.2 : 1;
+    // It is rounded, and boards that are a fraction too wide would wrap.
+    const width = wall.clientWidth - 1;
     const sides = Array.from({ length: count }, (_, index) =>
-      Math.min(wall.clientWidth / (index + 1), wall.clientHeight / Math.ceil(count / (index + 1)) / caption),
+      Math.min(width / (index + 1), wall.clientHeight / Math.ceil(count / (index + 1)) / caption),
     );
     setVariables(wall, { side: `${Math.floor(Math.max(0, ...sides))}px` });
   }

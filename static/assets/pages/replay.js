@@ -22,6 +22,7 @@ useStyles("css/replay.css", "css/forms.css", "replay/viewer.css");
 /** @type {Page} */
 export async function open(main, [, id], signal) {
   const playback = await loadPlayback(id, signal);
+  const offers = await offersToPlay(playback, id);
   if (signal.aborted) return;
   const { stage, results } = playback;
   const player = [linkedPlayer(), me()?.id].find((candidate) => playback.includes(candidate));
@@ -31,13 +32,12 @@ export async function open(main, [, id], signal) {
 
   const deaths = deathsOnTimeline(playback);
   const controls = transport(playback, deaths?.marks);
-  const offers = offersToPlay(playback, id);
   const keepAddress = followInAddress(playback);
   const project = () => location.assign(withQuery(`#/tv/replay/${id}`, { player }));
   playback.onchange = () => {
     controls.update();
     deaths?.update();
-    offers.update();
+    offers?.update();
     keepAddress();
   };
   showOutcome(stage);
@@ -48,7 +48,7 @@ export async function open(main, [, id], signal) {
     toolButton("screen", word("projector"), project, word("projector.short")),
   ]);
   const share = shareButton(() => roundOf({ ...stage.session, replay: id, results }));
-  fill(stage.controls, controls.el, h("div", "row offers", deaths?.list, offers.buttons, share));
+  fill(stage.controls, controls.el, h("div", "row offers", deaths?.list, offers?.buttons, share));
   fill(main, stage.el);
   goToLinkedMoment(playback);
 }

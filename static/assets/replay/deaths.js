@@ -34,14 +34,13 @@ export function deathsOnTimeline(playback) {
   function update() {
     const { position } = playback;
     const latest = deaths.findLastIndex((death) => death.position <= position);
-    const part = Math.round((2 * Math.max(latest, 0)) / MOST_LISTED);
-    const first = deaths.length > MOST_LISTED ? (Math.max(part - 1, 0) * MOST_LISTED) / 2 : 0;
-    refill(list, first, () => [
-      h("option", { value: -1, hidden: true }, title),
-      deaths
-        .slice(first, first + MOST_LISTED)
-        .map((death, index) => h("option", { value: first + index }, textOf(death))),
-    ]);
+    const first = Math.floor(Math.max(latest, 0) / MOST_LISTED) * MOST_LISTED;
+    refill(list, first, () => {
+      // The extra one leads on to the next part of the list.
+      const listed = deaths.slice(first, first + MOST_LISTED + 1);
+      const options = listed.map((death, index) => h("option", { value: first + index }, textOf(death)));
+      return [h("option", { value: -1, hidden: true, disabled: true }, title), options];
+    });
     if (deaths[latest]?.position !== position) list.value = "-1";
     else if (deaths[Number(list.value)]?.position !== position) list.value = String(latest);
   }
@@ -59,7 +58,10 @@ export function deathsOnTimeline(playback) {
   return { marks, list, update };
 }
 
-/** Of deaths that are too close together, the followed player's has the mark. @type {(deaths: Death[], playback: Playback) => Death[]} */
+/**
+ * Of deaths that are too close together, the followed player's has the mark.
+ * @type {(deaths: Death[], playback: Playback) => Death[]}
+ */
 function marked(deaths, { last, stage }) {
   const followed = followedSeat(stage.session);
   /** @type {Map<number, Death>} */

@@ -58,21 +58,21 @@ export class Rival {
  * Fills `el` with who won. If the original has gone, it can say only that the round is not ranked.
  * @type {(el: HTMLElement, session: Session, original: string) => Promise<void>}
  */
-export async function showWinner(el, { players, results, seat }, original) {
+export async function showWinner(el, session, original) {
   const progress = await fetchProgress(original);
   if (!progress) return fill(el, t("unranked.rematch"));
-  const name = nameText(progress.player, players);
+  const name = nameText(progress.player, session.players);
   const score = scoreAt(progress, progress.steps);
-  const lead = (results?.[0]?.score ?? 0) - score;
-  const margin = Math.abs(lead);
-  let verdict = word("rival.tie", { name });
-  if (lead < 0) verdict = word("rival.winner", { name, margin });
-  if (lead > 0 && seat === null)
-    verdict = word("rival.winner", { name: nameText(players[0], [progress.player]), margin });
-  if (lead > 0 && seat !== null) {
-    verdict = word("rival.beaten", { name, margin });
-    sound("win");
-  }
+  const lead = (session.results?.[0]?.score ?? 0) - score;
+  if (lead > 0 && session.seat !== null) sound("win");
   const replay = h("a", { href: `#/replay/${original}` }, word("rival.replay", { name, score }));
-  fill(el, h("b", "winner", verdict), replay);
+  fill(el, h("b", "winner", verdict(session, name, lead)), replay);
+}
+
+/** @type {(session: Session, name: string, lead: number) => string} */
+function verdict({ players, seat }, name, lead) {
+  if (lead === 0) return word("rival.tie", { name });
+  if (lead < 0) return word("rival.winner", { name, margin: -lead });
+  if (seat === null) return word("rival.winner", { name: nameText(players[0], []), margin: lead });
+  return word("rival.beaten", { name, margin: lead });
 }
