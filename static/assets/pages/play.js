@@ -39,7 +39,7 @@ export async function open(main, path, signal) {
 /** The message that enters the session which a link names. @param {string[]} path @returns {Entry} */
 function entryFor([verb, ...names]) {
   if (verb === "join" || verb === "watch") return { type: verb, session: decodeURIComponent(names[0] ?? "") };
-  if (verb === "beat") return { type: "rematch", replay: decodeURIComponent(names[0] ?? "") };
+  if (verb === "beat") return { type: "rematch", replay: names[0] ?? "" };
   const game = names[0]?.toLowerCase();
   const usual = gameInfo(game)?.modes.find((mode) => isSolo(mode) === (verb === "play"));
   const info = modeInfo(game, names[1]?.toLowerCase() || (usual?.mode ?? ""));
@@ -251,13 +251,14 @@ class PlayPage {
     const steers = steeredSeat(session) !== null;
     const paused = session.status === "paused";
     const pausable = host && this.#clocked;
+    const hasFixedRules = session.date || session.rematch;
     const invite = () => this.#openDialog("inviteDialog");
     refill(stage.actions, [host, solo, pausable, paused, underway(session)], () => [
       pausable && this.#pauseButton(),
       host && !solo && toolButton("step", t("end"), this.#endRound, t("end.short")),
       solo && toolButton("again", t("restart"), this.#restart),
-      // A daily challenge has its own rules, and no spectators.
-      solo && !session.date && toolButton("options", t("options"), () => this.#openDialog("optionsDialog")),
+      solo && !hasFixedRules && toolButton("options", t("options"), () => this.#openDialog("optionsDialog")),
+      // A daily challenge has no spectators.
       !session.date &&
         toolButton("invite", t(session.party?.solo ? "invite.short" : "invite"), invite, t("invite.short")),
       // A host has no room for it here, and finds it with the invite.
