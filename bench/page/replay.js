@@ -28,6 +28,13 @@ async function sweep(client, ticks) {
   return client.ask({ type: "end" }, "over");
 }
 
+/** As many ticks as a usual arena has, at the quickest pace. */
+async function arena(client, snakes) {
+  await client.ask({ type: "create", game: "snake", mode: "arena", options: { tick_ms: 20, seconds: 17 } });
+  for (let seat = 1; seat < snakes; seat++) client.send({ type: "add_opponent" });
+  return client.ask({ type: "start" }, "over");
+}
+
 /** Runs in the page: drags the scrubber to each position, and gives the time until each is painted. */
 async function scrub(positions) {
   const scrubber = document.querySelector('input[type="range"]');
@@ -53,7 +60,6 @@ const measure = (play, length) => async () => {
   try {
     const client = await connect(server, { bot: true });
     const { replay } = await play(client, length);
-    client.close();
     const page = await newTab(await browser.newContext(DESKTOP));
     const openMs = await timed(async () => {
       await page.goto(address(server, `#/replay/${replay}?at=0`));
@@ -65,9 +71,13 @@ const measure = (play, length) => async () => {
     const times = await page.evaluate(scrub, positions);
     const [median, worst] = [0.5, 1].map((share) => Math.round(percentile(times, share)));
     const momentMs = await timed(() => server.get(`replays/${replay}/moment?at=${steps}`));
-    const progressMs = await timed(() => server.get(`replays/${replay}/progress`));
-    const rematchMs = await timed(async () => (await connect(server)).ask({ type: "rematch", replay }));
-    return { steps, openMs, scrubMs: { median, worst }, momentMs, progressMs, rematchMs };
+    const figures = { steps, openMs, scrubMs: { median, worst }, momentMs };
+    if (play === arena) return figures;
+    const rematchMs = await timed(async () => {
+      await client.ask({ type: "rematch", replay });
+      await server.get(`replays/${replay}/progress`);
+    });
+    return { ...figures, rematchMs };
   } finally {
     await browser.close();
     await server.stop();
@@ -76,7 +86,9 @@ const measure = (play, length) => async () => {
 
 await report({
   2048: measure(slide, 1000),
+  "2048-tenfold": measure(slide, 10_000),
   "2048-long": measure(slide, 100_000),
   snake: measure(sweep, 1000),
   "snake-long": measure(sweep, 50_000),
+  arena: measure(arena, 64),
 });

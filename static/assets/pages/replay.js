@@ -47,7 +47,9 @@ export async function open(main, [, id], signal) {
     toolButton("bot", word("moment"), () => openMoment(playback, id), word("moment.short")),
     toolButton("screen", word("projector"), project, word("projector.short")),
   ]);
-  const share = shareButton(() => roundOf({ ...stage.session, replay: id, results }));
+  const { date } = stage.session;
+  const daily = date ? { date } : undefined;
+  const share = shareButton(() => ({ ...roundOf({ ...stage.session, replay: id, results }), daily }));
   fill(stage.controls, controls.el, h("div", "row offers", deaths?.list, offers?.buttons, share));
   fill(main, stage.el);
   goToLinkedMoment(playback);

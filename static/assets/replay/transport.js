@@ -4,21 +4,21 @@ import { h, refill } from "../lib/dom.js";
 import { choice } from "../lib/forms.js";
 import { duration, t } from "../lib/i18n.js";
 import { iconButton } from "../lib/ui.js";
-import { stepText } from "./words.js";
+import { stepText, word } from "./words.js";
 
 const SPEEDS = [0.5, 1, 2, 4, 8];
 
 /** @param {import("../session/playback.js").Playback} playback @param {Child} marks stand over the scrubber */
 export function transport(playback, marks) {
   const { last } = playback;
-  const scrubber = h("input", { type: "range", min: 0, max: last, "aria-label": t("replay.position") });
+  const scrubber = h("input", { type: "range", min: 0, max: last, "aria-label": word("position") });
   const clock = h("span", "clock");
   const toggler = h("span");
-  const back = iconButton("step", t("replay.back"), () => playback.step("left"));
-  const forward = iconButton("step", t("replay.forward"), () => playback.step("right"));
+  const back = iconButton("step", word("back"), () => playback.step("left"));
+  const forward = iconButton("step", word("forward"), () => playback.step("right"));
   const speeds = choice(
     "speed",
-    t("replay.speed"),
+    word("speed"),
     SPEEDS.map((n) => [String(n), `${n}×`]),
     "1",
     (chosen) => {

@@ -4,6 +4,7 @@ import { fill, h, refill } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { iconButton, nameTag, nameText } from "../lib/ui.js";
+import { word } from "../replay/words.js";
 import { detailsLine, whyOver } from "./finish.js";
 import { resultsTable } from "./results.js";
 import { followedSeat, playerAt } from "./state.js";
@@ -34,7 +35,7 @@ function card(stage, projector) {
   const body = isContest ? resultsTable(session, session.following, room) : soloResult(stage);
   return h("div", `card outcome ${isContest ? "contest" : ""}`, [
     h("div", "heading", h("h2", "", isContest ? headline(session) : t("over")), close),
-    h("div", { class: "scroller", tabindex: !projector && 0, role: "group", "aria-label": t("replay.results") }, body),
+    h("div", { class: "scroller", tabindex: !projector && 0, role: "group", "aria-label": word("results") }, body),
   ]);
 }
 
@@ -43,8 +44,8 @@ function headline(session) {
   const results = session.results ?? [];
   const result = results.find(({ seat }) => seat === followedSeat(session));
   const player = result && playerAt(session, result.seat);
-  if (!player) return t("replay.results");
-  return t("replay.placed", { name: nameText(player, session.players), place: result.place, total: results.length });
+  if (!player) return word("results");
+  return word("placed", { name: nameText(player, session.players), place: result.place, total: results.length });
 }
 
 /** @param {import("./stage.js").Stage} stage */

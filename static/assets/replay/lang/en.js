@@ -1,6 +1,12 @@
 export default {
   move: "Move {n}",
   tick: "Tick {n}",
+  placed: "{name} placed {place} of {total}",
+  results: "Results",
+  position: "Position",
+  back: "Step back",
+  forward: "Step forward",
+  speed: "Speed",
   keys: "Space: play or pause\n← →: one step",
   deaths: "Deaths ({n})",
   death: "{step}: {cause}",

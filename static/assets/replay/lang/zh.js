@@ -1,6 +1,12 @@
 export default {
   move: "第 {n} 步",
   tick: "第 {n} 步",
+  placed: "{name}在 {total} 人中排第 {place}",
+  results: "成绩",
+  position: "进度",
+  back: "后退一步",
+  forward: "前进一步",
+  speed: "速度",
   keys: "空格：播放或暂停\n← →：单步",
   deaths: "死亡记录（{n}）",
   death: "{step}：{cause}",
