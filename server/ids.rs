@@ -5,10 +5,11 @@ use crate::words::{parsed, quote, tidy};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sha2::{Digest, Sha256};
+use std::hash::{Hash, Hasher};
 use std::{borrow::Cow, fmt, str::FromStr};
 
 /// 96 bits: hex in JSON, raw in binary formats.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Id(pub [u8; 12]);
 
 pub type PlayerId = Id;
@@ -45,6 +46,16 @@ impl Id {
         let mut digits = [0; 24];
         hex::encode_to_slice(self.0, &mut digits).expect("two digits for each byte");
         take(str::from_utf8(&digits).expect("digits are ASCII"))
+    }
+}
+
+/// As two numbers. Hashed as bytes, an id is read in overlapping halves, and that makes the processor finish each
+/// look-up in a large table before it begins the next.
+impl Hash for Id {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let [front @ .., a, b, c, d] = self.0;
+        hasher.write_u64(u64::from_ne_bytes(front));
+        hasher.write_u32(u32::from_ne_bytes([a, b, c, d]));
     }
 }
 

@@ -54,7 +54,7 @@ impl Table {
             let entries = self.bests.values().filter_map(|bests| bests[period].clone());
             keyed.extend(entries.map(|entry| (Reverse(entry.score), entry.at, entry)));
             keyed.sort_unstable();
-            *order = keyed.drain(..).map(|(.., entry)| entry).collect();
+            *order = collect_in_runs(keyed.drain(..).map(|(.., entry)| entry));
         }
         self.sorted = true;
     }
@@ -69,18 +69,20 @@ impl Table {
     /// Enters a score on the board of each period that had begun by then, unless its player has done better there.
     pub(super) fn offer(&mut self, entry: Entry, starts: [i64; 3]) {
         let bests = self.bests.entry(entry.player).or_default();
-        let entry = Arc::new(entry);
-        for period in 0..Period::ALL.len() {
-            let is_better = bests[period].as_ref().is_none_or(|best| entry < *best);
-            if entry.at < starts[period] || !is_better {
-                continue;
-            }
-            if let Some(beaten) = bests[period].replace(entry.clone()) {
-                self.orders[period].remove(&beaten);
+        let is_better: [bool; 3] = std::array::from_fn(|period| {
+            entry.at >= starts[period] && bests[period].as_deref().is_none_or(|best| entry < *best)
+        });
+        let periods = (0..is_better.len()).filter(|&period| is_better[period]);
+        // The last share is no clone. Most scores are on one board, and a clone would make start-up wait for memory.
+        let shares = std::iter::repeat_n(Arc::new(entry), periods.clone().count());
+        for (period, share) in periods.zip(shares) {
+            if let Some(beaten) = &bests[period] {
+                self.orders[period].remove(beaten);
             }
             if self.sorted {
-                self.orders[period].insert(entry.clone());
+                self.orders[period].insert(share.clone());
             }
+            bests[period] = Some(share);
         }
     }
 
@@ -91,6 +93,25 @@ impl Table {
             if let Some(removed) = best.take_if(|best| chosen(best)) {
                 order.remove(&removed);
             }
+        }
+    }
+}
+
+/// Sorted entries lie all over memory. Reading a run of them in one tight loop lets the processor fetch them together,
+/// where the inserts would wait for each in turn.
+fn collect_in_runs(mut sorted: impl Iterator<Item = Arc<Entry>>) -> BTreeSet<Arc<Entry>> {
+    const RUN: usize = 256;
+    let mut order = BTreeSet::new();
+    loop {
+        let run: Vec<_> = sorted.by_ref().take(RUN).collect();
+        if run.is_empty() {
+            return order;
+        }
+        for entry in &run {
+            std::hint::black_box((entry.score, entry.at));
+        }
+        for entry in run {
+            order.insert(entry);
         }
     }
 }
