@@ -14,6 +14,7 @@ from statistics import median
 
 from play import LARGE_BOARD
 from rig import BENCH, BOARDS, SNAKES, Figures, Rig, Server, Settings, show
+from rows import START, create, crowd
 
 COSTS = ["cpu_us", "per_s", "p99_ms", "bytes_each"]
 BOARD = "/scores?game=2048&mode=classic"
@@ -40,7 +41,7 @@ def fill(store: Path, bests: dict[bytes, int], days: int) -> None:
             at = now - (len(bests) - number) * step
             fields = [b"\0", player[::-1], b"\0", player, b"\x042048\x07classic\0\1", varint(score), varint(at * 2)]
             duration_place_day = [b"\1", varint(300_000), b"\1\1\1", varint(at // 86_400_000_000 * 2)]
-            yield (b"".join([*fields, varint(1024), varint(500), *duration_place_day, b"\0\0"]),)
+            yield (b"".join([*fields, varint(1024), varint(500), *duration_place_day, bytes(6)]),)
 
     with closing(sqlite3.connect(store)) as database, database:
         names = ((player, f"Player {number}") for number, player in enumerate(bests))
@@ -78,6 +79,35 @@ def scores(settings: Settings) -> None:
                 ("around a player", server, (f"{BOARD}&around={id.hex()}" for id in dice.sample(list(bests), PAGES))),
             ]:
                 show(f"{players} players, {label}", ask(rig, asked, requests), *COSTS)
+            show(f"{players} players, CSV", whole_csv(server, players))
+            show(f"{players} players, top ten amid scores", amid_scores(rig, server), *COSTS, "scores_per_s")
+
+
+def whole_csv(server: Server, players: int) -> Figures:
+    began = time.monotonic()
+    cpu_before = server.cpu_s()
+    body = server.get(f"{BOARD}&format=csv&limit=all")
+    figures = {"seconds": time.monotonic() - began, "cpu_s": server.cpu_s() - cpu_before, "mib": len(body) / 2**20}
+    assert body.count(b"\n") == 1 + players
+    return figures
+
+
+def amid_scores(rig: Rig, server: Server) -> Figures:
+    """The top ten, while newcomers keep setting scores. Its CPU includes their play, and storing it."""
+
+    def total() -> int:
+        return int(json.loads(server.get(BOARD))["boards"][0]["total"])
+
+    moves = [{"type": "move", "dir": way} for way in ["left", "down", "right", "up"] * 2]
+    visit = [create("2048", "classic"), START, *moves, {"type": "leave"}]
+    newcomers = crowd(rig, server, clients=20, enter=visit, visit_ms=100)
+    newcomers.line()
+    began = time.monotonic()
+    total_before = total()
+    figures = ask(rig, server, [BOARD])
+    scores_per_s = (total() - total_before) / (time.monotonic() - began)
+    newcomers.finish()
+    return figures | {"scores_per_s": scores_per_s}
 
 
 def index_names(store: Path, bests: dict[bytes, int]) -> None:
