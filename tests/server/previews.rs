@@ -79,7 +79,7 @@ async fn a_solo_round_says_who_scored_what_until_it_is_hidden_or_erased() {
     assert!(!page.text.contains("<b>") && !page.text.contains("<script"), "{}", page.text);
     assert_eq!(
         links(&page),
-        [format!("#/replay/{id}?player={}", ada.id), format!("#/beat/{id}"), "#/play/2048".into()]
+        [format!("#/replay/{id}?player={}", ada.id), format!("#/beat/{id}"), "#/play/2048/classic".into()]
     );
     let mangled = format!("/r/{}).?fbclid=1&player=x", id.to_uppercase());
     assert_eq!(tag(&open(&server, &mangled).await, "title"), expected);
@@ -106,6 +106,24 @@ async fn a_bot_and_a_round_with_its_own_rules_are_marked() {
     let page = open(&server, &format!("/r/{ROUND}")).await;
     assert_eq!(tag(&page, "title"), "The bot Ada scored 0 in 2048 · Classic");
     assert!(tag(&page, "description").starts_with("Unranked"));
+}
+
+#[tokio::test]
+async fn a_daily_leads_to_the_challenge_and_to_its_replay_only_once_its_day_is_over() {
+    let daily = async |date: &str| {
+        let day = serde_json::from_value(json!(date)).unwrap();
+        let score = Score { player: ADA, score: 9, ranked: true, day, is_daily: true, ..Score::default() };
+        let store = store_with(vec![Score { game: "snake".into(), mode: "daily".into(), ..score }]).await;
+        let server = Server::on(store, Config::default()).await;
+        let page = open(&server, &format!("/r/{ROUND}")).await;
+        assert_eq!(tag(&page, "title"), format!("Ada scored 9 in Snake · Daily · {date}"));
+        links(&page)
+    };
+    let challenge = "#/play/snake/daily";
+    // A day that is sure not to end during the test.
+    assert_eq!(daily("2999-01-01").await, [challenge]);
+    let replay = format!("#/replay/{ROUND}?player={ADA}");
+    assert_eq!(daily("2026-01-01").await, [&replay, &format!("#/beat/{ROUND}"), challenge]);
 }
 
 #[tokio::test]

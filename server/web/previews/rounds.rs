@@ -2,7 +2,9 @@
 
 use super::words::{Words, number};
 use super::{Action, Preview, Visit, without_punctuation};
+use crate::access::{Access, Secrecy};
 use crate::accounts::{Account, Cost};
+use crate::day::Day;
 use crate::engine::GameKind;
 use crate::error::Error;
 use crate::games;
@@ -29,7 +31,8 @@ struct Shared {
 
 struct SharedResult {
     score: Score,
-    /// A private party's names are kept from the chats that fetch previews.
+    /// What anyone may see of its round.
+    access: Access,
     name: Option<Name>,
 }
 
@@ -67,7 +70,7 @@ async fn read(visit: &Visit, account: &Account, id: RoundId) -> Result<Option<Sh
         scores.retain(|score| is_solo || Some(score.player) == player);
     }
     let result = match scores.into_iter().min_by_key(|score| score.place) {
-        Some(score) => Some(SharedResult { name: name_for(hub, &score).await?, score }),
+        Some(score) => Some(result_of(hub, score).await?),
         None => None,
     };
     Ok(Some(Shared { id, game: Some(game), mode: Some(first.mode.to_string()), is_solo, result }))
@@ -85,10 +88,14 @@ async fn shown_scores(hub: &Hub, summary: &Summary) -> Result<Vec<Score>> {
     Ok(summary.scores.iter().filter(is_shown).cloned().collect())
 }
 
-async fn name_for(hub: &Hub, score: &Score) -> Result<Option<Name>> {
-    if score.is_from_private_party() {
-        return Ok(None);
-    }
+async fn result_of(hub: &Hub, score: Score) -> Result<SharedResult> {
+    let access = Secrecy::of_score(&score).access(None, hub.today());
+    // A private party's names are kept from the chats that fetch previews.
+    let name = if access == Access::Unlisted { None } else { Some(name_for(hub, &score).await?) };
+    Ok(SharedResult { score, access, name })
+}
+
+async fn name_for(hub: &Hub, score: &Score) -> Result<Name> {
     let aliases = match score.party {
         Some(party) => hub.store.aliases(party).await?,
         None => Aliases::default(),
@@ -97,12 +104,22 @@ async fn name_for(hub: &Hub, score: &Score) -> Result<Option<Name>> {
         true => Person::guest(score.player),
         false => hub.read_people(Lane::Browsing, &[score.player]).await?.remove(0),
     };
-    Ok(Some(person.name()))
+    Ok(person.name())
 }
 
 impl Shared {
+    /// It is today's challenge, which its replay would spoil.
+    fn is_sealed(&self) -> bool {
+        self.result.as_ref().is_some_and(|result| result.access == Access::Sealed)
+    }
+
+    /// The day of a daily challenge.
+    fn day(&self) -> Option<Day> {
+        self.result.as_ref()?.score.daily()
+    }
+
     fn preview(&self, words: &Words) -> Preview {
-        let mut about = words.get("preview.replay.about");
+        let mut about = words.get(if self.is_sealed() { "preview.daily.about" } else { "preview.replay.about" });
         // Its rules may have made any score easy.
         if self.is_solo && self.result.as_ref().is_some_and(|result| !result.score.ranked) {
             about = format!("{} · {about}", words.get("preview.unranked"));
@@ -112,11 +129,14 @@ impl Shared {
 
     fn title(&self, words: &Words) -> String {
         let Some(game) = self.game else { return words.get("preview.replay") };
-        let round = match &self.mode {
+        let mut round = match &self.mode {
             Some(mode) => words.round(game, mode),
             None => words.game(game),
         };
-        let Some(SharedResult { score, name }) = &self.result else {
+        if let Some(day) = self.day() {
+            round = format!("{round} · {day}");
+        }
+        let Some(SharedResult { score, name, .. }) = &self.result else {
             return words.get("preview.round").replace("{round}", &round);
         };
         let key = match name {
@@ -130,20 +150,29 @@ impl Shared {
     }
 
     fn actions(&self, words: &Words) -> Vec<Action> {
+        if self.is_sealed() {
+            return vec![self.offer_to_play(words)];
+        }
         let id = self.id;
-        let following = self.result.as_ref().map(|result| format!("?player={}", result.score.player));
-        let replay = format!("#/replay/{id}{}", following.unwrap_or_default());
+        let replay = match &self.result {
+            Some(result) => format!("#/replay/{id}?player={}", result.score.player),
+            None => format!("#/replay/{id}"),
+        };
         let mut actions = vec![Action { label: words.get("preview.do.replay"), link: replay }];
         if self.is_solo {
             actions.push(Action { label: words.get("preview.do.beat"), link: format!("#/beat/{id}") });
         }
-        actions.push(match self.game {
-            Some(game) => Action {
-                label: words.get("preview.do.play").replace("{game}", &words.game(game)),
-                link: format!("#/play/{}", game.name),
-            },
-            None => Action::home(words),
-        });
+        actions.push(self.offer_to_play(words));
         actions
+    }
+
+    fn offer_to_play(&self, words: &Words) -> Action {
+        let Some(game) = self.game else { return Action::home(words) };
+        let link = match &self.mode {
+            Some(mode) if self.is_solo => format!("#/play/{}/{mode}", game.name),
+            _ => format!("#/play/{}", game.name),
+        };
+        let key = if self.day().is_some() { "preview.do.daily" } else { "preview.do.play" };
+        Action { label: words.get(key).replace("{game}", &words.game(game)), link }
     }
 }

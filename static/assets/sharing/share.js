@@ -37,10 +37,10 @@ export function shareButton(describe) {
  * @type {(session: Session) => Shared}
  */
 export function roundOf(session) {
-  const { game, mode, ranked, replay = "", results = [] } = session;
+  const { game, mode, ranked, date, replay = "", results = [] } = session;
   const seat = results.length === 1 ? results[0].seat : followedSeat(session);
   const player = seat === null ? undefined : playerAt(session, seat);
-  return { replay, game, mode, ranked, results, player };
+  return { replay, game, mode, ranked, results, player, daily: date ? { date } : undefined };
 }
 
 async function findHome() {
