@@ -44,8 +44,9 @@ function reportToParent() {
   addEventListener("unhandledrejection", ({ reason }) => faults.push(String(reason)));
   addEventListener("message", () => location.reload());
   setInterval(() => {
-    const steers = !!document.querySelector('[role="application"] .tile');
-    parent.postMessage({ load, faults, steers, session: location.hash.split("/")[2] }, "*");
+    const boxes = [...document.querySelectorAll(".pad button")].map((key) => key.getBoundingClientRect());
+    const keys = boxes.map(({ x, y }) => ({ x: Math.round(x) + 20, y: Math.round(y) + 20 }));
+    parent.postMessage({ load, faults, keys, session: location.hash.split("/")[2] }, "*");
   }, 50);
 }
 
@@ -69,7 +70,7 @@ async function playThrough(engine, { siteHost, frameHost, html, storage, reloads
     if (reload === "site") await page.reload();
     const report = await until(async () => {
       const report = await page.evaluate(() => window.report ?? null);
-      return report?.steers && report.load !== last.load && report;
+      return report?.keys.length > 0 && report.load !== last.load && report;
     });
     assert.deepEqual(report.faults, []);
     assert.equal(report.session, last.session ?? report.session, `after the ${reload} reloaded`);
@@ -77,9 +78,10 @@ async function playThrough(engine, { siteHost, frameHost, html, storage, reloads
 
     const board = async () => JSON.stringify((await snapshotOf(site.server, report.session)).state);
     const before = await board();
-    await page.clickAt({ x: 200, y: 220 });
-    for (const key of ["ArrowLeft", "ArrowDown", "ArrowRight"]) await page.press(key);
-    await until(async () => (await board()) !== before);
+    await until(async () => {
+      for (const key of await page.evaluate(() => window.report.keys)) await page.clickAt(key);
+      return (await board()) !== before;
+    });
   }
   await page.close();
 }
@@ -131,7 +133,9 @@ test("a game, a replay, a leaderboard and the TV fit a frame, with no top bar an
     assert.equal(await frame.locator("html").evaluate((el) => el.scrollWidth), 400);
   }
   assert.equal(await page.evaluate(() => document.activeElement.tagName), "INPUT");
-  if (process.env.SHOTS) await page.screenshot({ path: "tests/browser/shots/embed.png", fullPage: true });
+  await game.locator(".view").click();
+  await page.keyboard.press("ArrowDown");
+  await until(() => page.sent.some(({ type }) => type === "move"));
 
   await scores
     .getByRole("link", { name: /^Replay of/ })
