@@ -52,6 +52,7 @@ impl Id {
 /// As two numbers. Hashed as bytes, an id is read in overlapping halves, and that makes the processor finish each
 /// look-up in a large table before it begins the next.
 impl Hash for Id {
+    #[inline]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         let [front @ .., a, b, c, d] = self.0;
         hasher.write_u64(u64::from_ne_bytes(front));

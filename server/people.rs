@@ -66,9 +66,12 @@ impl Scorers {
 
     /// Leaves out the names of everyone else.
     pub fn take_names(&mut self, names: Vec<(PlayerId, Name)>) {
+        let mut next = 0;
         for (id, name) in names {
-            if let Ok(index) = self.ids.binary_search(&id) {
+            let found = if self.ids.get(next) == Some(&id) { Ok(next) } else { self.ids.binary_search(&id) };
+            if let Ok(index) = found {
                 self.names[index] = Some(name);
+                next = index + 1;
             }
         }
     }
@@ -195,26 +198,23 @@ impl People {
         self.table.write().set_name(id, chosen);
     }
 
-    /// For start-up: keeps everyone on the boards for good, with their names.
+    /// Keeps everyone on the boards for good, with their names. For start-up, before anyone is held.
     pub fn keep_scorers(&self, scorers: Scorers) {
-        let mut table = self.table.write();
-        table.entries.reserve(scorers.ids.len());
-        for (id, chosen) in scorers.ids.into_iter().zip(scorers.names) {
-            let entry = table.entries.entry(id).or_default();
-            entry.chosen = chosen;
-            entry.on_a_board = true;
-        }
+        let entries = scorers.names.into_iter().map(|chosen| Entry { chosen, holds: 0, on_a_board: true });
+        self.table.write().entries.extend(scorers.ids.into_iter().zip(entries));
     }
 
     /// For a player who is on a board, or held.
     pub fn name(&self, id: PlayerId) -> Name {
-        self.table.read().name(id)
+        let table = self.table.read();
+        table.shown_name(id, table.entries.get(&id))
     }
 
-    /// The same for a page of players. The lock is taken once, which lets the processor fetch their memory together.
-    pub fn names(&self, ids: impl Iterator<Item = PlayerId>) -> Vec<Name> {
+    /// The same for a page of players. They are found in one tight loop, which lets the processor fetch them together.
+    pub fn names(&self, ids: &[PlayerId]) -> Vec<Name> {
         let table = self.table.read();
-        ids.map(|id| table.name(id)).collect()
+        let entries: Vec<_> = ids.iter().map(|id| table.entries.get(id)).collect();
+        ids.iter().zip(entries).map(|(&id, entry)| table.shown_name(id, entry)).collect()
     }
 
     pub fn contains(&self, id: PlayerId) -> bool {
@@ -238,9 +238,9 @@ impl People {
 }
 
 impl Table {
-    fn name(&self, id: PlayerId) -> Name {
-        match self.chosen(id) {
-            Some(chosen) if self.rule != NameRule::Generated => chosen,
+    fn shown_name(&self, id: PlayerId, entry: Option<&Entry>) -> Name {
+        match entry {
+            Some(Entry { chosen: Some(chosen), .. }) if self.rule != NameRule::Generated => chosen.clone(),
             _ => names::generated(id),
         }
     }
@@ -287,6 +287,18 @@ mod tests {
         drop(other_tab);
         assert_eq!(people.count(), 1);
         assert_eq!(people.name(Id([2; 12])), "Bob");
+    }
+
+    #[test]
+    fn start_up_keeps_only_the_scorers_names_in_whatever_order_they_come() {
+        let id = |number| Id([number; 12]);
+        let mut scorers = Scorers::new([5, 1, 2, 1, 7].map(id).into());
+        scorers.take_names(vec![(id(1), "Ada".into()), (id(2), "Bob".into()), (id(3), "No score".into())]);
+        scorers.take_names(vec![(id(9), "None either".into()), (id(5), "Eve".into())]);
+        let people = People::default();
+        people.keep_scorers(scorers);
+        assert_eq!(people.count(), 4);
+        assert_eq!(people.names(&[5, 1, 2, 7].map(id)), ["Eve", "Ada", "Bob", &names::generated(id(7))]);
     }
 
     #[test]

@@ -70,6 +70,7 @@ impl Follower {
         }
         let mut scores = hub.scores.write();
         scores.roll(Timestamp::now());
+        scores.make_room_for(&items);
         for item in items {
             self.read += 1;
             let Some(news) = item else {

@@ -149,6 +149,22 @@ impl Scores {
         self.revision += 1;
     }
 
+    /// Only speeds up applying this news: in one tight loop, the processor fetches many players' places together.
+    pub fn make_room_for(&mut self, items: &[Option<News>]) {
+        let mut places = Vec::new();
+        for item in items {
+            if let Some(News::Score(score)) = item
+                && self.is_listable(score)
+                && let Some(table) = self.table_for(score, &self.tables)
+            {
+                places.push((table, score.player));
+            }
+        }
+        for (table, player) in &places {
+            self.tables[*table].make_room(player);
+        }
+    }
+
     fn add(&mut self, score: &Score) {
         if let Some(day) = score.daily() {
             if let Some(boards) = self.days.get(day) {

@@ -66,6 +66,12 @@ impl Table {
         self.orders[period as usize].clear();
     }
 
+    pub(super) fn make_room(&mut self, player: &PlayerId) {
+        if !self.bests.contains_key(player) {
+            self.bests.insert(*player, Default::default());
+        }
+    }
+
     /// Enters a score on the board of each period that had begun by then, unless its player has done better there.
     pub(super) fn offer(&mut self, entry: Entry, starts: [i64; 3]) {
         let bests = self.bests.entry(entry.player).or_default();

@@ -244,7 +244,8 @@ fn page(table: &Table, view: &View, app: &App) -> BoardPage {
     let board = table.board(view.period);
     let offset = view.offset_on(board);
     let entries = board.page(offset, view.limit);
-    let names = app.hub.names.names(entries.iter().map(|entry| entry.player));
+    let players: Vec<_> = entries.iter().map(|entry| entry.player).collect();
+    let names = app.hub.names.names(&players);
     let mut rows = Vec::with_capacity(entries.len());
     for (entry, name) in entries.iter().zip(names) {
         rows.push(Row {

@@ -140,7 +140,8 @@ impl Export {
                 continue;
             }
             let mut rows = Vec::new();
-            let names = hub.names.names(entries.iter().map(|entry| entry.player));
+            let players: Vec<_> = entries.iter().map(|entry| entry.player).collect();
+            let names = hub.names.names(&players);
             for (entry, name) in entries.into_iter().zip(names) {
                 rows.push(sheet.take_row(entry, &name, &self.details));
             }
