@@ -8,6 +8,7 @@ use super::{
 use crate::config::{MAX_LOG_BYTES, MAX_ROUND_EVENTS};
 use crate::error::Error;
 use crate::ids::PlayerId;
+use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Phase {
@@ -56,7 +57,7 @@ pub struct Round {
     pub referee: Referee,
     game: Box<dyn Game>,
     /// In order of seat.
-    seats: Vec<TakenSeat>,
+    seats: SmallVec<[TakenSeat; 1]>,
     /// By seat, the places after the last diff. It is emptied when someone sits or leaves, so the next diff tells all.
     last_places: Vec<u8>,
     phase: Phase,
@@ -75,7 +76,7 @@ impl Round {
             log: log::begin(&header),
             header,
             referee: Referee::default(),
-            seats: Vec::new(),
+            seats: SmallVec::new(),
             last_places: Vec::new(),
             phase: Phase::Waiting,
             events: 0,
@@ -205,8 +206,6 @@ impl Round {
                 }
             }
             Err(index) => {
-                // Most rounds only ever have one seat.
-                self.seats.reserve_exact(1);
                 self.seats.insert(index, newcomer);
                 self.game.seat(seat, false);
             }

@@ -8,6 +8,7 @@ use crate::engine::{Millis, Seat};
 use crate::ids::PlayerId;
 use crate::protocol::SharedSnapshot;
 use crate::session::Group;
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 const AT_ONCE: Millis = 0;
@@ -15,7 +16,7 @@ const AT_ONCE: Millis = 0;
 #[derive(Default)]
 pub struct Audience {
     /// Those who are served one by one: members, and anyone who takes whole states. Players come before spectators.
-    connections: Vec<Connection>,
+    connections: SmallVec<[Connection; 1]>,
     /// Everyone else.
     galleries: Option<Box<Galleries>>,
     /// The state after the last diff, for any connection that has skipped it.
@@ -89,8 +90,6 @@ impl Audience {
             return self.galleries.get_or_insert_default().add_player(outbox, player, team);
         }
         let takes = if whole_states { Takes::States } else { Takes::Diffs };
-        // Most sessions only ever have one.
-        self.connections.reserve_exact(1);
         let after_players = self.players().count();
         self.connections.insert(after_players, Connection { outbox, player: Some(player), team, takes, due: None });
     }

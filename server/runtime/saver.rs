@@ -84,6 +84,9 @@ impl Saver {
     /// Saves the log's new bytes within the period, and the party if it is given. That also puts off the session's
     /// expiry, and renews its row in `GET /me`.
     pub fn save(&mut self, hub: &Hub, round: &Round, party: Option<SessionJson>) -> usize {
+        if party.is_none() && self.extend_log(round) {
+            return 0;
+        }
         let before = self.party_bytes;
         let change = self.change(hub, round, party);
         if change.document.is_some() || !change.bytes.is_empty() {
@@ -139,6 +142,19 @@ impl Saver {
     /// Drops what is not yet committed, which could otherwise land on top of what the session's next task writes.
     pub fn abandon(&self) {
         self.pending.take();
+    }
+
+    /// The quick way, for most moves and ticks. False if it takes a new write.
+    fn extend_log(&mut self, round: &Round) -> bool {
+        let Some(saved) = self.saved.as_mut().filter(|saved| saved.lobby.is_none() && saved.is_start_of(round)) else {
+            return false;
+        };
+        let added = &round.log()[saved.length..];
+        let is_saved = added.is_empty() || self.pending.extend_log(added);
+        if is_saved {
+            saved.length += added.len();
+        }
+        is_saved
     }
 
     /// The write that brings the store up to date.

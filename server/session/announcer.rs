@@ -4,7 +4,7 @@ use super::{Group, Question};
 use crate::engine::SeatPlace;
 use crate::ids::PlayerId;
 use crate::protocol::{PartyView, SeatView, ServerMessage, SharedSnapshot};
-use std::collections::VecDeque;
+use smallvec::SmallVec;
 use std::hash::{BuildHasher, Hash};
 
 /// Something that the world outside must do for a session.
@@ -49,7 +49,7 @@ pub struct Announcer {
     pub line_is_unsaved: bool,
     players: Topic,
     party: Topic,
-    effects: VecDeque<Effect>,
+    effects: SmallVec<[Effect; 1]>,
 }
 
 /// Something that is announced when it changes.
@@ -70,16 +70,16 @@ impl Topic {
 
 impl Announcer {
     pub fn push(&mut self, effect: Effect) {
-        self.effects.push_back(effect);
+        self.effects.push(effect);
     }
 
     pub fn pop(&mut self) -> Option<Effect> {
-        let effect = self.effects.pop_front();
-        if effect.is_none() {
+        if self.effects.is_empty() {
             // An idle session keeps no buffer.
-            self.effects = VecDeque::new();
+            self.effects.shrink_to_fit();
+            return None;
         }
-        effect
+        Some(self.effects.remove(0))
     }
 
     pub fn next_seq(&mut self) -> u64 {

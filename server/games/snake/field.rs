@@ -1,6 +1,7 @@
 //! The board: its walls, its food, and which cells snakes cover.
 
 use crate::engine::{Cell, Dice, Dir};
+use smallvec::{SmallVec, smallvec};
 
 #[derive(Clone)]
 pub struct Field {
@@ -8,15 +9,15 @@ pub struct Field {
     pub wrap: bool,
     /// This many outer rings are wall.
     pub margin: u8,
-    pub food: Vec<Cell>,
+    pub food: SmallVec<[Cell; 8]>,
     /// One bit a cell, row by row.
-    covered: Vec<u64>,
+    covered: SmallVec<[u64; 10]>,
 }
 
 impl Field {
     pub fn new(size: [u8; 2], wrap: bool) -> Field {
-        let covered = vec![0; (usize::from(size[0]) * usize::from(size[1])).div_ceil(64)];
-        Field { size, wrap, margin: 0, food: Vec::new(), covered }
+        let covered = smallvec![0; (usize::from(size[0]) * usize::from(size[1])).div_ceil(64)];
+        Field { size, wrap, margin: 0, food: SmallVec::new(), covered }
     }
 
     /// Adds rows and columns to reach `size`; everything stays where it is.
@@ -61,11 +62,6 @@ impl Field {
     pub fn ahead(&self, cell: Cell, dir: Dir) -> Option<Cell> {
         let (next, crossed) = dir.step(cell, self.size);
         ((self.wrap || !crossed) && self.ring(next) >= self.margin).then_some(next)
-    }
-
-    /// The cells after `cell` in `dir`, up to a wall.
-    pub fn ray(&self, cell: Cell, dir: Dir) -> impl Iterator<Item = Cell> + Clone {
-        std::iter::successors(Some(cell), move |&cell| self.ahead(cell, dir)).skip(1)
     }
 
     pub fn is_covered(&self, cell: Cell) -> bool {

@@ -2,6 +2,7 @@
 
 mod field;
 mod opponent;
+mod spawn;
 #[cfg(test)]
 mod tests;
 mod tick;
@@ -13,6 +14,8 @@ use field::Field;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use smallvec::SmallVec;
+use spawn::Traffic;
 use std::collections::VecDeque;
 
 const ARENA: &str = r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"respawn_ticks":14,"fair_return":true}"#;
@@ -158,7 +161,7 @@ struct Snakes {
     dice: Dice,
     field: Field,
     /// In order of seat.
-    snakes: Vec<Snake>,
+    snakes: SmallVec<[Snake; 1]>,
     tick: u64,
 }
 
@@ -171,7 +174,7 @@ impl Snakes {
         }
         let (field, dice) = (Field::new(size, rules.wrap), Dice::new(&header.seed));
         let limit_ms = header.limit_ms.map_or(0, |limit| limit.min(u32::MAX.into()));
-        Ok(Snakes { rules, solo: header.solo, limit_ms, dice, field, snakes: Vec::new(), tick: 0 })
+        Ok(Snakes { rules, solo: header.solo, limit_ms, dice, field, snakes: SmallVec::new(), tick: 0 })
     }
 
     fn index(&self, seat: Seat) -> Result<usize, usize> {
@@ -203,15 +206,17 @@ impl Snakes {
             return self.field.grow(size);
         }
         self.field = Field::new(size, self.rules.wrap);
+        let mut traffic = Traffic::of(&self.snakes, &self.field);
         for index in 0..self.snakes.len() {
             let snake = &mut self.snakes[index];
+            traffic.remove(snake, &self.field);
             snake.body.clear();
             snake.turns.clear();
             if matches!(snake.life, Life::Leaving | Life::Out) {
                 snake.life = Life::Out;
             } else {
                 snake.life = Life::NEW;
-                self.spawn(index);
+                self.spawn(index, &mut traffic);
             }
         }
         self.restock(&mut Vec::new());
@@ -236,10 +241,7 @@ impl Game for Snakes {
                 snake.turns.clear();
                 if returning { snake.life = Life::NEW } else { *snake = new }
             }
-            Err(index) => {
-                self.snakes.reserve_exact(1);
-                self.snakes.insert(index, new);
-            }
+            Err(index) => self.snakes.insert(index, new),
         }
         self.make_room();
     }

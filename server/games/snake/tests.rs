@@ -172,7 +172,7 @@ fn the_walls_close_on_a_snake_that_only_circles() {
     let closes_at = game.closes_at().unwrap();
     for dir in [Down, Left, Up, Right].into_iter().cycle().take(closes_at as usize + 2) {
         assert!(game.in_play(0));
-        game.field.food.retain(|&[x, y]| x > 1 || y > 1);
+        game.field.food.retain(|&mut [x, y]| x > 1 || y > 1);
         game.input(0, dir, 0);
         game.advance();
     }
@@ -185,6 +185,22 @@ fn with_no_room_a_snake_waits() {
     (0..20).for_each(|seat| game.seat(seat, false));
     let placed = game.snakes.iter().filter(|snake| !snake.body.is_empty()).count();
     assert!((1..=5).contains(&placed), "{placed}");
+}
+
+/// Stored logs depend on every draw. These places are those that version 0.1.0 gives.
+#[test]
+fn a_seed_lays_out_the_same_board_in_every_version() {
+    let cases = [
+        (json!({"seed": "a"}), 64, [58, 19], [11, 13]),
+        (json!({"seed": "a", "width": 20, "height": 7, "wrap": true}), 12, [16, 6], [2, 3]),
+    ];
+    for (options, seats, first_head, last_food) in cases {
+        let mut game = open("arena", options);
+        for seat in 0..seats {
+            game.seat(seat, false);
+        }
+        assert_eq!((game.snakes[0].body[0], game.field.food.last()), (first_head, Some(&last_food)));
+    }
 }
 
 /// Plays an arena in which the snakes enter, in one order, the seats given.
@@ -207,7 +223,7 @@ fn crowded_arena(seed: u32, seats: &[Seat], turns: &[(usize, usize)]) -> Vec<Val
             let (snake, fate) = (&game.snakes[usize::from(seat)], fates[usize::from(seat)]);
             json!([snake.body, game.ranking(seat), fate.map(|(cause, by)| (cause, by.map(who)))])
         });
-        json!([snakes.collect::<Vec<_>>(), game.field.food])
+        json!([snakes.collect::<Vec<_>>(), game.field.food[..]])
     };
     turns.iter().map(play).collect()
 }
@@ -238,7 +254,10 @@ proptest! {
             cells.extend(&game.field.food);
             prop_assert_eq!(cells.iter().collect::<std::collections::BTreeSet<_>>().len(), cells.len());
             let alive = || game.snakes.iter().filter(|snake| !snake.body.is_empty());
-            let ahead = |snake: &Snake| game.field.ray(snake.body[0], snake.dir).take(3).collect::<Vec<_>>();
+            let ahead = |snake: &Snake| {
+ let ray = std::iter::successors(Some(snake.body[0]), |&cell| game.field.ahead(cell, snake.dir));
+ ray.skip(1).take(3).collect::<Vec<_>>()
+};
             for new in alive().filter(|snake| absent[usize::from(snake.seat)]) {
                 prop_assert_eq!(ahead(new).iter().filter(|&&cell| !game.field.is_covered(cell)).count(), 3);
                 prop_assert!(alive().flat_map(ahead).all(|cell| !new.body.contains(&cell)));

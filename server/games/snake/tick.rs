@@ -1,17 +1,12 @@
 //! One tick, in stages. Each stage finishes for every snake before the next begins, so seat order decides nothing.
 
-use super::{Life, START_LENGTH, Snake, Snakes};
-use crate::engine::{Cell, Dir, Millis, Seat};
+use super::spawn::Traffic;
+use super::{Life, Snake, Snakes};
+use crate::engine::{Cell, Millis, Seat};
 use crate::words::words;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-/// A new snake keeps out of this many cells ahead of every other head.
-const HEAD_ROOM: usize = 3;
-/// The free cells that a new snake wants ahead of it, if the board is long enough.
-const RUNWAY: usize = 6;
-/// Places tried for one snake in one tick; on a crowded board it waits and tries again.
-const SPAWN_TRIES: usize = 64;
 /// A dead snake leaves food on one cell in this many.
 const REMAINS_EVERY: usize = 3;
 /// Remains stop when the board holds this many times its usual food.
@@ -181,9 +176,9 @@ impl Snakes {
     fn close_walls(&mut self, diff: &mut Diff) {
         if self.closes_at().is_some_and(|at| at <= self.tick) {
             self.field.margin += 1;
-            let (buried, kept): (Vec<Cell>, _) =
+            let (buried, kept): (Vec<Cell>, Vec<Cell>) =
                 self.field.food.iter().partition(|&&food| self.field.ring(food) < self.field.margin);
-            self.field.food = kept;
+            self.field.food = kept.into();
             diff.eaten.extend(buried);
         }
     }
@@ -204,47 +199,17 @@ impl Snakes {
             _ => None,
         });
         let mut ready: Vec<_> = ready.collect();
+        if ready.is_empty() {
+            return;
+        }
         ready.sort_unstable();
+        let mut traffic = Traffic::of(&self.snakes, &self.field);
         for (_, _, index) in ready {
-            if !self.spawn(index) {
+            if !self.spawn(index, &mut traffic) {
                 break;
             }
             diff.spawned.push(self.snakes[index].clone());
         }
-    }
-
-    /// Puts a snake on the board, if there is a safe place for it.
-    pub(super) fn spawn(&mut self, index: usize) -> bool {
-        let place = if self.solo { Some((vec![[2, 0], [1, 0], [0, 0]], Dir::Right)) } else { self.find_place() };
-        let Some((body, dir)) = place else { return false };
-        for &cell in &body {
-            self.field.cover(cell);
-        }
-        let snake = &mut self.snakes[index];
-        snake.body = body.into();
-        snake.dir = dir;
-        snake.life = Life::Alive;
-        snake.died = None;
-        snake.record.longest = snake.record.longest.max(START_LENGTH as u64);
-        true
-    }
-
-    fn find_place(&mut self) -> Option<(Vec<Cell>, Dir)> {
-        let field = &self.field;
-        let heads = self.snakes.iter().filter_map(|snake| Some((*snake.body.front()?, snake.dir)));
-        let paths: Vec<Cell> = heads.flat_map(|(head, dir)| field.ray(head, dir).take(HEAD_ROOM)).collect();
-        let runway = RUNWAY.min(usize::from(field.size[0].max(field.size[1])) - START_LENGTH);
-        (0..SPAWN_TRIES).find_map(|_| {
-            let (behind, dir) = (field.cell(self.dice.below(field.area())), Dir::ALL[self.dice.below(4)]);
-            let line = std::iter::once(behind).chain(field.ray(behind, dir));
-            let mut cells: Vec<Cell> = line.take(START_LENGTH + runway).collect();
-            let clear = cells.len() == START_LENGTH + runway
-                && !cells[1..].contains(&behind)
-                && cells.iter().all(|&cell| !field.is_covered(cell) && !paths.contains(&cell));
-            cells.truncate(START_LENGTH);
-            cells.reverse();
-            (clear && cells.iter().all(|&cell| field.is_free(cell))).then_some((cells, dir))
-        })
     }
 
     fn usual_food(&self) -> usize {

@@ -2,6 +2,8 @@
 
 use crate::engine::{Dice, Dir};
 use crate::error::Error;
+use itertools::Itertools;
+use smallvec::{SmallVec, smallvec};
 use std::ops::RangeInclusive;
 
 pub const SIZES: RangeInclusive<usize> = 3..=8;
@@ -15,7 +17,7 @@ pub type Slide = [u8; 4];
 pub struct Board {
     size: usize,
     /// Row by row; 0 is empty.
-    pub(super) tiles: Vec<u64>,
+    pub(super) tiles: SmallVec<[u64; 16]>,
 }
 
 impl Board {
@@ -27,11 +29,11 @@ impl Board {
                 SIZES.end()
             )));
         }
-        Ok(Board { size, tiles: vec![0; size * size] })
+        Ok(Board { size, tiles: smallvec![0; size * size] })
     }
 
     pub fn from_rows(rows: &[Vec<u64>]) -> Result<Board, Error> {
-        let board = Board { tiles: rows.concat(), ..Board::empty(rows.len())? };
+        let board = Board { tiles: rows.concat().into(), ..Board::empty(rows.len())? };
         if rows.iter().any(|row| row.len() != board.size) {
             return Err(Error::bad_request(format!(
                 "option board must be square: each row needs {} cells",
@@ -67,7 +69,9 @@ impl Board {
     }
 
     pub(super) fn slide_with(&mut self, dir: Dir, mut moved: impl FnMut(Slide)) -> u64 {
-        let (size, mut gained) = (self.size, 0);
+        let size = self.size;
+        let tiles = &mut self.tiles[..];
+        let mut gained = 0;
         for line in 0..size {
             // The cell that is `depth` away from the wall.
             let cell = |depth: usize| match dir {
@@ -79,7 +83,7 @@ impl Board {
             let (mut filled, mut mergeable) = (0, 0);
             for depth in 0..size {
                 let (x, y) = cell(depth);
-                let tile = std::mem::take(&mut self.tiles[y * size + x]);
+                let tile = std::mem::take(&mut tiles[y * size + x]);
                 if tile == 0 {
                     continue;
                 }
@@ -91,7 +95,7 @@ impl Board {
                     mergeable = tile;
                 }
                 let (to_x, to_y) = cell(filled - 1);
-                self.tiles[to_y * size + to_x] += tile;
+                tiles[to_y * size + to_x] += tile;
                 if filled - 1 != depth {
                     moved([x, y, to_x, to_y].map(|n| n as u8));
                 }
@@ -108,7 +112,7 @@ impl Board {
     }
 
     pub(super) fn empty_cells(&self) -> impl Iterator<Item = usize> + Clone {
-        (0..self.tiles.len()).filter(|&index| self.tiles[index] == 0)
+        self.tiles.iter().positions(|&tile| tile == 0)
     }
 
     pub fn is_stuck(&self) -> bool {

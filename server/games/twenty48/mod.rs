@@ -10,7 +10,6 @@ use board::{Board, Slide};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use std::collections::BTreeMap;
 
 const CLASSIC: &str = r#"{"fours_in_ten":3}"#;
 
@@ -86,6 +85,7 @@ struct Diff<'a> {
 /// One seat's game. Each has its own copy of the dice, so that all racers get the same draws.
 #[derive(Clone)]
 struct Lane {
+    seat: Seat,
     board: Board,
     dice: Dice,
     score: u64,
@@ -101,7 +101,18 @@ struct Lane {
 struct Twenty48 {
     fours_in_ten: usize,
     start: Lane,
-    lanes: BTreeMap<Seat, Box<Lane>>,
+    /// In order of seat.
+    lanes: Vec<Lane>,
+}
+
+impl Twenty48 {
+    fn index(&self, seat: Seat) -> Result<usize, usize> {
+        self.lanes.binary_search_by_key(&seat, |lane| lane.seat)
+    }
+
+    fn lane(&self, seat: Seat) -> &Lane {
+        &self.lanes[self.index(seat).expect("a seat in use")]
+    }
 }
 
 fn open(header: &Header) -> Result<Box<dyn Game>, Error> {
@@ -125,6 +136,7 @@ fn open(header: &Header) -> Result<Box<dyn Game>, Error> {
     };
     let has_won = board.highest() >= GOAL;
     let start = Lane {
+        seat: 0,
         has_won,
         finished: board.is_stuck(),
         board,
@@ -134,25 +146,28 @@ fn open(header: &Header) -> Result<Box<dyn Game>, Error> {
         scored_on: 0,
         left: false,
     };
-    Ok(Box::new(Twenty48 { fours_in_ten: rules.fours_in_ten, start, lanes: BTreeMap::new() }))
+    Ok(Box::new(Twenty48 { fours_in_ten: rules.fours_in_ten, start, lanes: Vec::with_capacity(1) }))
 }
 
 impl Game for Twenty48 {
     fn seat(&mut self, seat: Seat, returning: bool) {
-        match self.lanes.get_mut(&seat) {
-            Some(lane) if returning => lane.left = false,
-            _ => _ = self.lanes.insert(seat, Box::new(self.start.clone())),
+        let new = Lane { seat, ..self.start.clone() };
+        match self.index(seat) {
+            Ok(index) if returning => self.lanes[index].left = false,
+            Ok(index) => self.lanes[index] = new,
+            Err(index) => self.lanes.insert(index, new),
         }
     }
 
     fn vacate(&mut self, seat: Seat) {
-        if let Some(lane) = self.lanes.get_mut(&seat) {
-            lane.left = true;
+        if let Ok(index) = self.index(seat) {
+            self.lanes[index].left = true;
         }
     }
 
     fn input(&mut self, seat: Seat, dir: Dir, _hold: u8) -> Change {
-        let Some(lane) = self.lanes.get_mut(&seat) else { return Change::Ignored };
+        let Ok(index) = self.index(seat) else { return Change::Ignored };
+        let lane = &mut self.lanes[index];
         let (slides, gained) = lane.board.slide(dir);
         if slides.is_empty() {
             return Change::Blocked;
@@ -173,36 +188,36 @@ impl Game for Twenty48 {
     }
 
     fn allows(&self, seat: Seat, dir: Dir) -> bool {
-        let (slides, _) = self.lanes[&seat].board.clone().slide(dir);
+        let (slides, _) = self.lane(seat).board.clone().slide(dir);
         !slides.is_empty()
     }
 
     fn in_play(&self, seat: Seat) -> bool {
-        self.lanes.get(&seat).is_some_and(|lane| !lane.finished && !lane.left)
+        self.index(seat).is_ok_and(|index| !self.lanes[index].finished && !self.lanes[index].left)
     }
 
     fn is_over(&self) -> bool {
-        self.lanes.values().all(|lane| lane.finished || lane.left)
+        self.lanes.iter().all(|lane| lane.finished || lane.left)
     }
 
     fn state(&self) -> Box<RawValue> {
         let boards =
-            self.lanes.iter().map(|(&seat, lane)| BoardState { seat, cells: lane.board.rows(), score: lane.score });
+            self.lanes.iter().map(|lane| BoardState { seat: lane.seat, cells: lane.board.rows(), score: lane.score });
         raw_json(&State { size: self.start.board.size(), boards: boards.collect() })
     }
 
     fn outcome(&self, seat: Seat) -> Outcome {
-        let lane = &self.lanes[&seat];
+        let lane = self.lane(seat);
         Outcome { score: lane.score, details: [lane.board.highest(), lane.moves], feat: None }
     }
 
     fn ranking(&self, seat: Seat) -> Ranking {
-        let lane = &self.lanes[&seat];
+        let lane = self.lane(seat);
         [Measure::Most("score", lane.score), Measure::Least("reached_on_move", lane.scored_on)]
     }
 
     fn adviser(&self) -> Option<Box<dyn Adviser>> {
-        let boards = self.lanes.iter().map(|(&seat, lane)| (seat, lane.board.clone())).collect();
+        let boards = self.lanes.iter().map(|lane| (lane.seat, lane.board.clone())).collect();
         Some(Box::new(opponent::Opponent { boards, four_odds: self.fours_in_ten as f32 / 10.0 }))
     }
 }
