@@ -20,6 +20,11 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 /// For the store, the listener and the runtime.
 const OWN_FILES: usize = 64;
 
+/// The runtime works in passes: it takes the sockets that are ready and the timers that are due, and runs their tasks.
+/// Short passes that it finishes keep a tick from waiting behind a thousand sockets.
+const SOCKETS_PER_PASS: usize = 32;
+const TASKS_PER_PASS: u32 = 256;
+
 /// It asks for huge pages. A tick touches memory that has lain cold since the last, and with small pages finding it
 /// costs more than the rules do.
 #[global_allocator]
@@ -44,6 +49,7 @@ fn run_to_end(cli: Cli) -> Result<()> {
         Ok(cores) if cores.get() == 1 => tokio::runtime::Builder::new_current_thread(),
         _ => tokio::runtime::Builder::new_multi_thread(),
     };
+    builder.max_io_events_per_tick(SOCKETS_PER_PASS).event_interval(TASKS_PER_PASS);
     let runtime = builder.enable_all().build()?;
     let outcome = runtime.block_on(run(cli));
     // A disk that hangs must not keep the process alive.

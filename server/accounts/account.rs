@@ -113,19 +113,26 @@ impl Account {
     /// Notes how long one of the address's requests took. After a costly one, the next must take its turn.
     pub fn rest_after(&self, work: Duration) {
         if let Some(address) = self.address() {
-            address.turns.rest_after(work);
+            address.request_turns.rest_after(work);
         }
     }
 
     pub fn is_resting(&self) -> bool {
-        self.address().is_some_and(|address| address.turns.is_resting())
+        self.address().is_some_and(|address| address.request_turns.is_resting())
     }
 
     /// Lets other tasks run. Of all that an address has waiting here, one goes on at a time.
     pub async fn take_turn(&self) {
         match self.address() {
-            Some(address) => address.turns.take().await,
+            Some(address) => address.request_turns.take().await,
             None => tokio::task::yield_now().await,
+        }
+    }
+
+    /// The same for a message that may cause much work.
+    pub async fn take_message_turn(&self) {
+        if let Some(address) = self.address() {
+            address.message_turns.take().await;
         }
     }
 

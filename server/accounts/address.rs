@@ -20,7 +20,9 @@ pub struct Address {
     pub buckets: Mutex<[Bucket; Limit::COUNT]>,
     /// The allowances of accounts that have ended, for new ones to take over.
     pub left_behind: Mutex<Vec<Own>>,
-    pub turns: Turns,
+    /// Apart, so that a flood of requests keeps nobody from starting a game.
+    pub request_turns: Turns,
+    pub message_turns: Turns,
     /// Unread output, beyond what each connection may always hold.
     pub unread_bytes: AtomicUsize,
     connections: AtomicUsize,
@@ -42,7 +44,8 @@ impl Address {
             limits,
             buckets: Mutex::default(),
             left_behind: Mutex::default(),
-            turns: Turns::default(),
+            request_turns: Turns::default(),
+            message_turns: Turns::default(),
             unread_bytes: AtomicUsize::new(0),
             connections: AtomicUsize::new(0),
             codes: Mutex::default(),

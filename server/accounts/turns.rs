@@ -1,5 +1,5 @@
-//! Spacing out an address's costly requests. Its allowance bounds their sum, but a thousand that arrive together
-//! would all run before the next tick of anyone's game.
+//! Spacing out an address's costly requests and messages. Its allowance bounds their sum, but a thousand that arrive
+//! together would all run before the next tick of anyone's game.
 
 use crate::config::{COSTLY_REQUEST, REST_PER_WORK};
 use parking_lot::Mutex;

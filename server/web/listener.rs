@@ -22,6 +22,8 @@ use tokio::sync::Semaphore;
 
 /// Bounds the memory that one request's headers can take.
 const MAX_HEADER_BYTES: usize = 32 * 1024;
+/// A rush of connections is let in this many at a time, with everyone's ticks in between.
+const ACCEPTS_PER_PASS: u64 = 8;
 
 /// One connection, as each of its requests sees it.
 pub struct Arrival {
@@ -60,7 +62,10 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
     http.writev(true);
     http.max_buf_size(MAX_HEADER_BYTES);
     http.timer(TokioTimer::new()).header_read_timeout(app.config.limits.handshake);
-    loop {
+    for accepted in 1_u64.. {
+        if accepted.is_multiple_of(ACCEPTS_PER_PASS) {
+            tokio::task::yield_now().await;
+        }
         let (stream, from) = accept(&listener).await;
         let account = if app.is_proxy(from) { Account::default() } else { app.accounts.open(from) };
         let permit = app.accounts.admit(account.clone());

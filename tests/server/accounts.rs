@@ -132,3 +132,27 @@ async fn after_a_costly_request_its_address_rests() {
     second.take_turn().await;
     assert!(began.elapsed() >= Duration::from_millis(10) * REST_PER_WORK && !first.is_resting());
 }
+
+#[tokio::test]
+async fn other_tasks_run_among_the_heavy_messages_of_one_address() {
+    let accounts = frozen();
+    let (note, mut notes) = tokio::sync::mpsc::unbounded_channel();
+    for account in open(&accounts, 3) {
+        let note = note.clone();
+        tokio::spawn(async move {
+            account.take_message_turn().await;
+            note.send('m').unwrap();
+        });
+    }
+    tokio::spawn(async move {
+        for _ in 0..10 {
+            note.send('t').unwrap();
+            tokio::task::yield_now().await;
+        }
+    });
+    let mut order = String::new();
+    while let Some(letter) = notes.recv().await {
+        order.push(letter);
+    }
+    assert!(order.matches('m').count() == 3 && !order.contains("mmm"), "{order}");
+}
