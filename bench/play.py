@@ -1,6 +1,7 @@
 """Scenarios of play on gridcade alone."""
 
 import itertools
+import statistics
 import subprocess
 from pathlib import Path
 
@@ -22,6 +23,20 @@ def parties(settings: Settings) -> None:
                 rig.play(rig.gridcade(), **plan, sessions=sessions, guests=63),
                 *COSTS,
             )
+
+
+def page(settings: Settings) -> None:
+    """Solo snakes that send what the page sends, beside snakes that only turn."""
+    for sessions in [500, 5000]:
+        runs = []
+        for _ in range(settings.runs):
+            run = {}
+            for name in ["silent", "page"]:
+                with Rig(settings) as rig:
+                    plan = SNAKES | {"sessions": sessions, "like_the_page": name == "page", "warmup": 4.2}
+                    run[name] = rig.play(rig.gridcade(), **plan)["cpu_us"]
+            runs.append(run | {"ratio": run["page"] / run["silent"]})
+        show(f"CPU for a tick, x{sessions}", {key: statistics.median(run[key] for run in runs) for key in runs[0]})
 
 
 def opponents(settings: Settings) -> None:

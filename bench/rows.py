@@ -217,7 +217,7 @@ PUPILS = 1500
 
 
 def start_school(turn: Turn) -> None:
-    """The pupils send what the page sends, and turn three times a second."""
+    """The pupils turn three times a second, and ping ten times as often as the page, to measure the round trip."""
     turn.start(clients=330, enter=[create("2048", "classic", options={"size": 8})], habits=[every(50, SYNC)])
     turn.start(
         clients=PUPILS,

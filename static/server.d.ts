@@ -364,6 +364,9 @@ export type FromClient =
       type: "ping";
     }
   | {
+      type: "pulse";
+    }
+  | {
       type: "start";
     }
   | {
@@ -1015,6 +1018,10 @@ export interface OwnData {
 export interface OwnGame {
   at: Moment;
   bot: boolean;
+  /**
+   * The day of a daily challenge.
+   */
+  date: Day | null;
   details: Details;
   duration_ms: number | null;
   game: string;

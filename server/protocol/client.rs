@@ -29,8 +29,8 @@ macro_rules! messages {
                 if text.trim_start().starts_with('[') {
                     return Err(Error::bad_request("a message must be a JSON object with a type"));
                 }
-                if let Some(turn) = plain_move(text) {
-                    return Ok(ClientMessage::Move(turn));
+                if let Some(message) = move_or_pulse(text) {
+                    return Ok(message);
                 }
                 match fields::<Envelope>(text)?.r#type { $(Kind::$variant => fields(text).map(Self::$variant)),+ }
             }
@@ -51,6 +51,7 @@ messages! {
     Sync(Bare) = "sync",
     Leave(Bare) = "leave",
     Ping(Box<Ping>) = "ping",
+    Pulse(Bare) = "pulse",
     Start(Bare) = "start",
     Pause(Bare) = "pause",
     Resume(Resume) = "resume",
@@ -66,16 +67,26 @@ messages! {
     Close(Bare) = "close",
 }
 
-/// Nearly every message is a move, so that is read in one pass, where others take two.
-fn plain_move(text: &str) -> Option<Move> {
+impl ClientMessage {
+    /// It may cause much work, such as a snapshot for a whole session.
+    pub fn is_heavy(&self) -> bool {
+        !matches!(self, ClientMessage::Move(_) | ClientMessage::Ping(_) | ClientMessage::Pulse(_))
+    }
+}
+
+/// Nearly every message is one of these, so they are read in one pass, where others take two.
+fn move_or_pulse(text: &str) -> Option<ClientMessage> {
     #[derive(Deserialize)]
     struct Typed {
         r#type: Kind,
         dir: Option<Dir>,
         tick: Option<u32>,
     }
-    let Typed { r#type: Kind::Move, dir: Some(dir), tick } = serde_json::from_str(text).ok()? else { return None };
-    Some(Move { dir, tick })
+    match serde_json::from_str(text).ok()? {
+        Typed { r#type: Kind::Move, dir: Some(dir), tick } => Some(ClientMessage::Move(Move { dir, tick })),
+        Typed { r#type: Kind::Pulse, .. } => Some(ClientMessage::Pulse(Bare {})),
+        _ => None,
+    }
 }
 
 /// Tracking the path to a field costs time, so only a message that has already failed pays for it.

@@ -210,7 +210,7 @@ impl Hub {
         let key: Arc<str> = key.into();
         let inboxes: Vec<Inbox> = self.sessions.lock().values().cloned().collect();
         let answers = FuturesUnordered::new();
-        for mut inbox in inboxes {
+        for inbox in inboxes {
             let key = key.clone();
             answers.push(async move { inbox.ask(|reply| Command::Describe(key, reply)).await.flatten() });
         }

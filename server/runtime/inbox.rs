@@ -1,100 +1,151 @@
-//! What a session's task can be sent.
+//! How commands reach a session's task.
+//!
+//! The task looks into its inbox each time that it wakes, when its memory has gone cold. The libraries' channels spread
+//! over several allocations, and tokio's takes 800 bytes before it holds anything. This is one small allocation.
 
-use super::Outbox;
-use crate::error::Error;
-use crate::ids::{PartyId, PlayerId};
-use crate::people::Person;
-use crate::protocol::{ClientMessage, LiveSession, Standings};
-use futures_channel::mpsc;
-use futures_util::SinkExt;
-use serde::{Deserialize, Serialize};
+use super::Command;
+use super::reader::Loan;
+use parking_lot::Mutex;
+use std::collections::VecDeque;
+use std::future::poll_fn;
 use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
 use tokio::sync::oneshot;
 
 /// Also the most commands that are handled before their answers are written.
 pub const INBOX_SIZE: usize = 32;
 
-/// Not tokio's channel, which takes 800 bytes before it holds anything.
-#[derive(Clone)]
-pub struct Inbox(mpsc::Sender<Command>);
+/// The end that anyone may hold.
+#[derive(Clone, Default)]
+pub struct Inbox(Arc<Mutex<Queue>>);
+
+#[derive(Default)]
+struct Queue {
+    commands: VecDeque<Queued>,
+    task: Option<Waker>,
+    is_closed: bool,
+}
+
+struct Queued {
+    command: Command,
+    /// Whoever found the inbox full waits until this is dropped.
+    _sender: Option<oneshot::Sender<()>>,
+}
+
+impl Queue {
+    fn push(&mut self, queued: Queued) {
+        self.commands.push_back(queued);
+        if let Some(task) = self.task.take() {
+            task.wake();
+        }
+    }
+
+    fn pop(&mut self) -> Option<Command> {
+        let queued = self.commands.pop_front()?;
+        if self.commands.is_empty() {
+            // An idle session keeps no buffer.
+            self.commands = VecDeque::new();
+        }
+        Some(queued.command)
+    }
+}
 
 impl Inbox {
-    pub fn new() -> (Inbox, mpsc::Receiver<Command>) {
-        let (sender, receiver) = mpsc::channel(INBOX_SIZE);
-        (Inbox(sender), receiver)
+    /// If the inbox is full, this waits until the command has been taken. False if the session has left memory.
+    pub async fn tell(&self, command: Command) -> bool {
+        let taken = {
+            let mut queue = self.0.lock();
+            if queue.is_closed {
+                return false;
+            }
+            let (sender, taken) = (queue.commands.len() >= INBOX_SIZE).then(oneshot::channel).unzip();
+            queue.push(Queued { command, _sender: sender });
+            taken
+        };
+        if let Some(taken) = taken {
+            _ = taken.await;
+        }
+        true
     }
 
-    /// Waits for room. False if the session has left memory.
-    pub async fn tell(&mut self, command: Command) -> bool {
-        self.0.feed(command).await.is_ok()
-    }
-
-    /// Each new clone of the sender has room for one command, however full the inbox is. So these keep their order.
+    /// However full the inbox is.
     pub fn tell_at_once(&self, command: Command) {
-        _ = self.0.clone().try_send(command);
+        let mut queue = self.0.lock();
+        if !queue.is_closed {
+            queue.push(Queued { command, _sender: None });
+        }
     }
 
-    pub async fn ask<T>(&mut self, command: impl FnOnce(oneshot::Sender<T>) -> Command) -> Option<T> {
+    pub async fn ask<T>(&self, command: impl FnOnce(oneshot::Sender<T>) -> Command) -> Option<T> {
         let (reply, answer) = oneshot::channel();
         self.tell(command(reply)).await;
         answer.await.ok()
     }
 }
 
-pub enum Command {
-    Message(Arc<Outbox>, ClientMessage),
-    /// An error for the connection, sent from here so that it keeps its place among the answers to moves.
-    Refuse(Arc<Outbox>, Error),
-    /// Would this player be let in?
-    Knock(PlayerId, oneshot::Sender<Result<(), Error>>),
-    Enter(Entry),
-    /// Answered when the connection will hear no more from the session.
-    Exit(Arc<Outbox>, Exit, oneshot::Sender<()>),
-    /// A member has a new name.
-    Rename,
-    /// This player has been erased.
-    Erase(PlayerId),
-    /// The connection missed a ping that it had promised.
-    Silent(Arc<Outbox>),
-    Standings(oneshot::Sender<Standings>),
-    /// Asks for the id that its finished rounds are stored under.
-    Party(oneshot::Sender<PartyId>),
-    /// Describe the session for the operator, if it matches this search key.
-    Describe(Arc<str>, oneshot::Sender<Option<LiveSession>>),
-    /// Write the whole session again.
-    Save,
-    /// The stored session's time has run out.
-    Expire,
-    /// The operator has ended the session, with no results.
-    Abolish,
-    /// The store refused a write at this epoch: another node owns the session now.
-    Overtaken(u64),
-    /// The server is shutting down.
-    Stop,
+/// The task's end: the commands in its inbox, and the moves on a socket that it has been lent.
+pub struct Commands {
+    inbox: Inbox,
+    loan: Option<Loan>,
 }
 
-pub struct Entry {
-    pub outbox: Arc<Outbox>,
-    pub person: Person,
-    pub bot: bool,
-    pub role: Role,
-    pub whole_states: bool,
-    pub reply: oneshot::Sender<Result<(), Error>>,
+impl Commands {
+    pub fn new(inbox: Inbox) -> Commands {
+        Commands { inbox, loan: None }
+    }
+
+    pub fn next(&mut self) -> impl Future<Output = Command> {
+        poll_fn(|context| self.poll_next(context))
+    }
+
+    /// One that is already waiting.
+    pub fn try_next(&mut self) -> Option<Command> {
+        match &self.loan {
+            Some(loan) => loan.try_move(),
+            None => self.inbox.0.lock().pop(),
+        }
+    }
+
+    fn poll_next(&mut self, context: &mut Context) -> Poll<Command> {
+        let mut queue = self.inbox.0.lock();
+        if let Some(command) = queue.pop() {
+            // It may be the lender's goodbye, or someone who replaces them. If not, their next move lends again.
+            self.loan = None;
+            return Poll::Ready(command);
+        }
+        if queue.task.is_none() {
+            queue.task = Some(context.waker().clone());
+        }
+        drop(queue);
+        let Some(loan) = &self.loan else { return Poll::Pending };
+        match loan.poll_move(context) {
+            Poll::Ready(Some(command)) => return Poll::Ready(command),
+            Poll::Ready(None) => self.loan = None,
+            Poll::Pending => {}
+        }
+        Poll::Pending
+    }
+
+    /// Takes moves from this socket until anything else comes.
+    pub fn begin_loan(&mut self, loan: Loan) {
+        self.loan = Some(loan);
+    }
+
+    pub fn end_loan(&mut self) {
+        self.loan = None;
+    }
+
+    /// Refuses any more, and returns those that were waiting.
+    pub fn close(&mut self) -> Vec<Command> {
+        let mut queue = self.inbox.0.lock();
+        queue.is_closed = true;
+        queue.task = None;
+        std::mem::take(&mut queue.commands).into_iter().map(|queued| queued.command).collect()
+    }
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Role {
-    Play,
-    /// A member with no seat.
-    Bench,
-    Watch,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Exit {
-    /// `leave`: the connection hears the end of a round that this ends, and then `left`.
-    Leave,
-    /// For another session: the connection hears nothing more.
-    Switch,
-    Drop,
+impl Drop for Commands {
+    fn drop(&mut self) {
+        self.close();
+    }
 }

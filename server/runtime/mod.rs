@@ -2,6 +2,7 @@
 
 mod audience;
 mod branches;
+mod command;
 mod committer;
 mod daily;
 mod directory;
@@ -21,6 +22,7 @@ mod news;
 mod outbox;
 mod pruning;
 mod queue;
+mod reader;
 mod record;
 mod saver;
 mod task;
@@ -31,10 +33,12 @@ mod turns;
 mod upkeep;
 
 pub use branches::{BranchId, BranchLink};
+pub use command::{Command, Entry, Exit, Role};
 pub use exclusions::Bearer;
 pub use farewell::Farewell;
 pub use gallery::Gallery;
 pub use hub::{Found, Hub, unavailable};
-pub use inbox::{Command, Entry, Exit, Inbox, Role};
+pub use inbox::Inbox;
 pub use outbox::{Alert, Outbox, Relay, Transport};
+pub use reader::{Reader, Received};
 pub use upkeep::{Upkeep, scrub};

@@ -11,9 +11,9 @@ use std::future::poll_fn;
 use std::io::{self, ErrorKind};
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, Waker};
+use std::task::{Context, Poll, Waker, ready};
 use std::time::{Duration, Instant};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
@@ -197,6 +197,11 @@ impl Outbox {
         self.state.lock().close(farewell);
     }
 
+    /// Has the connection's task look at its reader again.
+    pub fn wake_task(&self) {
+        self.state.lock().wake_task();
+    }
+
     fn write(&self, state: &mut State, frames: &[u8]) {
         let queued = state.unsent.len() - state.backlog.bytes();
         self.charge(state, queued + frames.len());
@@ -324,10 +329,16 @@ impl Transport {
         std::mem::take(&mut self.bytes_read)
     }
 
-    /// Reads and discards until the other end closes.
-    pub async fn discard_input(&mut self) {
-        let mut unread = [0; 1024];
-        while let Ok(1..) = self.reader.read(&mut unread).await {}
+    /// Reads and discards, and is ready when the other end has closed.
+    pub fn poll_discard(&mut self, context: &mut Context) -> Poll<()> {
+        let mut bytes = [0; 1024];
+        loop {
+            let mut unread = ReadBuf::new(&mut bytes);
+            if ready!(Pin::new(&mut self.reader).poll_read(context, &mut unread)).is_err() || unread.filled().is_empty()
+            {
+                return Poll::Ready(());
+            }
+        }
     }
 }
 

@@ -53,7 +53,7 @@ async fn answer_to(hub: &Arc<Hub>, dir: &str) -> String {
         WebSocketStream::from_raw_socket(listener.accept().await.unwrap().0, protocol::Role::Client, None).await;
     let player = Player { id: Id::random(), bot: false, opponent: None };
     let setup = Setup::new(&FAULTY, &FAULTY.modes[0], &Options::new()).unwrap();
-    let (_, mut inbox) = hub.open(Roster::hosted_by(player.id, false), setup).await.unwrap();
+    let (_, inbox) = hub.open(Roster::hosted_by(player.id, false), setup).await.unwrap();
     let person = crate::people::Person::guest(player.id);
     let entry =
         |reply| Entry { outbox: outbox.clone(), person, bot: false, role: Role::Play, whole_states: false, reply };

@@ -107,7 +107,7 @@ async fn keep_expiring(hub: Arc<Hub>) {
         // The committer reports a failing store.
         let codes = hub.store.expired(Timestamp::now().as_second()).await.unwrap_or_default();
         for code in codes {
-            if let Ok(Found::Here(mut inbox)) = hub.find(code, &Account::default()).await {
+            if let Ok(Found::Here(inbox)) = hub.find(code, &Account::default()).await {
                 inbox.tell(Command::Expire).await;
             }
         }

@@ -163,6 +163,11 @@ impl Session {
         !matches!(self.lifecycle, Lifecycle::Storing(_) | Lifecycle::Closed)
     }
 
+    /// It has one player, and nothing happens in its game but their moves.
+    pub fn only_answers_moves(&self) -> bool {
+        self.round.header.solo && !matches!(self.pacing, Pacing::Ticking)
+    }
+
     /// When to call [`Step::wake`].
     pub fn deadline(&self) -> Option<Millis> {
         self.timers.earliest().filter(|_| !self.lifecycle.is_storing())

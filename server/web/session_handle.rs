@@ -7,7 +7,7 @@ use crate::error::{Error, ErrorCode};
 use crate::ids::{Code, PartyId, PlayerId};
 use crate::people::Person;
 use crate::protocol::{ClientMessage, ServerMessage, Standings};
-use crate::runtime::{Command, Entry, Exit, Found, Hub, Inbox, Outbox, Role};
+use crate::runtime::{Command, Entry, Exit, Found, Hub, Inbox, Outbox, Reader, Role};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::time::Duration;
@@ -130,6 +130,15 @@ impl SessionHandle {
         }
     }
 
+    /// Only a session on this node can read a socket.
+    pub fn offer(&self, reader: &Reader) {
+        if let Owner::ThisNode(inbox) = &self.owner
+            && let Some(loan) = reader.lend()
+        {
+            inbox.tell_at_once(Command::Offer(loan));
+        }
+    }
+
     /// Sends an error by way of the session, so that it keeps its place among the answers to moves.
     pub async fn refuse(&mut self, hub: &Hub, outbox: &Arc<Outbox>, error: Error) {
         let told = match &mut self.owner {
@@ -177,7 +186,7 @@ impl SessionHandle {
     }
 }
 
-async fn tell(inbox: &mut Inbox, command: Command) -> Result<(), Failure> {
+async fn tell(inbox: &Inbox, command: Command) -> Result<(), Failure> {
     if inbox.tell(command).await { Ok(()) } else { Err(Failure::Gone) }
 }
 

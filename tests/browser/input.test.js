@@ -61,7 +61,7 @@ test("typing a name moves nothing, and the Enter of an IME submits nothing", asy
   assert.equal(await box.inputValue(), "wasd r你");
   await page.keyboard.press("Enter");
   await becomes(
-    () => page.sent.filter(({ type }) => !["hello", "join", "ping"].includes(type)),
+    () => page.sent.filter(({ type }) => !["hello", "join", "ping", "pulse"].includes(type)),
     [{ type: "rename", name: "wasd r你" }],
   );
   await see(page, "wasd r你");

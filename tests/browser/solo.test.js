@@ -25,7 +25,7 @@ async function commandsSent(page) {
   const marks = ofType(page.sent, "sync").length;
   await page.evaluate(() => window.socket.send('{"type":"sync"}'));
   await until(() => ofType(page.sent, "sync").length > marks);
-  return page.sent.map(({ type }) => type).filter((type) => !["hello", "join", "ping", "sync"].includes(type));
+  return page.sent.map(({ type }) => type).filter((type) => !["hello", "join", "ping", "pulse", "sync"].includes(type));
 }
 
 async function running2048(device) {

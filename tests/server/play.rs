@@ -151,6 +151,29 @@ async fn pipelined_moves_each_get_one_answer_in_order() {
     assert_has(&bot.next().await, json!({"type": "snapshot", "game": "snake"}));
 }
 
+/// Between moves, a solo board's session holds its player's socket.
+#[tokio::test]
+async fn a_connection_is_served_and_freed_between_any_two_moves() {
+    let server = Server::start().await;
+    let mut ada = server.player("Ada").await;
+    ada.begin("2048", "classic", json!({"size": 8})).await;
+    ada.slide_until(8).await;
+    ada.say("pulse").await;
+    ada.send(json!({"type": "ping", "id": 1})).await;
+    assert_eq!(ada.next().await, json!({"type": "pong", "id": 1}));
+
+    ada.slide_until(16).await;
+    let mut other_tab = server.again(&ada).await;
+    other_tab.join(&ada.session).await;
+    assert_eq!(ada.expect("left").await["reason"], "replaced");
+    assert_eq!(ada.ask(json!({"type": "move", "dir": "up"}), "error").await["code"], "not_in_session");
+    ada.begin("2048", "classic", json!({})).await;
+
+    other_tab.slide_until(64).await;
+    drop(other_tab);
+    eventually("the socket is freed", async || (server.metric("sockets").await == 1.0).then_some(())).await;
+}
+
 #[tokio::test]
 async fn a_crowd_gets_every_message_in_order() {
     let server = Server::start().await;

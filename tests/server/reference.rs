@@ -43,6 +43,7 @@ async fn play_everything(server: &Server) -> [Client; 4] {
     assert_eq!(ada.slide("up").await["type"], "blocked");
     assert_eq!(ada.slide("left").await["won"], true);
     ada.ask(json!({"type": "ping", "id": 1.5}), "pong").await;
+    ada.say("pulse").await;
     ada.ask(json!({"type": "rename", "name": "Ada L"}), "welcome").await;
     bot.ask(json!({"type": "match", "game": "snake", "mode": "battle"}), "snapshot").await;
 

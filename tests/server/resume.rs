@@ -39,6 +39,13 @@ async fn a_snake_pauses_when_a_promised_ping_does_not_come() {
     ada.begin("snake", "classic", json!({"wrap": true})).await;
     assert_eq!(ada.ask(json!({"type": "ping", "id": 7, "pause_after_ms": 500}), "pong").await["id"], 7);
     ada.status("paused").await;
+
+    // The promise outlasts other messages, so a connection that dies after a turn is noticed too.
+    ada.say("resume").await;
+    ada.say("pulse").await;
+    ada.send(json!({"type": "move", "dir": "down"})).await;
+    ada.status("running").await;
+    ada.status("paused").await;
 }
 
 #[tokio::test]

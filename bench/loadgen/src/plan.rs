@@ -47,6 +47,8 @@ pub struct Plan {
     pub move_ms: Option<u64>,
     /// Each player steers a snake that should tick this often.
     pub tick_ms: Option<u64>,
+    /// Each player also sends the pings and pulses that the page sends for a solo snake.
+    pub like_the_page: bool,
 
     /// For `votes`, whose voters are the guests: the ports that they are spread over, and how many measurements to make.
     pub nodes: Vec<u16>,

@@ -3,7 +3,7 @@
 use crate::dialect::{Dialect, Event, Goal};
 use crate::link::{Inbox, Link, clock};
 use crate::plan::Plan;
-use crate::player::Player;
+use crate::player::{PAGE_PING, Player};
 use crate::tally::Tally;
 use anyhow::{Result, bail, ensure};
 use mio::{Events, Poll};
@@ -59,8 +59,8 @@ struct Run<'a> {
     codes: Vec<Option<String>>,
     /// Those who have yet to get their first snapshot.
     entering: HashSet<usize>,
-    /// When paced players next move.
-    moves: BinaryHeap<Reverse<(Duration, usize)>>,
+    /// When each player next sends something by the clock: a paced move, or the page's ping or pulse.
+    timers: BinaryHeap<Reverse<(Duration, usize)>>,
     tally: Tally,
     buffers: Option<(Events, Inbox)>,
 }
@@ -82,7 +82,7 @@ impl<'a> Run<'a> {
             players: Vec::new(),
             codes: vec![None; plan.sessions],
             entering: HashSet::new(),
-            moves: BinaryHeap::new(),
+            timers: BinaryHeap::new(),
             tally: Tally::default(),
             buffers: Some((Events::with_capacity(256), Inbox::new())),
         })
@@ -142,9 +142,9 @@ impl<'a> Run<'a> {
                 self.pump()?;
             }
         }
-        if let Some(period) = plan.move_ms.map(Duration::from_millis) {
-            let first = |index| Reverse((clock() + period.mul_f64(fastrand::f64()), index));
-            self.moves.extend((0..plan.players()).map(first));
+        if let Some(spread) = plan.move_ms.map(Duration::from_millis).or(plan.like_the_page.then_some(PAGE_PING)) {
+            let first = |index| Reverse((clock() + spread.mul_f64(fastrand::f64()), index));
+            self.timers.extend((0..plan.players()).map(first));
         }
         Ok(())
     }
@@ -172,13 +172,20 @@ impl<'a> Run<'a> {
             self.tally.busy += clock() - began;
         }
         self.buffers = Some((events, inbox));
-        while let (Some(&Reverse((due, index))), Some(period)) = (self.moves.peek(), self.plan.move_ms)
+        while let Some(&Reverse((due, index))) = self.timers.peek()
             && due <= began
         {
-            self.moves.pop();
-            self.moves.push(Reverse((due + Duration::from_millis(period), index)));
-            self.players[index].make_move(self.plan);
-            self.players[index].link.flush()?;
+            self.timers.pop();
+            let player = &mut self.players[index];
+            let next = match self.plan.move_ms {
+                Some(period) => {
+                    player.make_move(self.plan);
+                    due + Duration::from_millis(period)
+                }
+                None => player.keep_alive(began),
+            };
+            player.link.flush()?;
+            self.timers.push(Reverse((next, index)));
         }
         Ok(())
     }

@@ -8,6 +8,10 @@ use crate::tally::Tally;
 use std::collections::VecDeque;
 use std::time::Duration;
 
+/// As in static/assets/net/connection.js. The page looks every 400 ms whether 4 s have passed.
+pub const PAGE_PING: Duration = Duration::from_millis(4200);
+const PAGE_PULSE: Duration = Duration::from_millis(600);
+
 pub struct Player {
     pub link: Link,
     pub token: Option<String>,
@@ -19,6 +23,8 @@ pub struct Player {
     sent: VecDeque<Duration>,
     last_tick: Option<Duration>,
     pilot: Pilot,
+    ping_due: Duration,
+    pulse_due: Duration,
 }
 
 impl Player {
@@ -32,6 +38,8 @@ impl Player {
             sent: VecDeque::new(),
             last_tick: None,
             pilot: Pilot::START,
+            ping_due: Duration::ZERO,
+            pulse_due: Duration::ZERO,
         }
     }
 
@@ -67,6 +75,20 @@ impl Player {
         self.sent.push_back(clock());
     }
 
+    /// Sends a ping or a pulse if one is due. Returns when to call it again.
+    pub fn keep_alive(&mut self, now: Duration) -> Duration {
+        if now >= self.ping_due {
+            let ping = format!(r#"{{"type":"ping","id":{},"pause_after_ms":1200}}"#, now.as_millis() % 1_000_000);
+            Dialect::Json.say(&mut self.link, &ping);
+            self.ping_due = now + PAGE_PING;
+            self.pulse_due = now + PAGE_PULSE;
+        } else if now >= self.pulse_due {
+            Dialect::Json.say(&mut self.link, r#"{"type":"pulse"}"#);
+            self.pulse_due = now + PAGE_PULSE;
+        }
+        self.ping_due.min(self.pulse_due)
+    }
+
     /// Takes in a message that arrived `at` some time in a running round.
     pub fn follow(&mut self, plan: &Plan, event: Event, at: Duration, tally: &mut Tally) {
         match (event, plan.tick_ms) {
@@ -77,6 +99,7 @@ impl Player {
                 let wander = || (fastrand::u8(..3) == 0).then(Dir::random);
                 if let Some(turn) = if plan.mode == "arena" { wander() } else { self.pilot.follow(step) } {
                     plan.dialect.send_move(&mut self.link, turn);
+                    self.pulse_due = clock() + PAGE_PULSE;
                 }
             }
             (Event::Diff { seat: Some(seat), .. }, None) if Some(seat) != self.seat => {}

@@ -23,7 +23,7 @@ impl Task {
             if others == INBOX_SIZE || !self.session.is_open() {
                 break;
             }
-            let Ok(command) = self.inbox.try_recv() else { break };
+            let Some(command) = self.commands.try_next() else { break };
             others += usize::from(!matches!(command, Command::Message(_, ClientMessage::Move(_))));
             self.handle(now, command)?;
         }
@@ -37,6 +37,8 @@ impl Task {
                     self.refuse(&outbox, &error);
                 }
             }
+            Command::Offer(loan) if self.session.only_answers_moves() => self.commands.begin_loan(loan),
+            Command::Offer(loan) => loan.decline(),
             Command::Refuse(outbox, error) => self.refuse(&outbox, &error),
             Command::Knock(id, reply) => _ = reply.send(self.session.admits(id)),
             Command::Enter(entry) => self.enter(now, entry),

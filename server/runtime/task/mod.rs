@@ -5,6 +5,7 @@ mod commands;
 mod storing;
 
 use super::audience::Audience;
+use super::inbox::Commands;
 use super::saver::Saver;
 use super::{Command, Farewell, Hub, Inbox, Outbox};
 use crate::accounts::Cost;
@@ -14,9 +15,8 @@ use crate::error::Error;
 use crate::protocol::{Reason, ServerMessage};
 use crate::session::{Advice, Effect, Session};
 use bill::Bill;
-use futures_channel::mpsc;
+use futures_util::FutureExt;
 use futures_util::future::OptionFuture;
-use futures_util::{FutureExt, StreamExt};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::panic::AssertUnwindSafe;
 use std::pin::{Pin, pin};
@@ -31,7 +31,7 @@ use tracing::Instrument;
 struct Task {
     hub: Arc<Hub>,
     session: Session,
-    inbox: mpsc::Receiver<Command>,
+    commands: Commands,
     audience: Audience,
     saver: Saver,
     bill: Bill,
@@ -67,12 +67,12 @@ enum End {
 pub fn new(hub: Arc<Hub>, session: Session, saver: Saver) -> (Inbox, impl Future<Output = ()>) {
     // The party's id, and never the code, which is the key to a private session.
     let span = tracing::debug_span!(parent: None, "session", party = %session.party_id());
-    let (sender, inbox) = Inbox::new();
+    let inbox = Inbox::default();
     let mut task = Task {
         hub,
         bill: Bill::settled(session.round()),
         session,
-        inbox,
+        commands: Commands::new(inbox.clone()),
         audience: Audience::default(),
         saver,
         store_wait: None,
@@ -83,7 +83,7 @@ pub fn new(hub: Arc<Hub>, session: Session, saver: Saver) -> (Inbox, impl Future
         let end = AssertUnwindSafe(task.run()).catch_unwind().await;
         task.finish(end.unwrap_or(End::Crashed));
     };
-    (sender, life.instrument(span))
+    (inbox, life.instrument(span))
 }
 
 impl Task {
@@ -123,7 +123,7 @@ impl Task {
             biased;
             Some(commit) = commit => Event::Commit(commit),
             Some(advice) = advice, if is_free => Event::Advice(advice.expect("an opponent panicked")),
-            command = self.inbox.next(), if is_free => Event::Command(command.unwrap_or(Command::Stop)),
+            command = self.commands.next(), if is_free => Event::Command(command),
             () = time => Event::Time,
         }
     }
@@ -239,7 +239,7 @@ impl Task {
             End::Moved => {}
         }
         self.hub.forget(self.session.code());
-        self.inbox.close();
+        let unhandled = self.commands.close();
         let reason = match end {
             End::Closed => Some(Reason::Closed),
             End::Crashed => Some(Reason::Crashed),
@@ -254,10 +254,8 @@ impl Task {
             }
         }
         // A bot may be waiting for an answer to each of these. One that is told to come again needs none.
-        while reason.is_some()
-            && let Ok(command) = self.inbox.try_recv()
-        {
-            if let Command::Message(outbox, _) | Command::Refuse(outbox, _) = command {
+        for command in unhandled {
+            if let (Some(_), Command::Message(outbox, _) | Command::Refuse(outbox, _)) = (reason, command) {
                 outbox.send(&ServerMessage::Error(&Error::not_in_session()));
             }
         }

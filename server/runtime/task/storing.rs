@@ -104,6 +104,8 @@ impl Task {
     }
 
     fn await_store(&mut self, now: Millis, purpose: Purpose, receipt: Receipt) {
+        // Pings must still be answered.
+        self.commands.end_loan();
         let gives_up_at = now + STORE_PATIENCE.as_millis() as Millis;
         self.store_wait = Some(Box::new(StoreWait { purpose, receipt, gives_up_at, leaver: None }));
     }

@@ -1,57 +1,55 @@
-//! One connection's task: it reads frames at a fair pace, acts on each message, and closes with the right code.
+//! One connection's task: it acts on each message at a fair pace, and closes with the right code.
 
 use super::greeting::Greeting;
 use super::whereabouts::Whereabouts;
-use crate::accounts::Cost;
-use crate::config::{CLOSING_PATIENCE, HEAVY_MESSAGE_COST, LIGHT_MESSAGE_BYTES};
+use crate::config::CLOSING_PATIENCE;
 use crate::error::{Error, ErrorCode};
 use crate::protocol::{ClientMessage, Ping, ServerMessage};
-use crate::runtime::{Alert, Exit, Farewell, Outbox, Role, Transport};
+use crate::runtime::{Alert, Exit, Farewell, Outbox, Reader, Received, Role};
 use crate::web::App;
 use crate::web::listener::Arrival;
 use crate::web::session_handle::slow_down;
-use futures_util::{SinkExt, StreamExt};
-use std::io::ErrorKind;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::{Instant, sleep_until, timeout};
-use tokio_tungstenite::WebSocketStream;
-use tokio_tungstenite::tungstenite::error::ProtocolError;
-use tokio_tungstenite::tungstenite::{self, Message};
+use tokio_tungstenite::tungstenite::Message;
 
 const MIN_PAUSE_AFTER_MS: u64 = 500;
 const MAX_PAUSE_AFTER_MS: u64 = 60_000;
 
 pub struct Connection {
     app: Arc<App>,
-    socket: WebSocketStream<Transport>,
+    reader: Reader,
     outbox: Arc<Outbox>,
     /// `None` until `hello`.
     greeting: Option<Greeting>,
     whereabouts: Whereabouts,
     /// When `hello` is due, and from then on the next heartbeat.
     check_at: Instant,
-    heard_since_check: bool,
-    /// A ping can promise another message by some time. If none comes, the session is told, and may pause.
-    promised_by: Option<Instant>,
+    promise: Option<Box<Promise>>,
     /// Holds the connection's place among the server's and its address's.
     _arrival: Arc<Arrival>,
 }
 
+/// A ping can promise that the connection will never be silent for long. If it is, the session is told, and may pause.
+struct Promise {
+    longest_silence: Duration,
+    /// `None` once it has been broken, until the next message.
+    due: Option<Instant>,
+}
+
 impl Connection {
-    pub fn new(app: Arc<App>, socket: WebSocketStream<Transport>, arrival: Arc<Arrival>) -> Connection {
-        let outbox = socket.get_ref().outbox.clone();
+    pub fn new(app: Arc<App>, reader: Reader, outbox: Arc<Outbox>, arrival: Arc<Arrival>) -> Connection {
         app.sockets.put(&outbox, None);
         Connection {
             greeting: None,
             whereabouts: Whereabouts::new(app.clone(), outbox.clone()),
             check_at: Instant::now() + app.config.limits.handshake,
-            heard_since_check: true,
-            promised_by: None,
+            promise: None,
             _arrival: arrival,
             app,
-            socket,
+            reader,
             outbox,
         }
     }
@@ -73,8 +71,11 @@ impl Connection {
                         Ok(())
                     }
                 },
-                frame = next_frame(&mut self.socket), if !congested && !hello_is_late => match frame {
-                    Ok(frame) => Box::pin(self.receive(frame)).await,
+                received = self.reader.next(), if !congested && !hello_is_late => match received {
+                    Ok(received) => {
+                        Box::pin(self.receive(received)).await;
+                        Ok(())
+                    }
                     Err(farewell) => Err(farewell),
                 },
                 () = &mut timer => Box::pin(self.check_deadlines()).await,
@@ -90,49 +91,32 @@ impl Connection {
         Box::pin(self.close(farewell)).await;
     }
 
-    async fn receive(&mut self, frame: Message) -> Result<(), Farewell> {
-        self.heard_since_check = true;
-        match frame {
-            Message::Text(text) => {
-                self.promised_by = None;
-                let message = ClientMessage::parse(&text);
-                let is_light = matches!(message, Err(_) | Ok(ClientMessage::Move(_) | ClientMessage::Ping(_)));
-                self.throttle(if is_light { 1 } else { HEAVY_MESSAGE_COST }).await;
-                self.app.hub.metrics.received.inc();
-                let outcome = match message {
-                    Ok(message) => self.act(message).await,
-                    Err(error) => Err(error),
-                };
-                if let Err(error) = outcome {
-                    self.whereabouts.refuse(error).await;
-                }
-                Ok(())
-            }
-            Message::Binary(_) => Err(Farewell::NotText),
-            Message::Close(_) => Err(Farewell::Gone),
-            // tungstenite answers a ping frame itself.
-            Message::Ping(_) | Message::Pong(_) | Message::Frame(_) => {
-                self.throttle(1).await;
-                Ok(())
-            }
+    async fn receive(&mut self, Received { message, wait }: Received) {
+        slow_down(&self.app.hub, wait).await;
+        let Some(message) = message else { return };
+        let outcome = match message {
+            Ok(message) => self.act(message).await,
+            Err(error) => Err(error),
+        };
+        if let Err(error) = outcome {
+            self.whereabouts.refuse(error).await;
+        }
+        if let Some(promise) = &mut self.promise {
+            promise.due = Some(Instant::now() + promise.longest_silence);
         }
     }
 
-    /// Charges for a message, and holds it back while the connection is over its share of messages or of output.
-    async fn throttle(&mut self, cost: u32) {
-        let padding = (self.socket.get_mut().take_bytes_read() / LIGHT_MESSAGE_BYTES) as u32;
-        let wait = self.outbox.account().charge(Cost::Messages(cost + padding)).max(self.outbox.time_over_share());
-        slow_down(&self.app.hub, wait).await;
-    }
-
     async fn act(&mut self, message: ClientMessage) -> Result<(), Error> {
-        if let ClientMessage::Ping(ping) = message {
-            return self.answer_ping(*ping);
+        match message {
+            ClientMessage::Pulse(_) => return Ok(()),
+            ClientMessage::Ping(ping) => return self.answer_ping(*ping),
+            ClientMessage::Move(_) => {}
+            _ => Box::pin(self.outbox.account().take_message_turn()).await,
         }
         let Some(greeting) = &self.greeting else {
             return Box::pin(self.greet(message)).await;
         };
-        if !matches!(message, ClientMessage::Move(_)) {
+        if message.is_heavy() {
             greeting.check(&self.app)?;
         }
         // Entering takes a large future. Boxed apart, it adds nothing to the box that every move is handled in.
@@ -156,6 +140,14 @@ impl Connection {
                 Box::pin(whereabouts.enter(greeting, target.session.parse()?, Role::Watch)).await
             }
             ClientMessage::Leave(_) => whereabouts.exit(Exit::Leave).await,
+            ClientMessage::Move(_) => {
+                whereabouts.pass_on(message).await?;
+                // A promise is kept by the messages that this task sees.
+                if self.promise.is_none() {
+                    whereabouts.offer(&self.reader);
+                }
+                Ok(())
+            }
             for_the_session => whereabouts.pass_on(for_the_session).await,
         }
     }
@@ -175,25 +167,26 @@ impl Connection {
     }
 
     fn answer_ping(&mut self, ping: Ping) -> Result<(), Error> {
-        if let Some(ms) = ping.pause_after_ms {
-            if !(MIN_PAUSE_AFTER_MS..=MAX_PAUSE_AFTER_MS).contains(&ms) {
-                let cause = format!("pause_after_ms must be from {MIN_PAUSE_AFTER_MS} to {MAX_PAUSE_AFTER_MS}");
-                return Err(Error::bad_request(cause));
-            }
-            self.promised_by = Some(Instant::now() + Duration::from_millis(ms));
+        if ping.pause_after_ms.is_some_and(|ms| !(MIN_PAUSE_AFTER_MS..=MAX_PAUSE_AFTER_MS).contains(&ms)) {
+            let cause = format!("pause_after_ms must be from {MIN_PAUSE_AFTER_MS} to {MAX_PAUSE_AFTER_MS}");
+            return Err(Error::bad_request(cause));
         }
+        self.promise =
+            ping.pause_after_ms.map(|ms| Promise { longest_silence: Duration::from_millis(ms), due: None }.into());
         self.outbox.send(&ServerMessage::Pong { id: ping.id });
         Ok(())
     }
 
     fn next_deadline(&self) -> Instant {
-        self.promised_by.map_or(self.check_at, |promised_by| promised_by.min(self.check_at))
+        let promised_by = self.promise.as_ref().and_then(|promise| promise.due);
+        promised_by.map_or(self.check_at, |promised_by| promised_by.min(self.check_at))
     }
 
     async fn check_deadlines(&mut self) -> Result<(), Farewell> {
         let now = Instant::now();
-        if self.promised_by.is_some_and(|promised_by| promised_by <= now) {
-            self.promised_by = None;
+        if let Some(promise) = &mut self.promise
+            && promise.due.take_if(|due| *due <= now).is_some()
+        {
             self.whereabouts.fall_silent().await;
         }
         if now < self.check_at {
@@ -202,12 +195,12 @@ impl Connection {
         if self.greeting.is_none() {
             return Err(Farewell::NoHello);
         }
-        if !self.heard_since_check {
+        if !self.reader.take_heard() {
             return Err(Farewell::NoPong);
         }
-        self.heard_since_check = false;
         self.check_at = now + self.app.config.limits.heartbeat;
-        self.socket.send(Message::Ping(Default::default())).await.map_err(farewell_for)
+        self.reader.send_control(Message::Ping(Default::default()));
+        Ok(())
     }
 
     async fn close(&mut self, farewell: Farewell) {
@@ -221,34 +214,16 @@ impl Connection {
     }
 
     async fn send_last_bytes(&mut self, farewell: Farewell) {
-        // The send is refused if the other end closed first; the flush then sends the answer to that.
-        _ = self.socket.send(Message::Close(Some(farewell.close_frame()))).await;
-        _ = self.socket.flush().await;
+        self.reader.send_control(Message::Close(Some(farewell.close_frame())));
         self.outbox.drained().await;
         self.outbox.shut_down();
         // Closing with input unread would reset the connection, and could lose the close frame.
-        self.socket.get_mut().discard_input().await;
+        self.reader.discard_input().await;
     }
 }
 
 impl Drop for Connection {
     fn drop(&mut self) {
         self.app.sockets.remove(&self.outbox);
-    }
-}
-
-async fn next_frame(socket: &mut WebSocketStream<Transport>) -> Result<Message, Farewell> {
-    socket.next().await.ok_or(Farewell::Gone)?.map_err(farewell_for)
-}
-
-/// tungstenite reports these, but leaves the close frame to us.
-fn farewell_for(error: tungstenite::Error) -> Farewell {
-    match error {
-        tungstenite::Error::Capacity(_) => Farewell::TooLarge,
-        tungstenite::Error::Io(error) if error.kind() == ErrorKind::FileTooLarge => Farewell::TooLarge,
-        tungstenite::Error::Utf8(_) => Farewell::NotUtf8,
-        tungstenite::Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => Farewell::Gone,
-        tungstenite::Error::Protocol(_) => Farewell::BrokenFrame,
-        _ => Farewell::Gone,
     }
 }

@@ -8,10 +8,10 @@ mod whereabouts;
 use super::listener::Arrival;
 use super::{Shared, handshake};
 use crate::accounts::Account;
-use crate::config::{CLOSING_PATIENCE, MAX_MESSAGE_BYTES, READ_BUFFER_BYTES};
+use crate::config::CLOSING_PATIENCE;
 use crate::error::Error;
 use crate::ids::PlayerId;
-use crate::runtime::{Farewell, Hub, Outbox, Transport};
+use crate::runtime::{Farewell, Hub, Outbox, Reader, Transport};
 use axum::Extension;
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
@@ -23,8 +23,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 use tokio::net::TcpStream;
-use tokio_tungstenite::WebSocketStream;
-use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tracing::{Instrument, Span};
 
 /// The open connections, so that they can be closed when the server stops or their player is excluded.
@@ -104,22 +102,15 @@ pub async fn upgrade(
     tokio::spawn(async move {
         let Some((stream, unread)) = take_stream(upgrade).await else { return };
         let transport = Transport::new(stream, account);
-        let socket = WebSocketStream::from_partially_read(transport, unread, Role::Server, Some(socket_config())).await;
+        let outbox = transport.outbox.clone();
+        let reader = Reader::new(transport, unread, app.hub.metrics.received.clone()).await;
         let id = app.sockets.ever_opened.fetch_add(1, Relaxed);
         let span = tracing::debug_span!(parent: None, "connection", id, player = tracing::field::Empty);
-        let mut connection = Connection::new(app, socket, arrival);
+        let mut connection = Connection::new(app, reader, outbox, arrival);
         // A task of its own, so that the handshake's state is not kept for the connection's life.
         spawn_in(span, async move { connection.run().await });
     });
     Ok(response)
-}
-
-fn socket_config() -> WebSocketConfig {
-    WebSocketConfig::default()
-        .read_buffer_size(READ_BUFFER_BYTES)
-        .write_buffer_size(0)
-        .max_message_size(Some(MAX_MESSAGE_BYTES))
-        .max_frame_size(Some(MAX_MESSAGE_BYTES))
 }
 
 /// Once hyper has sent the answer to an upgrade: the stream, and any bytes that it read past the request.

@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::ids::{Code, RoundId};
 use crate::people::Person;
 use crate::protocol::{ClientMessage, Create, Match};
-use crate::runtime::{Exit, Outbox, Role};
+use crate::runtime::{Exit, Outbox, Reader, Role};
 use crate::session::Roster;
 use crate::web::session_handle::{Failure, SessionHandle, refuse_directly};
 use crate::web::{App, replay_lookup};
@@ -148,6 +148,13 @@ impl Whereabouts {
     pub async fn pass_on(&mut self, message: ClientMessage) -> Result<(), Error> {
         let session = self.session.as_mut().ok_or_else(Error::not_in_session)?;
         session.pass_on(&self.app.hub, &self.outbox, message).await.map_err(|_| Error::not_in_session())
+    }
+
+    /// Offers the session the connection's next moves, to read for itself.
+    pub fn offer(&self, reader: &Reader) {
+        if let Some(session) = &self.session {
+            session.offer(reader);
+        }
     }
 
     /// Sends an error, after the answers to everything that came before.

@@ -6,14 +6,19 @@ import { reloadIfUpgraded } from "./reload.js";
 const BACKOFF_MS = { first: 300, most: 5000 };
 /** A socket that has owed an answer for this long is dead, however open it looks. */
 const SILENCE_MS = 5000;
-/** Spectators may be thousands, and so may voters and those in line, so they ping seldom. */
-const PING_MS = { realtime: 400, player: 2000, spectator: 10_000 };
+const CHECK_MS = 400;
+/**
+ * Ticks show that a connection lives, so whoever steers by them pings seldom. Spectators may be thousands, and so may
+ * voters and those in line.
+ */
+const PING_MS = { realtime: 4000, player: 2000, spectator: 10_000 };
+/** The server pauses a solo snake whose page has said nothing for the first of these. The second prevents that. */
 const PAUSE_AFTER_MS = 1200;
-const RTT_SAMPLES = 12;
+const PULSE_MS = 600;
+const RTT_SAMPLES = { enough: 3, most: 6 };
 const POOR_MS = 300;
 const CLOSED_AS_ERASED = 4410;
-/** @type {Server.ErrorCode[]} */
-/** A move may be refused at any moment, so these are never the answer to `ask`. */
+/** A move may be refused at any moment, so these are never the answer to `ask`. @type {Server.ErrorCode[]} */
 const REFUSALS_OF_MOVES = ["not_running", "not_seated"];
 const WORTH_RETRYING = ["server_full", "unavailable", "rate_limited"];
 
@@ -34,6 +39,10 @@ export class Connection {
   /** True from a gap in `seq` until the snapshot that mends it. */
   #inGap = false;
   #pingedAt = 0;
+  #heardAt = 0;
+  #solo = false;
+  /** The last ping promised that something would be sent all the time. */
+  #promised = false;
   /** True for a voter, and for someone in line. */
   #unseated = false;
   /** Since when the server has owed an answer, if it does. @type {number | undefined} */
@@ -42,7 +51,8 @@ export class Connection {
   #asked = [];
   #closed = new AbortController();
   #retryTimer = 0;
-  #pingTimer = setInterval(() => this.#keepAlive(), PING_MS.realtime);
+  #pulseTimer = 0;
+  #pingTimer = setInterval(() => this.#keepAlive(), CHECK_MS);
 
   /**
    * @param {Entry} entry
@@ -62,7 +72,10 @@ export class Connection {
 
   /** @type {Send} */
   send = (message) => {
-    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message));
+    if (this.#socket?.readyState !== WebSocket.OPEN) return;
+    this.#socket.send(JSON.stringify(message));
+    clearTimeout(this.#pulseTimer);
+    if (this.#promised) this.#pulseTimer = setTimeout(this.send, PULSE_MS, { type: "pulse" });
   };
 
   /** @type {Ask} */
@@ -76,7 +89,7 @@ export class Connection {
   /** The second slowest of the recent round trips: one hiccup does not count, and steady jitter does. */
   rtt = () => {
     const [slowest = 0, second] = [...this.#trips].sort((a, b) => b - a);
-    return this.#trips.length > 2 ? second : slowest;
+    return this.#knowsRtt ? second : slowest;
   };
 
   /** The session's code, or "" until one that is being created has it. */
@@ -87,8 +100,7 @@ export class Connection {
   /** @returns {"good" | "poor" | "reconnecting"} */
   get health() {
     if (!this.entered) return "reconnecting";
-    // The first round trips include the page's own loading.
-    const slow = this.#trips.length > 2 && this.rtt() > POOR_MS;
+    const slow = this.#knowsRtt && this.rtt() > POOR_MS;
     return slow || this.#silence() > 3 * POOR_MS ? "poor" : "good";
   }
 
@@ -105,6 +117,15 @@ export class Connection {
     this.#hangUp();
   }
 
+  /** The first round trips include the page's own loading. */
+  get #knowsRtt() {
+    return this.#trips.length >= RTT_SAMPLES.enough;
+  }
+
+  get #wantsPause() {
+    return this.realtime && this.#solo && !document.hidden;
+  }
+
   /** For how long the server has owed an answer. */
   #silence() {
     return this.#waitingSince === undefined ? 0 : performance.now() - this.#waitingSince;
@@ -119,6 +140,7 @@ export class Connection {
 
   #hangUp() {
     clearTimeout(this.#retryTimer);
+    clearTimeout(this.#pulseTimer);
     if (this.#socket) {
       this.#socket.onopen = null;
       this.#socket.onmessage = null;
@@ -130,6 +152,7 @@ export class Connection {
     this.#asked = [];
     this.entered = false;
     this.#waitingSince = undefined;
+    this.#trips = [];
   }
 
   #connect() {
@@ -159,22 +182,30 @@ export class Connection {
   }
 
   #keepAlive() {
-    const role = this.entry.type === "watch" || this.#unseated ? "spectator" : "player";
-    const pingIsDue = this.realtime || performance.now() - this.#pingedAt > PING_MS[role];
     if (this.#silence() > SILENCE_MS) this.#reconnect();
-    else if (this.entered && pingIsDue) this.#ping();
+    else if (this.entered && this.#pingIsDue()) this.#ping();
+  }
+
+  #pingIsDue() {
+    const now = performance.now();
+    const sincePing = now - this.#pingedAt;
+    if (this.#promised !== this.#wantsPause) return true;
+    if (this.realtime) return !this.#knowsRtt || now - this.#heardAt > CHECK_MS || sincePing > PING_MS.realtime;
+    return sincePing > (this.entry.type === "watch" || this.#unseated ? PING_MS.spectator : PING_MS.player);
   }
 
   /** A ping's id is the time at which it was sent. */
   #ping() {
     this.#pingedAt = performance.now();
     this.#waitingSince ??= this.#pingedAt;
-    const pause_after_ms = this.realtime && !document.hidden ? PAUSE_AFTER_MS : undefined;
+    this.#promised = this.#wantsPause;
+    const pause_after_ms = this.#promised ? PAUSE_AFTER_MS : undefined;
     this.send({ type: "ping", id: Math.round(this.#pingedAt), pause_after_ms });
   }
 
   /** @param {Server.ServerMessage} message */
   #handle(message) {
+    this.#heardAt = performance.now();
     this.#waitingSince = undefined;
     for (const { answer, resolve } of this.#asked) {
       if (answer === message.type) resolve();
@@ -204,7 +235,7 @@ export class Connection {
   /** @param {number} ms */
   #addTrip(ms) {
     this.#trips.push(Math.max(0, ms));
-    if (this.#trips.length > RTT_SAMPLES) this.#trips.shift();
+    if (this.#trips.length > RTT_SAMPLES.most) this.#trips.shift();
   }
 
   /** @param {Server.Error & {type: "error"}} error */
@@ -235,6 +266,7 @@ export class Connection {
     this.failures = 0;
     this.#inGap = false;
     this.#lastSeq = snapshot.seq;
+    this.#solo = !!snapshot.party?.solo;
     if (snapshot.seat !== null) this.#unseated = false;
     if (snapshot.team !== undefined) this.#unseated = true;
     this.receive(snapshot);
