@@ -49,7 +49,7 @@ impl Table {
 
     pub(super) fn sort(&mut self) {
         // The keys are copied out, so that sorting follows no pointers.
-        let mut keyed = Vec::new();
+        let mut keyed = Vec::with_capacity(self.bests.len());
         for (period, order) in self.orders.iter_mut().enumerate() {
             let entries = self.bests.values().filter_map(|bests| bests[period].clone());
             keyed.extend(entries.map(|entry| (Reverse(entry.score), entry.at, entry)));
