@@ -97,6 +97,10 @@ test("an invite's link opens the party or is pasted as its code, and a guest sha
   assert.equal(text, "I scored 0 in 2048 · Race. Place 1 of 2.");
   const { player } = guest.received.find(({ type }) => type === "welcome");
   assert.ok(link.endsWith(`?player=${player.id}`), link);
+
+  await press(host, "Podium");
+  await guest.locator(".steps").waitFor();
+  assert.deepEqual(await copiedBy(guest, "Share"), ["I took place 1 of 2 in a gridcade party.", address(site.server)]);
 });
 
 test("a daily result is a few lines that spoil nothing, and its link leads to the challenge", async () => {

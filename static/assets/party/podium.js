@@ -6,6 +6,7 @@ import { icon } from "../lib/pixels.js";
 import { sound } from "../lib/sound.js";
 import { button, confirmThen, nameTag } from "../lib/ui.js";
 import { isHost } from "../session/state.js";
+import { standingsShareButton } from "../sharing/share.js";
 import { isFounder } from "./roles.js";
 import { leaveButton, peopleButton, sheet } from "./sheet.js";
 import { exportLink, standingsTable } from "./standings.js";
@@ -40,7 +41,13 @@ export function podium(context) {
   const body = h("div", "stack");
   const rounds = h("p", "eyebrow", t("rounds", { n: session.party?.rounds ?? 0 }));
   const host = isHost(context);
-  const extras = [host && hostExtras(context), exportLink(context), peopleButton(context), leaveButton(context)];
+  const extras = [
+    host && hostExtras(context),
+    !projector && standingsShareButton(session),
+    exportLink(context),
+    peopleButton(context),
+    leaveButton(context),
+  ];
   const page = sheet(context, "podium", {
     heading: h("div", "", rounds, h("h1", "", t("podium"))),
     actions: host && button(t("podium.more"), () => context.send({ type: "again" }), "primary"),

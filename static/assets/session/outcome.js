@@ -22,8 +22,17 @@ export function showOutcome(stage, projector = false) {
   stage.onchange = () => {
     const isOver = session.status === "over";
     refill(overlay, isOver, () => isOver && card(stage, projector));
-    overlay.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+    showFollowedRow(overlay);
   };
+}
+
+/** Not `scrollIntoView`, which in a frame also scrolls the site around it. @param {HTMLElement} overlay */
+function showFollowedRow(overlay) {
+  const row = overlay.querySelector("[aria-current]");
+  const scroller = row?.closest(".scroller");
+  if (!row || !scroller) return;
+  const overhang = row.getBoundingClientRect().bottom - scroller.getBoundingClientRect().bottom;
+  if (overhang > 0) scroller.scrollBy(0, Math.ceil(overhang));
 }
 
 /** @type {(stage: import("./stage.js").Stage, projector: boolean) => HTMLElement} */

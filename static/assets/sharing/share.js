@@ -7,7 +7,7 @@ import { button } from "../lib/ui.js";
 import { get } from "../net/http.js";
 import { followedSeat, playerAt } from "../session/state.js";
 import { previewLink } from "./links.js";
-import { textOf } from "./text.js";
+import { standingsText, textOf } from "./text.js";
 
 /** @typedef {import("./text.js").Shared} Shared */
 
@@ -17,14 +17,24 @@ let home = "";
 
 /** @param {() => Shared} describe is called on each press */
 export function shareButton(describe) {
+  return buttonFor(() => {
+    const shared = describe();
+    return `${textOf(shared)}\n${linkTo(shared)}`;
+  });
+}
+
+/** A party's standings have no page of their own, and its code is not for everyone. @param {Session} session */
+export const standingsShareButton = (session) => buttonFor(() => `${standingsText(session)}\n${home || page}`);
+
+/** @param {() => string} write gives the text, with its link */
+function buttonFor(write) {
   // Asked ahead, since a browser opens its sheet only straight after a press.
   if (!home) findHome();
   let isSharing = false;
   const el = button(t("share"), async () => {
     if (isSharing) return;
     isSharing = true;
-    const shared = describe();
-    const text = `${textOf(shared)}\n${linkTo(shared)}`;
+    const text = write();
     if (!(await offerSheet(text))) await copy(el, text);
     isSharing = false;
   });

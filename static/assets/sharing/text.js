@@ -1,4 +1,4 @@
-// What Share says of a round.
+// What Share says of a round, or of a party.
 
 import { roundTitle } from "../lib/catalog.js";
 import { language, number } from "../lib/i18n.js";
@@ -42,6 +42,14 @@ export function textOf(shared) {
   if (results.length > 1) sentences.push(word("share.place", { place, total: results.length }));
   else sentences.push(word(shared.ranked ? "share.dare" : "share.unranked"));
   return sentences.join(language === "zh" ? "" : " ");
+}
+
+/** The viewer's place in a party. Someone who only watched has none. @param {Session} session */
+export function standingsText({ party }) {
+  const standings = party?.standings ?? [];
+  const own = standings.find(({ id }) => id === me()?.id);
+  const total = standings.length;
+  return own ? word("share.standing", { place: own.place, total }) : word("share.party", { total });
 }
 
 /**

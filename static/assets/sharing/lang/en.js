@@ -5,6 +5,8 @@ export default {
   "share.other": "{name} scored {score} in {round}.",
   "share.round": "A round of {round}.",
   "share.place": "Place {place} of {total}.",
+  "share.standing": "I took place {place} of {total} in a gridcade party.",
+  "share.party": "We had a gridcade party of {total} players.",
   "share.dare": "Can you beat it?",
   "share.unranked": "Unranked.",
   "share.practice": "practice",

@@ -3,6 +3,8 @@ export default {
   "share.other": "{name} 在 {round} 中得了 {score} 分。",
   "share.round": "一局 {round}。",
   "share.place": "{total} 名中排第 {place}。",
+  "share.standing": "我在 gridcade 派对的 {total} 名玩家中排第 {place}。",
+  "share.party": "我们办了一场 {total} 名玩家的 gridcade 派对。",
   "share.dare": "你能超过吗？",
   "share.unranked": "不计排名。",
   "share.practice": "练习",
