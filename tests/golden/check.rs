@@ -23,7 +23,13 @@ pub fn read_json(file: &Path) -> Value {
 pub async fn answers_as_expected(server: &Address, folder: &Path) {
     let expected = read_json(&folder.join("expected.json"));
     for (path, answer) in expected["routes"].as_object().unwrap() {
-        assert_has(&server.get(path).await, answer.clone());
+        let mut got = server.get(path).await;
+        // A game that has been added since has boards of its own, and they are empty.
+        if let (Some(boards), Some(old)) = (got["boards"].as_array().cloned(), answer["boards"].as_array()) {
+            let is_old = |board: &Value| old.iter().any(|old| old["game"] == board["game"]);
+            got["boards"] = boards.into_iter().filter(|board| is_old(board) || board["total"] != 0).collect();
+        }
+        assert_has(&got, answer.clone());
     }
     for session in expected["sessions"].as_array().unwrap() {
         let snapshot = &session["snapshot"];

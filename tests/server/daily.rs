@@ -275,7 +275,7 @@ fn a_streak_lasts_until_a_whole_day_is_missed() {
 fn each_day_of_a_year_has_its_own_draws_and_three_to_five_minutes() {
     let first = day("2027-01-01").number;
     let mut seeds = HashSet::new();
-    for game in GAMES {
+    for game in GAMES.iter().filter(|game| game.modes.iter().any(|mode| mode.is_daily())) {
         for number in first..first + 365 {
             let today = challenge(game.name, Day { number });
             let header = today.practice().header(Id::random());
