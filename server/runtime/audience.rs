@@ -255,8 +255,10 @@ impl Audience {
             let is_rival = mover.is_some() && connection.player.is_some() && !is_mover;
             let due = if is_rival { now + RIVAL_HOLD_MS } else { AT_ONCE };
             let must_skip = || (has_many_readers && connection.player.is_none()) || connection.outbox.is_behind();
-            match state.as_deref().filter(|_| connection.takes != Takes::Diffs) {
-                None => connection.queue(text, due),
+            match state.as_deref() {
+                _ if connection.takes == Takes::Diffs => connection.queue(text, due),
+                // The state comes with the last diff of those that were played together.
+                None => continue,
                 Some(state) if is_mover || !must_skip() => connection.queue_snapshot(state, due),
                 Some(_) => {
                     connection.takes = Takes::StatesButSkipped;

@@ -145,9 +145,9 @@ impl Session {
         self.thinking.use_reflexes_if_late(&mut self.round);
         match self.pacing.advance(&mut self.round) {
             Advance::Tick(change) => self.announce_diff(now, change, None),
-            Advance::Moves(played) => {
+            Advance::Moves { changes, blocked } => {
                 self.thinking = Thinking::Idle;
-                self.announce_moves(now, played);
+                self.announce_moves(now, changes, blocked);
             }
             Advance::Beat { tallies, changes } => {
                 self.timers.stop(Timer::Tally);

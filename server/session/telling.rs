@@ -1,10 +1,10 @@
 //! What a session tells its audience, the store and the live list, and when.
 
-use super::pacing::Played;
 use super::timers::Timer;
 use super::{Effect, Session, view};
 use crate::config::{AUDIENCE_NOTICE_MS, HALL, LULL_MS};
 use crate::engine::{Change, Millis, Seat};
+use crate::ids::PlayerId;
 use crate::protocol::ServerMessage;
 
 impl Session {
@@ -40,9 +40,13 @@ impl Session {
     }
 
     pub(super) fn announce_diff(&mut self, now: Millis, change: Change, mover: Option<Seat>) {
+        self.push_diff(now, change, mover, self.announcer.whole_states);
+    }
+
+    fn push_diff(&mut self, now: Millis, change: Change, mover: Option<Seat>, with_state: bool) {
         let Change::Diff { json, places, resync } = change else { return };
         let text = ServerMessage::encode_diff(self.announcer.next_seq(), &places, &json);
-        let state = self.announcer.whole_states.then(|| self.snapshot(now).into());
+        let state = with_state.then(|| self.snapshot(now).into());
         let mover = mover.and_then(|seat| self.round.seat(seat)).map(|taken| taken.player.id);
         self.announcer.push(Effect::Diff { text, state, mover });
         if resync {
@@ -51,13 +55,15 @@ impl Session {
         self.note_play(now);
     }
 
-    /// Answers the moves that lockstep has kept for this tick.
-    pub(super) fn announce_moves(&mut self, now: Millis, played: Vec<Played>) {
-        for Played { seat, change } in played {
-            match self.round.seat(seat) {
-                Some(taken) if change == Change::Blocked => self.announcer.push(Effect::Blocked(taken.player.id)),
-                _ => self.announce_diff(now, change, Some(seat)),
-            }
+    /// Answers the moves that lockstep has played together. One whole state tells of them all.
+    pub(super) fn announce_moves(&mut self, now: Millis, mut changes: Vec<Change>, blocked: Vec<PlayerId>) {
+        let last = changes.pop().unwrap_or(Change::Ignored);
+        for change in changes {
+            self.push_diff(now, change, None, false);
+        }
+        self.announce_diff(now, last, None);
+        for player in blocked {
+            self.announcer.push(Effect::Blocked(player));
         }
     }
 

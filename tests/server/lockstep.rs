@@ -302,10 +302,12 @@ async fn every_move_of_a_race_gets_one_answer_in_order_even_if_it_was_sent_ahead
     let server = Server::start().await;
     let mut ada = server.player("Ada").await;
     let mut bo = server.player("Bo").await;
+    let mut reader = server.hello(json!({"diffs": false})).await;
     let board = json!([[2, 0, 0], [0, 0, 0], [0, 0, 0]]);
     let options = json!({"lockstep": true, "board": board, "seed": "s"});
     ada.create("2048", "race", options).await;
     bo.join(&ada.session).await;
+    reader.watch(&ada.session).await;
     ada.say("start").await;
     bo.status("running").await;
     let dirs = ["up", "down", "down", "down", "down", "down", "down", "right"];
@@ -323,6 +325,12 @@ async fn every_move_of_a_race_gets_one_answer_in_order_even_if_it_was_sent_ahead
         blocked += usize::from(answer["type"] == "blocked");
     }
     assert!(blocked > 0);
+
+    reader.status("running").await;
+    let first = reader.until(|message| message["seq"].is_number()).await;
+    assert_has(&first, json!({"type": "snapshot"}));
+    let second = reader.expect("snapshot").await;
+    assert_eq!(second["seq"], first["seq"].as_u64().unwrap() + 2, "one whole state for the two moves of a tick");
 }
 
 #[tokio::test]

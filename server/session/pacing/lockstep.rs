@@ -4,7 +4,7 @@
 //! does not, its position stays as it was, so the late answer still fits and is played on the next tick.
 
 use super::lateness::Lateness;
-use super::{Advance, Move, Played};
+use super::{Advance, Move};
 use crate::config::{MAX_LOCKSTEP_AHEAD, RACE_TICK_MS, USUAL_MOVE_MS, USUAL_MOVES};
 use crate::engine::{Change, Dir, Event, Millis, Round, TakenSeat};
 use crate::error::{Error, ErrorCode};
@@ -126,9 +126,12 @@ impl Lockstep {
             let limit = format!("in lockstep a seat may be at most {MAX_LOCKSTEP_AHEAD} moves ahead");
             return Err(Error::bad_request(limit));
         }
-        let is_kept = if ticks(round) { answers.is_in_time(now, &turn, round) } else { answers.fits(&turn, round)? };
-        if !is_kept {
-            return Ok(if ticks(round) { Change::Ignored } else { Change::Blocked });
+        if ticks(round) {
+            if !answers.is_in_time(now, &turn, round) {
+                return Ok(Change::Ignored);
+            }
+        } else if !answers.fits(&turn, round)? {
+            return Ok(Change::Blocked);
         }
         if round.game().in_play(turn.seat) {
             answers.lateness.clear();
@@ -189,7 +192,7 @@ impl Lockstep {
     pub fn advance(&mut self, round: &mut Round) -> Advance {
         self.is_closed = false;
         if !ticks(round) {
-            return Advance::Moves(self.play_moves(round));
+            return self.play_moves(round);
         }
         for index in 0..round.seats().len() {
             let TakenSeat { seat, player, .. } = round.seats()[index];
@@ -202,23 +205,28 @@ impl Lockstep {
     }
 
     /// For a game that does not tick, in which every move is owed an answer.
-    fn play_moves(&mut self, round: &mut Round) -> Vec<Played> {
+    fn play_moves(&mut self, round: &mut Round) -> Advance {
         let at = round.clock() + RACE_TICK_MS;
-        let mut played = Vec::new();
+        let mut changes = Vec::new();
+        let mut blocked = Vec::new();
         for TakenSeat { seat, player, .. } in round.seats().to_vec() {
             let Some(Answers { choices, .. }) = self.answers.get_mut(&player.id) else { continue };
             if let Some(Some(dir)) = choices.pop_front() {
-                played.push(Played { seat, change: round.apply(at, &Event::Move { seat, dir, hold: 0 }) });
+                match round.apply(at, &Event::Move { seat, dir, hold: 0 }) {
+                    Change::Blocked => blocked.push(player.id),
+                    diff @ Change::Diff { .. } => changes.push(diff),
+                    Change::Ignored | Change::Unseen => {}
+                }
             }
             // Only now can moves that were sent ahead be judged.
             while choices.pop_front_if(|choice| choice.is_some_and(|dir| !round.game().allows(seat, dir))).is_some() {
-                played.push(Played { seat, change: Change::Blocked });
+                blocked.push(player.id);
             }
         }
         if self.has_run_its_course(round) {
             round.apply(at, &Event::End);
         }
-        played
+        Advance::Moves { changes, blocked }
     }
 
     /// The moves are used up, or all who could still move have been given up on.

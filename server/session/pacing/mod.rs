@@ -26,18 +26,15 @@ pub enum Pacing {
 /// What one tick or beat did.
 pub enum Advance {
     Tick(Change),
-    /// A tick of lockstep, in a game that has no ticks of its own.
-    Moves(Vec<Played>),
+    /// A tick of lockstep, in a game that has no ticks of its own. Each move is in one of the two lists.
+    Moves {
+        changes: Vec<Change>,
+        blocked: Vec<PlayerId>,
+    },
     Beat {
         tallies: Vec<Tally>,
         changes: Vec<Change>,
     },
-}
-
-/// A move that was kept for its tick, and what it did.
-pub struct Played {
-    pub seat: Seat,
-    pub change: Change,
 }
 
 /// Time played, which leaves out pauses.
