@@ -1330,6 +1330,10 @@ export interface State2048 {
 }
 export interface StateSnake {
   closes_at?: number;
+  /**
+   * They come back with half their score.
+   */
+  crash_halves?: boolean;
   food: [number, number][];
   height: number;
   margin?: number;

@@ -1,10 +1,13 @@
 //! The daily challenge on one day. `tests/process/daily.rs` goes past midnight.
 
+#[path = "../../bench/daily_trial.rs"]
+mod trial;
+
 use crate::rig::{Rig, id};
 use crate::support::*;
 use gridcade::config::{Config, DAYS_IN_MEMORY};
 use gridcade::day::Day;
-use gridcade::engine::{Challenge, Round};
+use gridcade::engine::{Challenge, Dice, Event, Level, Player, Round};
 use gridcade::games::{self, GAMES};
 use gridcade::ids::Id;
 use gridcade::scores::{News, Score, Scores, streak};
@@ -285,6 +288,44 @@ fn each_day_of_a_year_has_its_own_draws_and_three_to_five_minutes() {
             let elsewhere = Challenge::new(game, today.day, Id::random()).unwrap();
             assert!(seeds.insert(elsewhere.practice().header(Id::random()).seed));
             Round::open(game, header).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_snake_comes_back_from_a_crash_with_half_its_score() {
+    let mut days = (0..).map(|number| challenge("snake", Day { number }));
+    let walled = days.find(|challenge| challenge.twist().name == "marathon").unwrap();
+    let mut round = Round::open(walled.game, walled.practice().header(Id::random())).unwrap();
+    round.apply(0, &Event::Seat(0, Player { id: id(0), bot: false, opponent: None }));
+    round.apply(0, &Event::Play);
+    while round.game().in_play(0) {
+        let advice = round.game().adviser().unwrap().advise(0, Level::Strong, &mut Dice::new(""));
+        if let Some(dir) = advice.filter(|_| round.game().outcome(0).score < 7) {
+            round.apply(0, &Event::Move { seat: 0, dir, hold: 0 });
+        }
+        round.apply(0, &Event::Tick);
+    }
+    assert_eq!(round.game().outcome(0).score, 7);
+    for _ in 0..16 {
+        round.apply(0, &Event::Tick);
+    }
+    assert!(round.game().in_play(0));
+    assert_eq!(round.game().outcome(0).score, 4);
+}
+
+/// `cargo bench --bench daily` does this for a year.
+#[test]
+fn skill_shows_in_every_twist() {
+    let first = day("2027-01-01").number;
+    for game in GAMES {
+        for number in first..first + game.mode("daily").unwrap().twists.len() as i32 {
+            let challenge = challenge(game.name, Day { number });
+            let easy = trial::showing(challenge, Level::Easy, 3);
+            let strong = trial::showing(challenge, Level::Strong, 1);
+            let name = challenge.twist().name;
+            assert!(0 < easy.score && easy.score < strong.score, "{name}: {easy:?}, {strong:?}");
+            assert!(strong.seconds >= 180, "{name}: {strong:?}");
         }
     }
 }

@@ -21,8 +21,9 @@ use std::collections::VecDeque;
 const ARENA: &str = r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"respawn_ticks":14,"fair_return":true}"#;
 const BATTLE: &str = r#"{"side":22,"room":100,"pace":140,"food_per_ten":10,"walls_close":[10,75]}"#;
 const CROWD: &str = r#"{"side":11,"room":40,"wrap":true,"food_per_ten":30,"respawn_ticks":3,"fair_return":true}"#;
-/// A player has one ranked round a day, so a crash costs only time.
-const DAILY_RULES: &str = r#"{"side":15,"pace":180,"respawn_ticks":15,"fair_return":true}"#;
+/// A player has one ranked round a day, so a crash does not end it. It must cost more than time, or a long snake
+/// would do best to crash on purpose.
+const DAILY_RULES: &str = r#"{"side":15,"pace":180,"respawn_ticks":15,"fair_return":true,"crash_halves":true}"#;
 
 pub static GAME: GameKind = GameKind {
     name: "snake",
@@ -80,6 +81,9 @@ struct Rules {
     /// Leaving and coming back neither escapes a crash nor shortens the wait after one. Older logs lack this rule.
     #[serde(default)]
     fair_return: bool,
+    /// A snake comes back with half its score, rounded up.
+    #[serde(default)]
+    crash_halves: bool,
     /// The walls start and finish closing at these percentages of the round's time.
     walls_close: Option<[u8; 2]>,
 }
@@ -148,6 +152,9 @@ struct State<'a> {
     /// The dead come back after this many ticks. Without it, they stay out.
     #[serde(skip_serializing_if = "Option::is_none")]
     respawn_ticks: Option<u16>,
+    /// They come back with half their score.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    crash_halves: bool,
     tick: u64,
     tick_ms: Millis,
     food: &'a [Cell],
@@ -299,6 +306,7 @@ impl Game for Snakes {
             margin: self.rules.walls_close.map(|_| self.field.margin),
             closes_at: self.closes_at(),
             respawn_ticks: self.rules.respawn_ticks,
+            crash_halves: self.rules.crash_halves,
             tick: self.tick,
             tick_ms: self.pace(),
             food: &self.field.food,

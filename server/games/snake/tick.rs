@@ -208,7 +208,11 @@ impl Snakes {
             if !self.spawn(index, &mut traffic) {
                 break;
             }
-            diff.spawned.push(self.snakes[index].clone());
+            let snake = &mut self.snakes[index];
+            if self.rules.crash_halves {
+                snake.score = snake.score.div_ceil(2);
+            }
+            diff.spawned.push(snake.clone());
         }
     }
 

@@ -11,30 +11,30 @@ pub const TWISTS: &[Twist] = &[
     Twist { name: "twins", about: "Twins: bring each pair of big tiles together.", options: twins },
 ];
 
-fn sprint(dice: &mut Dice) -> Value {
-    json!({"size": 4, "seconds": 180 + 30 * dice.below(3)})
+fn sprint(_: &mut Dice) -> Value {
+    json!({"size": 4, "seconds": 180})
 }
 
 fn ladder(dice: &mut Dice) -> Value {
-    json!({"board": scatter(5, &[2, 4, 16, 32, 64, 128, 256, 512, 1024, 2048], dice), "seconds": 240})
+    json!({"board": scatter(5, &[2, 4, 128, 256, 512, 1024], dice), "seconds": 180})
 }
 
 fn head_start(dice: &mut Dice) -> Value {
-    let mut rows = vec![vec![0; 4]; 4];
-    rows[3] = vec![256, 128, 64, 32];
+    let mut rows = vec![vec![0; 5]; 5];
+    rows[4] = vec![1024, 512, 256, 128, 64];
     if dice.below(2) == 0 {
-        rows[3].reverse();
+        rows[4].reverse();
     }
-    rows[dice.below(3)][dice.below(4)] = 2;
-    json!({"board": rows, "seconds": 180})
+    rows[dice.below(4)][dice.below(5)] = 2;
+    json!({"board": rows, "seconds": 210})
 }
 
 fn boulders(dice: &mut Dice) -> Value {
-    json!({"board": scatter(5, &[2, 2, 4096, 8192, 16384, 32768, 65536], dice), "seconds": 240})
+    json!({"board": scatter(5, &[2, 2, 4096, 8192, 16384], dice), "seconds": 240})
 }
 
 fn twins(dice: &mut Dice) -> Value {
-    json!({"board": scatter(5, &[2, 4, 128, 128, 256, 256, 512, 512, 1024, 1024], dice), "seconds": 300})
+    json!({"board": scatter(5, &[2, 4, 256, 256, 512, 512], dice), "seconds": 300})
 }
 
 /// The rows of a board that has these tiles on random cells.

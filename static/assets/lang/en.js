@@ -249,6 +249,7 @@ export default {
   "snake.closing": "The walls are closing in!",
   "snake.wall.ahead": "The wall is that way",
   "snake.crashed": "The snake crashed",
+  "snake.halved": "{cause}. You come back with half your score.",
   "snake.filled": "The snake fills the board!",
   "snake.you.wall": "You hit the wall",
   "snake.you.self": "You bit your own tail",

@@ -247,6 +247,7 @@ export default {
   "snake.closing": "围墙要收缩了！",
   "snake.wall.ahead": "那边是墙",
   "snake.crashed": "蛇撞上了东西",
+  "snake.halved": "{cause}，复活后分数减半。",
   "snake.filled": "蛇占满了棋盘！",
   "snake.you.wall": "你撞墙了",
   "snake.you.self": "你咬到了自己",

@@ -52,7 +52,8 @@ export function news(state, { died = [] }) {
   const { session } = state.host;
   const world = latest(state);
   const own = died.find(({ seat }) => seat === steeredSeat(session));
-  if (own) return t(`snake.you.${own.cause}`, { by: nameAt(session, own.by) });
+  const cause = own && t(`snake.you.${own.cause}`, { by: nameAt(session, own.by) });
+  if (cause) return world.crash_halves ? t("snake.halved", { cause }) : cause;
 
   const warningTicks = Math.floor(WARNING_MS / world.tick_ms);
   return world.margin === 0 && world.closes_at === world.tick + warningTicks ? t("snake.closing") : "";
