@@ -9,7 +9,7 @@ use super::queue::WriteQueue;
 use super::saver::Saver;
 use super::thinkers::Thinkers;
 use super::turns::ReadTurns;
-use super::{Command, Inbox, task};
+use super::{Command, Inbox, spawn_in, task};
 use crate::accounts::{Account, Cost};
 use crate::config::{Limits, OVERVIEW_PATIENCE};
 use crate::engine::{Millis, Setup};
@@ -179,9 +179,11 @@ impl Hub {
             return Err(stopping());
         }
         let code = session.code();
+        // The party's id, and never the code, which is the key to a private session.
+        let span = tracing::debug_span!(parent: None, "session", party = %session.party_id());
         let (inbox, task) = task::new(self.clone(), session, saver);
         sessions.insert(code, inbox.clone());
-        self.tasks.spawn(task);
+        spawn_in(span, self.tasks.track_future(task));
         Ok(inbox)
     }
 

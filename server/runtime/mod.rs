@@ -42,3 +42,14 @@ pub use inbox::Inbox;
 pub use outbox::{Alert, Outbox, Relay, Transport};
 pub use reader::{Reader, Received};
 pub use upkeep::{Upkeep, scrub};
+
+use tracing::{Instrument, Span};
+
+/// Spawns a task of which there are many. It pays for its span's memory only if the span is logged.
+pub fn spawn_in(span: Span, task: impl Future<Output = ()> + Send + 'static) {
+    if span.is_disabled() {
+        tokio::spawn(task);
+    } else {
+        tokio::spawn(task.instrument(span));
+    }
+}

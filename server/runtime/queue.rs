@@ -197,13 +197,16 @@ impl WriteQueue {
         let queue = &mut *guard;
         let mut writes = std::mem::take(&mut queue.writes);
         queue.bytes = 0;
-        let mut sessions = std::mem::take(&mut queue.urgent);
+        let urgent = std::mem::take(&mut queue.urgent);
+        let mut lazy = Vec::new();
         if period_is_over {
-            sessions.extend(std::mem::take(&mut queue.lazy));
+            // About as many will write in the next period. A list that grows step by step leaves memory behind.
+            let next_lazy = Vec::with_capacity(queue.lazy.len());
+            lazy = std::mem::replace(&mut queue.lazy, next_lazy);
             queue.unfinished_committing.extend(std::mem::take(&mut queue.unfinished).into_keys());
         }
-        writes.reserve(sessions.len());
-        writes.extend(sessions.iter().filter_map(|session| session.take()).map(Write::Session));
+        writes.reserve(urgent.len() + lazy.len());
+        writes.extend(urgent.iter().chain(&lazy).filter_map(|session| session.take()).map(Write::Session));
         // Last, because a round is stored under its session's lease.
         if period_is_over {
             writes.extend(std::mem::take(&mut queue.deletions).into_iter().map(Write::Delete));

@@ -168,8 +168,8 @@ impl Saver {
             self.party_bytes = self.party_bytes.max(party.json.len() + ROW_BYTES);
         }
         let lease = self.lease();
-        let document = party.map(|party| record::document(hub, lease.code, round, party));
-        SessionWrite { lease, document, offset, bytes: round.log()[offset..].to_vec(), release: false }
+        let document = party.map(|party| record::document(hub, lease.code, round, party).into());
+        SessionWrite { lease, document, offset, bytes: round.log()[offset..].into(), release: false }
     }
 }
 

@@ -7,6 +7,7 @@ use crate::names::{Aliases, Name};
 use crate::packed;
 use crate::scores::{News, Score};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 /// A session as stored.
 #[derive(Clone, Debug, PartialEq)]
@@ -123,10 +124,11 @@ pub enum Write {
 pub struct SessionWrite {
     pub lease: Lease,
     /// `None` leaves the stored one as it is. A session's first write must have one.
-    pub document: Option<Document>,
+    pub document: Option<Box<Document>>,
     /// `bytes` replace the log from here on. It is the length of the log so far, or 0 for a new round.
     pub offset: usize,
-    pub bytes: Vec<u8>,
+    /// Most writes are a few moves or ticks.
+    pub bytes: SmallVec<[u8; 16]>,
     /// With a document: any node may claim the session at once.
     pub release: bool,
 }
@@ -135,7 +137,13 @@ impl SessionWrite {
     /// Writes all of a session, and leaves it with no owner.
     pub fn whole(code: Code, record: Record) -> SessionWrite {
         let lease = Lease::overriding(code);
-        SessionWrite { lease, document: Some(record.document), offset: 0, bytes: record.log, release: true }
+        SessionWrite {
+            lease,
+            document: Some(record.document.into()),
+            offset: 0,
+            bytes: record.log.into(),
+            release: true,
+        }
     }
 
     /// Becomes the one write that does what this one and then `later` would do.
@@ -148,7 +156,7 @@ impl SessionWrite {
             self.offset = 0;
             self.bytes = later.bytes;
         } else {
-            self.bytes.extend(later.bytes);
+            self.bytes.extend_from_slice(&later.bytes);
         }
     }
 }

@@ -87,7 +87,7 @@ async fn every_write_under_an_overtaken_lease_is_refused() {
     let summary = Summary { id, party: None, at: 0, scores: Vec::new() };
     let writes = vec![
         save(b"stale", false),
-        Write::Session(SessionWrite { lease, document: None, offset: 4, bytes: b"stale".into(), release: false }),
+        Write::Session(SessionWrite { lease, document: None, offset: 4, bytes: b"stale"[..].into(), release: false }),
         Write::Round { lease: Some(lease), summary, log: b"stale".into(), news: Vec::new() },
         Write::Delete(lease),
     ];

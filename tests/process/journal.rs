@@ -17,12 +17,12 @@ async fn logs_stay_whole_and_the_journal_small_through_appends_rewrites_and_rest
             let bytes = dice.random::<[u8; 3]>().to_vec();
             if log.is_empty() || dice.random_ratio(1, 200) {
                 *log = bytes;
-                let document = Some(Document { party: "{}".into(), expires: 1, unfinished: None });
+                let document = Some(Document { party: "{}".into(), expires: 1, unfinished: None }.into());
                 writes.push(Write::Session(SessionWrite {
                     lease: *lease,
                     document,
                     offset: 0,
-                    bytes: log.clone(),
+                    bytes: log[..].into(),
                     release: false,
                 }));
             } else if dice.random_ratio(1, 1 + index as u32 / 4) {
@@ -30,7 +30,7 @@ async fn logs_stay_whole_and_the_journal_small_through_appends_rewrites_and_rest
                     lease: *lease,
                     document: None,
                     offset: log.len(),
-                    bytes: bytes.clone(),
+                    bytes: bytes[..].into(),
                     release: false,
                 }));
                 log.extend(bytes);

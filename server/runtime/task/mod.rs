@@ -24,9 +24,8 @@ use std::sync::Arc;
 use std::time::Duration;
 use storing::{Commit, StoreWait};
 use tokio::sync::oneshot;
-use tokio::task::coop::cooperative;
+use tokio::task::{coop::cooperative, yield_now};
 use tokio::time::{Sleep, sleep_until};
-use tracing::Instrument;
 
 struct Task {
     hub: Arc<Hub>,
@@ -51,6 +50,15 @@ enum Event {
     Time,
 }
 
+/// How long a task waits if nothing else wakes it.
+#[derive(PartialEq)]
+enum Wait {
+    /// Something is due already.
+    ForOtherTasks,
+    ForAlarm,
+    ForEver,
+}
+
 /// Why a task ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum End {
@@ -65,8 +73,6 @@ enum End {
 
 /// Returns the session's inbox, and the task to spawn.
 pub fn new(hub: Arc<Hub>, session: Session, saver: Saver) -> (Inbox, impl Future<Output = ()>) {
-    // The party's id, and never the code, which is the key to a private session.
-    let span = tracing::debug_span!(parent: None, "session", party = %session.party_id());
     let inbox = Inbox::default();
     let mut task = Task {
         hub,
@@ -83,7 +89,7 @@ pub fn new(hub: Arc<Hub>, session: Session, saver: Saver) -> (Inbox, impl Future
         let end = AssertUnwindSafe(task.run()).catch_unwind().await;
         task.finish(end.unwrap_or(End::Crashed));
     };
-    (inbox, life.instrument(span))
+    (inbox, life)
 }
 
 impl Task {
@@ -102,12 +108,16 @@ impl Task {
                 return End::Closed;
             }
             self.save();
-            let deadline = self.write_and_plan(now);
-
-            let started_at = self.hub.started_at;
-            let time = wait_until(alarm.as_mut(), started_at, deadline, now);
+            let wait = match self.write_and_plan(now) {
+                None => Wait::ForEver,
+                Some(deadline) if deadline <= now => Wait::ForOtherTasks,
+                Some(deadline) => {
+                    self.set_alarm(alarm.as_mut(), deadline);
+                    Wait::ForAlarm
+                }
+            };
             // Cooperative, so that the task gives way to others even if its inbox is never empty.
-            let event = cooperative(self.next_event(time)).await;
+            let event = cooperative(self.next_event(wait, alarm.as_mut())).await;
             now = self.hub.now();
             if let Break(end) = self.handle_event(now, event) {
                 return end;
@@ -115,16 +125,25 @@ impl Task {
         }
     }
 
-    async fn next_event(&mut self, time: impl Future<Output = ()>) -> Event {
+    /// The alarm is kept from one wait to the next, because setting one is costly.
+    fn set_alarm(&self, alarm: Pin<&mut Sleep>, deadline: Millis) {
+        let at = self.hub.started_at + Duration::from_millis(deadline.next_multiple_of(TICK_GRID_MS));
+        if alarm.deadline() != at {
+            alarm.reset(at);
+        }
+    }
+
+    async fn next_event(&mut self, wait: Wait, alarm: Pin<&mut Sleep>) -> Event {
         let is_free = self.store_wait.is_none();
-        let commit = OptionFuture::from(self.store_wait.as_mut().map(|wait| wait.answer()));
+        let commit = OptionFuture::from(self.store_wait.as_mut().map(|wait| &mut wait.receipt));
         let advice = OptionFuture::from(self.advice.as_mut());
         tokio::select! {
             biased;
-            Some(commit) = commit => Event::Commit(commit),
+            Some(answer) = commit => Event::Commit(Commit::of(answer.ok())),
             Some(advice) = advice, if is_free => Event::Advice(advice.expect("an opponent panicked")),
             command = self.commands.next(), if is_free => Event::Command(command),
-            () = time => Event::Time,
+            () = alarm, if wait == Wait::ForAlarm => Event::Time,
+            () = yield_now(), if wait == Wait::ForOtherTasks => Event::Time,
         }
     }
 
@@ -279,25 +298,5 @@ impl Task {
     fn dismiss(&mut self, outbox: &Arc<Outbox>, reason: Reason) {
         self.audience.remove(outbox);
         outbox.send(&ServerMessage::Left { reason });
-    }
-}
-
-/// Ends at the deadline, or never if there is none. The alarm is kept between calls, because setting one is costly.
-async fn wait_until(
-    mut alarm: Pin<&mut Sleep>,
-    started_at: tokio::time::Instant,
-    deadline: Option<Millis>,
-    now: Millis,
-) {
-    match deadline {
-        None => std::future::pending().await,
-        Some(deadline) if deadline <= now => tokio::task::yield_now().await,
-        Some(deadline) => {
-            let at = started_at + Duration::from_millis(deadline.next_multiple_of(TICK_GRID_MS));
-            if alarm.deadline() != at {
-                alarm.as_mut().reset(at);
-            }
-            alarm.await;
-        }
     }
 }

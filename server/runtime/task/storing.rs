@@ -15,7 +15,7 @@ use tokio::sync::oneshot;
 
 pub struct StoreWait {
     purpose: Purpose,
-    receipt: Receipt,
+    pub receipt: Receipt,
     pub gives_up_at: Millis,
     /// A player whose `leave` ended the round. They hear the results first, and then that they have left.
     pub leaver: Option<(Arc<Outbox>, oneshot::Sender<()>)>,
@@ -38,12 +38,12 @@ pub enum Commit {
     Refused,
 }
 
-impl StoreWait {
-    pub async fn answer(&mut self) -> Commit {
-        match (&mut self.receipt).await {
-            Ok(true) => Commit::Stored,
-            Ok(false) => Commit::Refused,
-            Err(_) => Commit::Delayed,
+impl Commit {
+    pub fn of(receipts_answer: Option<bool>) -> Commit {
+        match receipts_answer {
+            Some(true) => Commit::Stored,
+            Some(false) => Commit::Refused,
+            None => Commit::Delayed,
         }
     }
 }

@@ -45,7 +45,7 @@ impl Writer {
         if merges > 0 {
             self.tails.lock().merge(&transaction, merges)?;
         }
-        let mut journal = Vec::new();
+        let mut journal = Vec::with_capacity(writes.len());
         for write in writes {
             apply(&transaction, write, &mut journal)?;
         }
@@ -72,7 +72,7 @@ fn apply<'a>(db: &Connection, write: &'a Write, journal: &mut Vec<JournalRow<'a>
                 put_document(db, code, document)?;
             }
             if !write.bytes.is_empty() {
-                let values = params![code.as_str(), write.offset as i64, write.bytes];
+                let values = params![code.as_str(), write.offset as i64, write.bytes.as_slice()];
                 execute(db, "INSERT INTO journal VALUES (?, ?, ?)", values)?;
                 journal.push(JournalRow::Append { row: db.last_insert_rowid(), write });
             }

@@ -68,7 +68,7 @@ impl Call {
             self.write("document", Some(write.lease), (&document.party, document.expires, player, json, write.release));
         }
         if !write.bytes.is_empty() {
-            self.write("log", Some(write.lease), (write.offset, &write.bytes));
+            self.write("log", Some(write.lease), (write.offset, write.bytes.as_slice()));
         }
     }
 

@@ -6,9 +6,9 @@ use super::messages::{Answer, ChannelId, Request, ToForwarder, ToOwner, VERSION,
 use crate::accounts::Account;
 use crate::config::LINK_BATCH_BYTES;
 use crate::error::{Error, ErrorCode};
-use crate::runtime::Outbox;
+use crate::runtime::{Outbox, spawn_in};
 use crate::web::listener::Arrival;
-use crate::web::socket::{spawn_in, take_stream};
+use crate::web::socket::take_stream;
 use crate::web::{App, Shared, handshake, trust};
 use crate::words::quote;
 use anyhow::{Result, ensure};

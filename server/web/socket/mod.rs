@@ -11,7 +11,7 @@ use crate::accounts::Account;
 use crate::config::CLOSING_PATIENCE;
 use crate::error::Error;
 use crate::ids::PlayerId;
-use crate::runtime::{Farewell, Hub, Outbox, Reader, Transport};
+use crate::runtime::{Farewell, Hub, Outbox, Reader, Transport, spawn_in};
 use axum::Extension;
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
@@ -23,7 +23,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 use tokio::net::TcpStream;
-use tracing::{Instrument, Span};
 
 /// The open connections, so that they can be closed when the server stops or their player is excluded.
 #[derive(Default)]
@@ -117,13 +116,4 @@ pub async fn upgrade(
 pub async fn take_stream(upgrade: OnUpgrade) -> Option<(TcpStream, Vec<u8>)> {
     let parts = upgrade.await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
     Some((parts.io.into_inner(), parts.read_buf.to_vec()))
-}
-
-/// Spawns a task of which there are many. It pays for its span's memory only if the span is logged.
-pub fn spawn_in(span: Span, task: impl Future<Output = ()> + Send + 'static) {
-    if span.is_disabled() {
-        tokio::spawn(task);
-    } else {
-        tokio::spawn(task.instrument(span));
-    }
 }
