@@ -66,8 +66,10 @@ function twistLine({ game, twist, options, last_winner: winner }) {
 }
 
 /** @type {(game: string, session?: string | null) => HTMLElement} */
-const playLink = (game, session) =>
-  link(`#/play/${game}/daily`, [icon("play"), t(session ? "continue" : "daily.play")], "primary large");
+function playLink(game, session) {
+  const href = session ? `#/join/${session}` : `#/play/${game}/daily`;
+  return link(href, [icon("play"), t(session ? "continue" : "daily.play")], "primary large");
+}
 
 /** @type {(result: Server.DailyResult, next: string) => HTMLElement} */
 function resultLink({ game, mode, score, standing, bot }, next) {
