@@ -114,6 +114,11 @@ impl Session {
         self.is_in_series() && players.all(|player| player.bot || player.opponent.is_some())
     }
 
+    /// Programs are playing at full speed. A person who joins has come to watch, and in a seat would hold up every round.
+    pub(super) fn is_tournament(&self) -> bool {
+        self.round.header.lockstep && self.is_series_of_programs()
+    }
+
     /// Programs wait only for answers that are still on their way. While the store is failing they wait as people do,
     /// or their rounds would soon fill the write queue.
     pub(super) fn leave_results_up(&mut self, now: Millis, stored: bool) {

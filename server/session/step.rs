@@ -56,6 +56,7 @@ impl Step<'_> {
         let was_member = session.roster.group_of(id) == Some(Group::Member);
         session.announcer.line_is_unsaved |= !session.roster.includes(id);
         session.pacing.note_arrival(id);
+        let plays = plays && (bot || !session.is_tournament());
         session.roster.join(person, bot, plays, session.setup.mode);
         if session.roster.line().includes(id) {
             session.recount_heads(now);
