@@ -56,6 +56,7 @@ export type Anything =
   | Period
   | Play
   | Played
+  | PlayedRound
   | PlayerList
   | Privacy
   | Profile
@@ -66,6 +67,8 @@ export type Anything =
   | RematchView
   | Reports
   | ResultDetails
+  | RoundPlace
+  | Rounds
   | Row
   | SeatResult
   | SeatView
@@ -1122,6 +1125,30 @@ export interface Played {
    */
   sealed?: boolean;
 }
+export interface PlayedRound {
+  at: Moment;
+  game: string;
+  mode: string;
+  /**
+   * The best first.
+   */
+  places: RoundPlace[];
+  replay: Id;
+  /**
+   * Its position in the list, from 1.
+   */
+  round: number;
+}
+export interface RoundPlace {
+  bot?: boolean;
+  id: Id;
+  missed: number;
+  name: string;
+  opponent?: Level;
+  place: number;
+  score: number;
+  seat: number;
+}
 export interface Privacy {
   /**
    * How to reach the operator, if they have said.
@@ -1209,6 +1236,13 @@ export interface RematchView {
  */
 export interface ResultDetails {
   [k: string]: number;
+}
+export interface Rounds {
+  rounds: PlayedRound[];
+  /**
+   * How many there are on all pages.
+   */
+  total: number;
 }
 export interface SeatResult {
   /**

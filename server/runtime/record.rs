@@ -3,11 +3,11 @@
 use super::Hub;
 use super::saver::SessionJson;
 use crate::config::{KEEP_FIRST_ROUND, KEEP_OTHER, KEEP_PARTY, KEEP_UNFINISHED};
-use crate::engine::{Board, Round};
+use crate::engine::{Board, Placing, Round};
 use crate::ids::Code;
 use crate::protocol::Unfinished;
 use crate::scores::{Score, Scores};
-use crate::store::{Document, Resumable, Summary};
+use crate::store::{Document, Resumable, SeatRecord, Summary};
 use jiff::Timestamp;
 use std::time::Duration;
 
@@ -54,13 +54,23 @@ pub fn summary(round: &Round, boards: &Scores) -> Summary {
     let at = now.as_microsecond();
     let day = header.day().unwrap_or(boards.today());
     let mut scores = Vec::new();
-    let placings = round.placings();
-    for placing in placings.iter().filter(|placing| placing.player.is_person()) {
-        let player = placing.player;
-        let board = round.board_for(placing.seat);
+    let mut unscored = Vec::new();
+    for placing in round.placings() {
+        let Placing { seat, player, missed, .. } = placing;
+        if !player.is_person() {
+            unscored.push(SeatRecord {
+                seat,
+                place: placing.place as u16,
+                score: placing.outcome.score,
+                missed,
+                player,
+            });
+            continue;
+        }
+        let board = round.board_for(seat);
         scores.push(Score {
             round: header.id,
-            seat: placing.seat,
+            seat,
             player: player.id,
             game: header.game.as_str().into(),
             mode: header.mode.as_str().into(),
@@ -76,10 +86,15 @@ pub fn summary(round: &Round, boards: &Scores) -> Summary {
             party: header.party,
             private: round.is_private(),
             pauses: round.referee.pauses,
-            moves: round.seat(placing.seat).map_or(0, |taken| taken.move_rate.moves),
+            moves: round.seat(seat).map_or(0, |taken| taken.move_rate.moves),
             is_daily: header.daily.is_some(),
             first_of_day: header.is_first_of_day(),
+            missed,
         });
     }
-    Summary { id: header.id, party: header.party, at, scores }
+    let summary = Summary { id: header.id, party: header.party, at, scores, ..Summary::default() };
+    if header.party.is_none() {
+        return summary;
+    }
+    Summary { game: header.game.as_str().into(), mode: header.mode.as_str().into(), unscored, ..summary }
 }

@@ -77,7 +77,7 @@ fn the_backlog_of_results_is_bounded() {
     const LOG_BYTES: usize = 1 << 20;
     let queue = WriteQueue::default();
     queue.report_failure(super::health::Duty::Commits, "a test says so");
-    let summary = crate::store::Summary { id: Id::random(), party: None, at: 0, scores: vec![] };
+    let summary = crate::store::Summary { id: Id::random(), ..Default::default() };
     for _ in 0..200 {
         let round = Write::Round { lease: None, summary: summary.clone(), log: vec![0; LOG_BYTES], news: vec![] };
         assert_eq!(queue.add_urgently(vec![round]).try_recv(), Err(tokio::sync::oneshot::error::TryRecvError::Closed));

@@ -35,6 +35,8 @@ pub struct Score {
     pub is_daily: bool,
     /// And in the player's first round of that, on the day itself.
     pub first_of_day: bool,
+    /// How many moves lockstep made without the player.
+    pub missed: u32,
 }
 
 impl Score {

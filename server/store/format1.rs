@@ -82,7 +82,7 @@ impl Converter {
         if let Some(score) = scores.first() {
             self.last_ended = score.at;
         }
-        packed::encode(&Summary { id, party: None, at: self.last_ended, scores })
+        packed::encode(&Summary { id, at: self.last_ended, scores, ..Default::default() })
     }
 
     pub fn log(&mut self, log: &mut Vec<u8>) {

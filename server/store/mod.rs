@@ -11,7 +11,7 @@ mod valkey;
 pub use copy::copy;
 pub use location::Location;
 pub use moderation::{Complaint, NameList, Naming, Report};
-pub use records::{Document, Lease, Record, Resumable, SessionWrite, Summary, Write};
+pub use records::{Document, Lease, Record, Resumable, SeatRecord, SessionWrite, Summary, Write};
 
 use crate::day::Day;
 use crate::ids::{Code, PartyId, PlayerId, RoundId};

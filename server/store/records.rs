@@ -2,12 +2,14 @@
 
 use super::Report;
 use crate::day::Day;
+use crate::engine::{Player, Seat};
 use crate::ids::{Code, PartyId, PlayerId, RoundId};
 use crate::names::{Aliases, Name};
 use crate::packed;
 use crate::scores::{News, Score};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use smol_str::SmolStr;
 
 /// A session as stored.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,7 +38,7 @@ pub struct Resumable {
 }
 
 /// All of a finished round but its log. It is [`packed`]: add new fields at the end.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub id: RoundId,
     pub party: Option<PartyId>,
@@ -44,9 +46,37 @@ pub struct Summary {
     pub at: i64,
     #[serde(with = "packed::each")]
     pub scores: Vec<Score>,
+    // Only a party's round has the rest, which lets it be listed even if no person or bot played.
+    pub game: SmolStr,
+    pub mode: SmolStr,
+    /// The seats of opponents and teams.
+    #[serde(with = "packed::each")]
+    pub unscored: Vec<SeatRecord>,
+}
+
+/// How one seat did in a round.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SeatRecord {
+    pub seat: Seat,
+    pub place: u16,
+    pub score: u64,
+    pub missed: u32,
+    /// It grows at its own end, so it must stay the last.
+    pub player: Player,
 }
 
 impl Summary {
+    /// Every seat that has a result, the best first.
+    pub fn seats(&self) -> Vec<SeatRecord> {
+        let mut seats = self.unscored.clone();
+        for &Score { seat, player: id, bot, place, score, missed, .. } in &self.scores {
+            let player = Player { id, bot, opponent: None };
+            seats.push(SeatRecord { seat, place: place.unwrap_or(1), score, missed, player });
+        }
+        seats.sort_by_key(|record| (record.place, record.seat));
+        seats
+    }
+
     /// For a first round of a daily challenge, which a store also lists by its day: that day, and the score.
     pub(super) fn first_of_day(&self) -> Option<(Day, &Score)> {
         let score = self.scores.iter().find(|score| score.first_of_day)?;

@@ -3,6 +3,7 @@
 mod admission;
 mod api;
 mod assets;
+mod cast;
 mod comments;
 mod handshake;
 mod lan;

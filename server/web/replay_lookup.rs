@@ -1,15 +1,14 @@
-//! Finds a stored round for someone who asks for it, and decides whom it may name. Every use of a replay begins here.
+//! Finds a stored round for someone who asks for it. Every use of a replay begins here.
 
 use crate::access::Secrecy;
 use crate::accounts::{Account, Cost};
 use crate::error::{Error, ErrorCode};
 use crate::ids::{PlayerId, RoundId};
-use crate::names::Aliases;
 use crate::people::Person;
 use crate::runtime::{Hub, unavailable};
 use crate::session::Replay;
-use crate::store::Lane;
 use crate::web::api::Meter;
+use crate::web::cast::{self, Cast};
 
 pub struct FoundReplay {
     pub replay: Replay,
@@ -26,27 +25,13 @@ pub async fn find(hub: &Hub, account: &Account, id: RoundId, asker: Option<Playe
     account.spend(Cost::Read(bytes))?;
     let log = hub.store.replay(id).await.map_err(unavailable)?.ok_or_else(missing)?;
     let mut replay = open(log).await.map_err(damaged)?;
-    let players = replay.players();
-    let removed = match replay.header().party {
-        Some(party) => hub.store.removed(party, &players).await.map_err(unavailable)?,
-        None => Vec::new(),
-    };
-    // Those whom the party's host or the operator has removed are not named.
-    let is_shown = |player: &PlayerId| !removed.contains(player) && !hub.scores().is_removed(*player);
-    let shown: Vec<PlayerId> = players.into_iter().filter(is_shown).collect();
-    replay.disqualify(removed);
+    let Cast { shown, disqualified } = cast::read(hub, replay.header().party, replay.players()).await?;
+    replay.disqualify(disqualified);
     if replay.header().solo && shown.is_empty() {
         return Err(missing());
     }
-    Secrecy::of_replay(replay.header(), shown.first().copied()).access(asker, hub.today()).expect_unsealed()?;
-    let aliases = match replay.header().party {
-        Some(party) => hub.store.aliases(party).await.map_err(unavailable)?,
-        None => Aliases::default(),
-    };
-    let (aliased, named): (Vec<PlayerId>, Vec<PlayerId>) = shown.into_iter().partition(|&id| aliases.covers(id));
-    let mut people = hub.read_people(Lane::Browsing, &named).await.map_err(unavailable)?;
-    people.extend(aliased.into_iter().map(Person::guest));
-    replay.show(people);
+    Secrecy::of_replay(replay.header(), shown.first().map(Person::id)).access(asker, hub.today()).expect_unsealed()?;
+    replay.show(shown);
     Ok(FoundReplay { replay, meter })
 }
 

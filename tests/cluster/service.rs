@@ -27,7 +27,9 @@ async fn a_party_is_listed_played_watched_and_scored_across_nodes() {
     }
     let (replay, standings) =
         (format!("/replays/{}", over["replay"].as_str().unwrap()), format!("/sessions/{}/standings", ada.session));
-    for path in [&*replay, &standings, "/scores", &format!("/players/{}", bob.id)] {
+    let rounds = format!("/sessions/{}/rounds", ada.session);
+    assert_has(&c.get(&rounds).await, json!({"total": 1, "rounds": [{"places": [{"id": bob.id}, {"id": ada.id}]}]}));
+    for path in [&*replay, &standings, &rounds, "/scores", &format!("/players/{}", bob.id)] {
         eventually(path, async || (c.get(path).await == a.get(path).await).then_some(())).await;
     }
     assert_has(&c.get("/scores?mode=race").await, json!({"boards": [{"scores": [{"player": {"name": "Rob"}}]}]}));

@@ -84,7 +84,7 @@ async fn every_write_under_an_overtaken_lease_is_refused() {
     assert_eq!(old.claim(lease.code).await.unwrap(), Claim::Elsewhere("new:1".into()));
 
     let id = Id::random();
-    let summary = Summary { id, party: None, at: 0, scores: Vec::new() };
+    let summary = Summary { id, ..Default::default() };
     let writes = vec![
         save(b"stale", false),
         Write::Session(SessionWrite { lease, document: None, offset: 4, bytes: b"stale"[..].into(), release: false }),

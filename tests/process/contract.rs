@@ -58,7 +58,7 @@ fn round(players: &[PlayerId], score: u64) -> (Write, Vec<Score>) {
     });
     let scores: Vec<_> = scores.collect();
     let news = scores.iter().cloned().map(News::Score).collect();
-    let summary = Summary { id, party: Some(PARTY), at, scores: scores.clone() };
+    let summary = Summary { id, party: Some(PARTY), at, scores: scores.clone(), ..Default::default() };
     (Write::Round { lease: None, summary, log: vec![0, 255, score as u8], news }, scores)
 }
 

@@ -204,7 +204,7 @@ async fn keep_drops_old_practice_and_leaves_a_days_board_whole() {
             first_of_day,
             ..Score::default()
         };
-        let summary = Summary { id, party: None, at: 0, scores: vec![score] };
+        let summary = Summary { id, scores: vec![score], ..Summary::default() };
         Write::Round { lease: None, summary, log: vec![0], news: Vec::new() }
     };
     store.commit(Arc::new(vec![round(1, true), round(2, false)])).await.unwrap();

@@ -43,7 +43,7 @@ async fn title(server: &Server, query: &str) -> String {
 /// A store with one round of these scores. Its log is large, and cannot be read.
 async fn store_with(scores: Vec<Score>) -> Arc<dyn Store> {
     let party = scores.first().and_then(|score| score.party);
-    let summary = Summary { id: ROUND, party, at: 0, scores };
+    let summary = Summary { id: ROUND, party, scores, ..Default::default() };
     let round = Write::Round { lease: None, summary, log: vec![0; 1 << 20], news: Vec::new() };
     let store = Location::Memory.open().await.unwrap();
     let writes = vec![round, Write::Name(ADA, Some("Ada".into())), Write::Name(BO, Some("Bo".into()))];

@@ -1,5 +1,7 @@
 //! A series of rounds, under a fake clock.
 
+mod rounds;
+
 use crate::rig::*;
 use crate::support::*;
 use gridcade::error::ErrorCode;
@@ -219,6 +221,21 @@ fn bots_come_and_go_and_so_does_the_host() {
     join_as_bot(&mut rig, 3);
     play_until(&mut rig, 5);
     assert_eq!((&row(&rig, "P1")["rounds"], &row(&rig, "P3")["rounds"]), (&json!(5), &json!(4)));
+}
+
+#[test]
+fn a_person_who_joins_bots_in_lockstep_watches_unless_they_ask_for_a_seat() {
+    let mut rig = tournament(2);
+    rig.send(0, json!({"type": "again", "options": {"lockstep": true, "move_ms": 20, "seconds": 1}}));
+    rig.send(0, series(10_000));
+    rig.pass(0);
+    rig.join(9).unwrap();
+    play_until(&mut rig, 3);
+    assert_eq!(row(&rig, "P9"), Value::Null);
+    let played = rig.finished.len();
+    rig.send(9, json!({"type": "sit", "play": true}));
+    play_until(&mut rig, played + 2);
+    assert!(row(&rig, "P9").is_object());
 }
 
 #[test]

@@ -91,7 +91,7 @@ fn race(party: Id, players: [Id; 2]) -> (Write, String) {
     }
     round.apply(0, &Event::Play);
     round.apply(0, &Event::End);
-    let summary = Summary { id, party: Some(party), at: 0, scores: Vec::new() };
+    let summary = Summary { id, party: Some(party), ..Default::default() };
     (finished(summary, round.log().to_vec()), format!("/replays/{id}"))
 }
 
@@ -115,7 +115,7 @@ async fn someone_whom_a_host_removed_is_in_none_of_that_partys_replays() {
 async fn requests_made_at_once_read_no_more_replays_than_the_allowance() {
     const LOG_BYTES: usize = 1 << 20;
     let id = Id::random();
-    let summary = Summary { id, party: None, at: 0, scores: Vec::new() };
+    let summary = Summary { id, ..Default::default() };
     // Only reading this log shows that it is damaged.
     let store = store_with(vec![finished(summary, vec![0; LOG_BYTES])]).await;
     let mut limits = AddressLimits::default();
@@ -139,7 +139,7 @@ async fn keep_drops_old_rounds_that_are_nobodys_best_and_nothing_does_by_default
         let game = "2048".into();
         let mode = "classic".into();
         let score = Score { round: id, player: ada, game, mode, ranked: true, score, at, ..Score::default() };
-        finished(Summary { id, party: None, at, scores: vec![score] }, vec![0; 100_000])
+        finished(Summary { id, at, scores: vec![score], ..Default::default() }, vec![0; 100_000])
     };
     let store = store_with(vec![round(50, 100), round(40, 900), round(31, 200), round(29, 300)]).await;
     let recent = async |server: &Server| server.get(&format!("/players/{ada}")).await["recent"].take();

@@ -81,7 +81,9 @@ pub async fn a_player_erases_themselves(home: &Address, other: &Address) {
     assert_has(&data, json!({"chosen_name": NAMES[2], "unfinished": [{"session": playing.session}]}));
     let standings = format!("/sessions/{}/standings", ada.session);
     let answers = ["/scores", "/scores?format=csv", "/sessions", &standings, &format!("{standings}?format=csv")];
-    let answers = [answers.map(String::from).as_slice(), &[replay_path(&shared)]].concat();
+    let rounds = format!("/sessions/{}/rounds", ada.session);
+    let of_rounds = [replay_path(&shared), format!("{rounds}?format=csv"), rounds];
+    let answers = [answers.map(String::from).as_slice(), &of_rounds].concat();
     for path in &answers {
         for node in [home, other] {
             let is_named = async || node.request("GET", path, &[]).await.text.contains(NAMES[2]).then_some(());
@@ -165,7 +167,7 @@ pub async fn store_rounds(store: &dyn Store, player: PlayerId, rival: PlayerId, 
             scores.push(Score { player: rival, seat: 1, ..own });
         }
         let news = scores.iter().cloned().map(News::Score).collect();
-        let summary = Summary { id: round, party: None, at: 0, scores };
+        let summary = Summary { id: round, scores, ..Default::default() };
         writes.push(Write::Round { lease: None, summary, log: vec![2; 200], news });
     }
     store.commit(writes.into()).await.unwrap();

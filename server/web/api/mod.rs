@@ -11,6 +11,7 @@ mod players;
 mod privacy;
 mod replays;
 mod reports;
+mod rounds;
 mod route;
 mod schema;
 mod scores;
@@ -47,6 +48,10 @@ pub fn reads() -> Vec<Route> {
         Route::get("/sessions/{code}/standings", sessions::standings, "A session's standings")
             .query::<sessions::Export>()
             .json::<Standings>()
+            .text("text/csv"),
+        Route::get("/sessions/{code}/rounds", rounds::rounds, "A party's finished rounds")
+            .query::<rounds::Asked>()
+            .json::<rounds::Rounds>()
             .text("text/csv"),
         Route::get("/games", catalog::list, "The games, their modes and their options").json::<catalog::Games>(),
         Route::get("/invite", invite::invite, "A join link and its QR code")

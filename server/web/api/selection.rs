@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Far past the end of any list.
-const MAX_OFFSET: usize = u32::MAX as usize;
+pub const MAX_OFFSET: usize = u32::MAX as usize;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Selection {
