@@ -25,6 +25,11 @@ test("games that are left open are never chosen", () => {
   assert.equal(choose([solo, idle], showing("idle", { stillMs: 11_000 })), "solo");
 });
 
+test("a quick series stays on although it is listed between two rounds", () => {
+  assert.equal(choose([ended], showing("ended", { inSeries: true })), "ended");
+  assert.equal(choose([ended], showing("ended")), undefined);
+});
+
 test("a player may think for a while, unless someone else is playing", () => {
   assert.equal(choose([lobby, idle], showing("idle", { stillMs: 11_000 })), "idle");
   assert.equal(choose([lobby, idle], showing("idle", { stillMs: 30_000 })), "lobby");

@@ -360,9 +360,8 @@ class PlayPage {
   };
 
   #endRound = () => {
-    const end = () => this.#command({ type: "end" });
     // The first countdown would be over before a question was answered, and nothing is lost by stopping it.
-    if (this.#unplayed) end();
-    else confirmThen(t("end.ask"), t("end"), end);
+    if (this.#unplayed) this.#command({ type: "pause" });
+    else confirmThen(t("end.ask"), t("end"), () => this.#command({ type: "end", round_only: true }));
   };
 }

@@ -4,6 +4,7 @@ import { fill, h, refill } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { confirmed, dialog } from "../lib/ui.js";
+import { endButton, seriesUnderWay } from "../series/progress.js";
 import { isHost, underway } from "../session/state.js";
 import "../session/taps.js";
 import { switches } from "./controls.js";
@@ -27,7 +28,8 @@ export function inviteDialog(context) {
   const door = switches(context);
   const people = roster(context);
   const standIn = h("p", "advice");
-  const exits = h("div", "row", isHost(context) && projectorLink(session), leaveButton(context));
+  const endSeries = endButton(context);
+  const exits = h("div", "row", isHost(context) && [projectorLink(session), endSeries], leaveButton(context));
   const el = dialog(
     t(solo ? "invite.short" : "invite"),
     standIn,
@@ -39,6 +41,7 @@ export function inviteDialog(context) {
   el.addEventListener("close", name.beforeRemoval);
   const update = () => {
     refill(standIn, standInText(context), () => standInText(context) || null);
+    endSeries.hidden = !seriesUnderWay(session);
     name.update();
     door.update();
     people.update();

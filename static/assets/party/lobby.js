@@ -7,6 +7,9 @@ import { t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { button, link } from "../lib/ui.js";
+import { seriesForm } from "../series/form.js";
+import { roundText, seriesButtons, seriesUnderWay } from "../series/progress.js";
+import { word } from "../series/words.js";
 import { isHost, isWatching } from "../session/state.js";
 import { serverDecides, switches } from "./controls.js";
 import { invite } from "./invite.js";
@@ -62,8 +65,12 @@ export function lobby(context) {
   const heading = h("div");
   const hint = h("p", { class: "muted", role: "status" });
 
+  const saveTyped = async () => (await name.save()) && setup?.save();
+  const newSeries = host ? seriesForm(context, saveTyped) : undefined;
+  const seriesControls = h("div", "row");
+
   async function saveAndStart() {
-    if ((await name.save()) && (await setup?.save())) send({ type: "start" });
+    if (await saveTyped()) send({ type: "start" });
   }
   const start = button([icon("play"), t("start")], saveAndStart, "primary large");
   const joiner = link(`#/join/${session.code}`, t("join.this"), "primary");
@@ -72,26 +79,32 @@ export function lobby(context) {
   const entry = !projector && h("div", "card entry", invite(context), host && [projectorLink(session), own]);
   const ownCard = h("div", "card", !host && own);
   const peopleCard = h("div", "card", people.el);
-  const cards = [line.el, teams.el, ownCard, peopleCard, setup?.el, standings.el];
+  const cards = [line.el, teams.el, ownCard, peopleCard, setup?.el, newSeries?.el, standings.el];
   const page = sheet(context, host ? "lobby hosting" : "lobby", {
     heading,
-    actions: [hint, leaveButton(context), host && start, !member && !projector && joiner],
+    actions: [hint, leaveButton(context), host && [seriesControls, start], !member && !projector && joiner],
     body: h("div", "columns", entry, h("div", "stack main", cards)),
   });
 
   function update() {
-    const round = (session.party?.rounds ?? 0) + 1;
+    const series = seriesUnderWay(session);
+    const round = series ? roundText(series) : t("round", { n: (session.party?.rounds ?? 0) + 1 });
     const seated = session.players.filter(({ left }) => !left).length;
     const missing = (modeInfo(session.game, session.mode)?.min_seats ?? 1) - seated;
-    const waiting = missing > 0 ? t("lobby.needs", { n: missing }) : !host && t("await.start");
+    const awaited = series?.status === "paused" ? word("paused") : !host && t("await.start");
+    const waiting = missing > 0 ? t("lobby.needs", { n: missing }) : awaited;
     // In a crowd, the teams say all that anyone but the host needs.
     ownCard.hidden = host || !member || !!session.beat_ms;
     peopleCard.hidden = !host && !!session.beat_ms;
     start.disabled = missing > 0;
+    // Nothing can be set up while a series is under way.
+    for (const el of [start, setup?.el, newSeries?.el]) if (el) el.hidden = !!series;
+    refill(seriesControls, series?.status, () => series && seriesButtons(context));
+    newSeries?.update(missing <= 0);
     joiner.hidden = !!session.party?.locked;
     refill(hint, waiting, () => waiting);
     refill(heading, [session.game, session.mode, round, session.ranked, session.options], () => [
-      h("p", "eyebrow", t("round", { n: round }), !session.ranked && ` · ${t("unranked")}`),
+      h("p", "eyebrow", round, !session.ranked && ` · ${t("unranked")}`),
       h("h1", "", roundTitle(session)),
       h("p", "muted", modeAbout(session)),
       h("p", "rules", rulesText(session)),

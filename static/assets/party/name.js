@@ -5,7 +5,7 @@ import { nameForm } from "../lib/forms.js";
 import { t } from "../lib/i18n.js";
 import { me, recall, remember } from "../lib/storage.js";
 import { button, dialog, errorText, nameText, toast } from "../lib/ui.js";
-import { underway } from "../session/state.js";
+import { benched, underway } from "../session/state.js";
 import { lineText } from "./line.js";
 
 /** @param {Context} context @param {() => void} [saved] */
@@ -66,6 +66,8 @@ export function greetLatecomer(context) {
   const player = me();
   if (!player || recall("named") === player.id) return undefined;
   const { session } = context;
+  // Someone who comes to a tournament of bots only watches.
+  if (benched(session)?.play === false) return undefined;
   const next = h("p");
   const update = () => {
     if (session.beat_ms) el.close();

@@ -90,7 +90,7 @@ function gridFrom(text) {
 }
 
 /** The session's options, with the seed that its snapshot leaves out. @param {Session} session @returns {Options} */
-const optionsOf = (session) => (session.ranked ? {} : { ...session.options, seed: seedOf(session.code) });
+export const optionsOf = (session) => (session.ranked ? {} : { ...session.options, seed: seedOf(session.code) });
 
 /**
  * The mode's own options, then the game's, and last those for bots.

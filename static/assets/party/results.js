@@ -9,6 +9,8 @@ import { sound } from "../lib/sound.js";
 import { me } from "../lib/storage.js";
 import { button, link, nameText, say } from "../lib/ui.js";
 import { withQuery } from "../net/http.js";
+import { seriesButtons, seriesUnderWay, winnerText } from "../series/progress.js";
+import { word } from "../series/words.js";
 import { resultsTable } from "../session/results.js";
 import { benched, isHost, isWatching, playerAt, secondsLeft, steeredSeat } from "../session/state.js";
 import { roundOf, shareButton } from "../sharing/share.js";
@@ -21,6 +23,7 @@ const ownResult = (session) => session.results?.find(({ seat }) => seat === stee
 
 /** @param {Session} session */
 function headline(session) {
+  if (session.party?.series?.status === "finished") return winnerText(session);
   const winners = (session.results ?? []).filter(({ place }) => place === 1);
   if (winners.length > 1) return t("results.joint", { n: winners.length });
   const winner = winners.length === 1 && playerAt(session, winners[0].seat);
@@ -33,23 +36,30 @@ function headline(session) {
 /** @param {Session} session */
 function headingOf(session) {
   const own = ownResult(session);
+  const series = session.party?.series;
+  const progress = series && word("progress", { n: series.played, total: series.rounds });
   return [
-    h("p", "eyebrow", roundTitle(session)),
+    h("p", "eyebrow", roundTitle(session), progress && ` · ${progress}`),
     h("h1", "", headline(session)),
     own && h("p", "muted", t("results.place", { place: own.place, total: session.results?.length ?? 1 })),
     !session.stored && h("p", "advice", t("over.unstored")),
   ];
 }
 
-/** What comes next, for everyone but the host. @param {Context} context */
+/** What comes next, unless the host decides that. @param {Context} context */
 function nextText(context) {
+  if (seriesUnderWay(context.session)?.status === "paused") return word("paused");
   const n = secondsLeft(context.session, "next_ms");
   if (n !== undefined) return t("next.in", { n });
+  if (seriesUnderWay(context.session)) return word("wait.players");
+  if (isHost(context)) return "";
   return t(!isWatching(context) && benched(context.session)?.play ? "late.next" : "await.next");
 }
 
 /** @param {Context} context */
-function hostActions({ send }) {
+function hostActions(context) {
+  const { session, send } = context;
+  if (seriesUnderWay(session)) return [button(word("next"), () => send({ type: "start" })), seriesButtons(context)];
   const rematch = () => {
     send({ type: "again" });
     send({ type: "start" });
@@ -57,6 +67,7 @@ function hostActions({ send }) {
   return [
     button([icon("play"), t("again")], rematch, "primary"),
     button(t("results.change"), () => send({ type: "again" })),
+    podiumButton(context),
   ];
 }
 
@@ -69,6 +80,7 @@ export function results(context) {
   let spoken = "";
   const heading = h("div");
   const hint = h("p", "muted");
+  const hostRow = h("div", "row");
   const round = h("div");
   const standings = standingsCard(context);
   const teams = teamsCard(context);
@@ -78,19 +90,16 @@ export function results(context) {
     session.replay && [link(replayAddress, t("replay")), shareButton(() => roundOf(session))];
   const page = sheet(context, "results timed", {
     heading,
-    actions: [
-      isHost(context) ? hostActions(context) : hint,
-      podiumButton(context),
-      peopleButton(context),
-      leaveButton(context),
-    ],
+    actions: [hint, hostRow, peopleButton(context), leaveButton(context)],
     body: [line.el, h("div", "columns", card(t("results.round"), replay, round), teams.el, standings.el)],
   });
 
   function update() {
     // Removing a player changes the results, even now.
     const outcome = [session.results, session.players];
-    refill(heading, outcome, () => headingOf(session));
+    const { series, standings: totals } = session.party ?? {};
+    refill(hostRow, series?.status, () => isHost(context) && hostActions(context));
+    refill(heading, [outcome, series, totals], () => headingOf(session));
     if (spoken !== headline(session)) {
       spoken = headline(session);
       say(spoken);

@@ -2,11 +2,12 @@
 
 import { h, refill } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
-import { useStyles } from "../lib/load.js";
+import { loaded, useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { me } from "../lib/storage.js";
 import { table } from "../lib/table.js";
 import { button, link, nameTag } from "../lib/ui.js";
+import { word } from "../series/words.js";
 import { isHost } from "../session/state.js";
 import { card, PROJECTOR_ROWS } from "./sheet.js";
 
@@ -39,6 +40,17 @@ export function exportLink({ session, projector }) {
 export const podiumButton = (context) =>
   isHost(context) && button([icon("cup"), t("podium")], () => context.send({ type: "podium" }));
 
+/** Buttons that open the ratings, and the list of rounds. @param {Context} context */
+function detailButtons(context) {
+  /** @param {"ratingsDialog" | "roundsDialog"} name */
+  async function open(name) {
+    const dialogs = await loaded(import("../series/dialogs.js"));
+    // The button may have been pressed twice while the file loaded.
+    if (!document.querySelector("dialog[open]")) dialogs[name](context);
+  }
+  return [button(word("ratings"), () => open("ratingsDialog")), button(word("list"), () => open("roundsDialog"))];
+}
+
 /**
  * It shows once a round has given points.
  * @param {Context} context
@@ -46,7 +58,11 @@ export const podiumButton = (context) =>
  */
 export function standingsCard(context, action) {
   const body = h("div");
-  const el = card(t("standings"), [action, exportLink(context)], body);
+  const el = card(
+    t("standings"),
+    [action, exportLink(context)],
+    [body, !context.projector && h("div", "row", detailButtons(context))],
+  );
   el.classList.add("totals");
   function update() {
     const rows = context.session.party?.standings ?? [];

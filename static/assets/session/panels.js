@@ -27,12 +27,24 @@ const PANELS = {
   finish: async (context, stage) => (await loaded(import("./finish.js"))).finish(context, stage),
   lobby: async (context) => (await loaded(import("../party/lobby.js"))).lobby(context),
   results: async (context) => (await loaded(import("../party/results.js"))).results(context),
+  tournament: async (context, stage) => (await loaded(import("../series/tournament.js"))).tournament(context, stage),
   podium: async (context) => (await loaded(import("../party/podium.js"))).podium(context),
 };
+
+/**
+ * A series with no person seated. Rounds in real time can be watched, until the first gives ratings to show.
+ * @param {Session} session
+ */
+export function isTournament({ party, players, options, status }) {
+  const series = party?.series;
+  if (!series || party.podium || (series.status === "finished" && status === "waiting")) return false;
+  return (!!options.lockstep || series.played > 0) && players.every(({ bot, opponent }) => bot || opponent);
+}
 
 /** @param {Session} session @returns {keyof typeof PANELS} */
 function panelFor(session) {
   const { status, party } = session;
+  if (isTournament(session)) return "tournament";
   if (status === "countdown" || status === "paused") return status;
   if (status === "running" && session.placeInLine) return "line";
   if (status === "running") return benched(session)?.play ? "benched" : "none";
@@ -58,7 +70,8 @@ export function showPanels(stage, context) {
     // Invites listen for this, wherever they are on the page.
     dispatchEvent(new Event("sessionchange"));
     const name = panelFor(session);
-    const key = [name, session.code, session.replay, isHost(context), language].join();
+    const round = name !== "tournament" && session.replay;
+    const key = [name, session.code, round, isHost(context), language].join();
     if (key !== shown) {
       shown = key;
       panel?.beforeRemoval?.();

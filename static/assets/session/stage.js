@@ -239,9 +239,12 @@ export class Stage {
     const outOfPauses = isOutOfPauses(session);
     const watching = t("watching", { n: session.spectators ?? 0 });
     const { game, mode, ranked } = session;
-    refill(this.#title, [game, mode, ranked, watching, watched, hasGone, outOfPauses, !this.#rival], () => {
+    const series = session.party?.series;
+    const round = series && t("round", { n: `${series.played + 1}/${series.rounds}` });
+    refill(this.#title, [game, mode, round, ranked, watching, watched, hasGone, outOfPauses, !this.#rival], () => {
       setTitle(roundTitle(session));
       const chips = [
+        round && h("span", "", round),
         !session.ranked && h("span", "", t(session.date ? "practice" : "unranked")),
         session.date && h("span", "", session.date),
         this.#rival?.goal,

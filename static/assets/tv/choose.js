@@ -2,7 +2,7 @@
 
 /**
  * The session on screen. `shownMs` is how long it has been there, and `stillMs` how long since it last moved or ended.
- * @typedef {{code: string, isOver: boolean, shownMs: number, stillMs: number}} Showing
+ * @typedef {{code: string, isOver: boolean, inSeries?: boolean, shownMs: number, stillMs: number}} Showing
  */
 
 /** Time to read a result. */
@@ -31,8 +31,9 @@ export function choose(sessions, showing) {
 }
 
 /** @type {(current: Server.Listing, best: Server.Listing | undefined, showing: Showing) => boolean} */
-function holdsScreen(current, best, { shownMs, stillMs }) {
-  if (current.status === "over") return false;
+function holdsScreen(current, best, { inSeries, shownMs, stillMs }) {
+  // A quick series is often listed between two of its rounds.
+  if (current.status === "over") return !!inSeries && !best?.active && stillMs < RESULT_MS;
   if (!best?.active) return current.status === "running" && stillMs < THINKING_MS;
   if (!current.active) return false;
   return shownMs < (people(best) > people(current) ? STAY_MS.beforeLarger : STAY_MS.beforeOther);

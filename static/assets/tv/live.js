@@ -68,8 +68,9 @@ export class Live {
   /** @returns {import("./choose.js").Showing} */
   get showing() {
     const now = performance.now();
-    const isOver = this.#stage.session.status === "over";
-    return { code: this.code, isOver, shownMs: now - this.#shownAt, stillMs: now - this.#movedAt };
+    const { status, party } = this.#stage.session;
+    const inSeries = party?.series?.status === "playing";
+    return { code: this.code, isOver: status === "over", inSeries, shownMs: now - this.#shownAt, stillMs: now - this.#movedAt };
   }
 
   stop() {
