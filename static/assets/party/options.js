@@ -4,7 +4,7 @@ import { gameInfo, modeInfo, term } from "../lib/catalog.js";
 import { fill, h } from "../lib/dom.js";
 import { t, tOr } from "../lib/i18n.js";
 import { button, errorText } from "../lib/ui.js";
-import { keepSeed, seedOf } from "../session/seeds.js";
+import { keepSeed, seedOf, withSeed } from "../session/seeds.js";
 
 /** Options for a party of bots. They are of no use to a person who plays alone, or to a crowd. */
 const FOR_BOTS = ["lockstep", "move_ms", "moves"];
@@ -90,7 +90,7 @@ function gridFrom(text) {
 }
 
 /** The session's options, with the seed that its snapshot leaves out. @param {Session} session @returns {Options} */
-export const optionsOf = (session) => (session.ranked ? {} : { ...session.options, seed: seedOf(session.code) });
+export const optionsOf = (session) => (session.ranked ? {} : withSeed(session.options, session.code));
 
 /**
  * The mode's own options, then the game's, and last those for bots.

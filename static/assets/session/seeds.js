@@ -10,6 +10,9 @@ const kept = () => JSON.parse(recall("seeds") ?? "[]");
 /** @param {string | undefined} session */
 export const seedOf = (session) => kept().find((entry) => entry.session === session)?.seed;
 
+/** A session's options as they were typed. @type {(options: Options, session: string | undefined) => Options} */
+export const withSeed = (options, session) => ({ ...options, seed: seedOf(session) });
+
 /** With no `seed`, forgets the session's. @type {(session: string | undefined, seed: unknown) => void} */
 export function keepSeed(session, seed) {
   const others = kept().filter((entry) => entry.session !== session);

@@ -9,7 +9,7 @@ import { recall } from "../lib/storage.js";
 import { button, confirmThen, errorText, link, toast } from "../lib/ui.js";
 import { Connection } from "../net/connection.js";
 import { get } from "../net/http.js";
-import { seedOf } from "./seeds.js";
+import { withSeed } from "./seeds.js";
 import "./taps.js";
 
 useStyles("css/unfinished.css");
@@ -119,5 +119,5 @@ function row(round, end) {
 /** The options that a round has, in words. @param {Unfinished} round */
 function rulesOf({ session, options, date, practice }) {
   if (date) return practice ? `${t("practice")} · ${date}` : date;
-  return optionsText({ ...options, seed: seedOf(session) });
+  return optionsText(withSeed(options, session));
 }
