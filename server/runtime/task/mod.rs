@@ -53,10 +53,10 @@ enum Event {
 /// How long a task waits if nothing else wakes it.
 #[derive(PartialEq)]
 enum Wait {
-    /// Something is due already.
-    ForOtherTasks,
-    ForAlarm,
-    ForEver,
+    /// Something is due already, so it only lets other tasks run.
+    Briefest,
+    UntilAlarm,
+    Endless,
 }
 
 /// Why a task ends.
@@ -109,11 +109,11 @@ impl Task {
             }
             self.save();
             let wait = match self.write_and_plan(now) {
-                None => Wait::ForEver,
-                Some(deadline) if deadline <= now => Wait::ForOtherTasks,
+                None => Wait::Endless,
+                Some(deadline) if deadline <= now => Wait::Briefest,
                 Some(deadline) => {
                     self.set_alarm(alarm.as_mut(), deadline);
-                    Wait::ForAlarm
+                    Wait::UntilAlarm
                 }
             };
             // Cooperative, so that the task gives way to others even if its inbox is never empty.
@@ -142,8 +142,8 @@ impl Task {
             Some(answer) = commit => Event::Commit(Commit::of(answer.ok())),
             Some(advice) = advice, if is_free => Event::Advice(advice.expect("an opponent panicked")),
             command = self.commands.next(), if is_free => Event::Command(command),
-            () = alarm, if wait == Wait::ForAlarm => Event::Time,
-            () = yield_now(), if wait == Wait::ForOtherTasks => Event::Time,
+            () = alarm, if wait == Wait::UntilAlarm => Event::Time,
+            () = yield_now(), if wait == Wait::Briefest => Event::Time,
         }
     }
 
