@@ -25,7 +25,11 @@ useStyles("css/forms.css");
 
 /** The round's length and its other options, in words. @param {Session} session */
 function rulesText({ game, mode, options, beat_ms }) {
-  return optionsText({ seconds: modeInfo(game, mode)?.seconds, beat_ms, ...options });
+  const info = modeInfo(game, mode);
+  // In lockstep, a mode that counts moves has no clock.
+  const countsMoves = options.lockstep && info?.options?.some(({ name }) => name === "moves");
+  if (countsMoves) return optionsText({ ...options, seconds: undefined });
+  return optionsText({ seconds: info?.seconds, beat_ms, ...options });
 }
 
 /** The host's choice of mode and options. `save` applies options that are only typed. @param {Context} context */
