@@ -70,7 +70,13 @@ export class Live {
     const now = performance.now();
     const { status, party } = this.#stage.session;
     const inSeries = party?.series?.status === "playing";
-    return { code: this.code, isOver: status === "over", inSeries, shownMs: now - this.#shownAt, stillMs: now - this.#movedAt };
+    return {
+      code: this.code,
+      isOver: status === "over",
+      inSeries,
+      shownMs: now - this.#shownAt,
+      stillMs: now - this.#movedAt,
+    };
   }
 
   stop() {
