@@ -982,6 +982,10 @@ export interface Unfinished {
     [k: string]: unknown;
   };
   practice?: boolean;
+  /**
+   * Whether it is on the draws of a replay.
+   */
+  rematch?: boolean;
   score: number;
   session: Code;
 }

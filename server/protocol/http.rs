@@ -58,6 +58,9 @@ pub struct Unfinished {
     pub date: Option<Day>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub practice: bool,
+    /// Whether it is on the draws of a replay.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rematch: bool,
     pub at: Moment,
 }
 

@@ -42,6 +42,7 @@ fn resumable(code: Code, round: &Round, now: Timestamp) -> Option<Resumable> {
         options: serde_json::from_str(&header.options).unwrap_or_default(),
         date: header.day(),
         practice: header.is_practice(),
+        rematch: header.original.is_some(),
         at: now.into(),
     };
     Some(Resumable { player, json: serde_json::to_string(&row).expect("a row is plain data") })

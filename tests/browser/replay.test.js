@@ -55,6 +55,9 @@ test("Beat this shows the other score at the same move, through a reload, and sa
   await see(page, "Unranked");
   assert.equal(await page.locator(".rival dt").textContent(), "<i>Ada</i>");
   await copyMoves(diffs.slice(0, 10));
+  await page.getByRole("link", { name: /Home$/ }).click();
+  await page.getByRole("link", { name: /^Continue 2048.*Beat this$/ }).click();
+  await see(page, `To beat: ${goal}`);
   await page.reload();
   await becomes(textOf(page, ".rival dd"), String(diffs[9].score));
   await copyMoves(diffs.slice(10));

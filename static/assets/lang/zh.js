@@ -38,6 +38,7 @@ export default {
   continue: "继续",
   unfinished: "未完成的对局",
   "unfinished.more": "再显示 {n} 局",
+  "unfinished.rematch": "挑战回放",
   "unfinished.ask": "结束{game}？得分仍然有效。",
   join: "加入",
   "join.this": "加入这一局",

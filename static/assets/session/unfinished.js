@@ -117,7 +117,8 @@ function row(round, end) {
 }
 
 /** The options that a round has, in words. @param {Unfinished} round */
-function rulesOf({ session, options, date, practice }) {
+function rulesOf({ session, options, date, practice, rematch }) {
+  if (rematch) return t("unfinished.rematch");
   if (date) return practice ? `${t("practice")} · ${date}` : date;
   return optionsText(withSeed(options, session));
 }
