@@ -1,5 +1,6 @@
 // Loopback proxies that stand between a browser and the server: a bad network, and a path prefix.
 
+import { isUtf8 } from "node:buffer";
 import { once } from "node:events";
 import { createServer as createHttpServer, request } from "node:http";
 import { connect, createServer } from "node:net";
@@ -62,9 +63,10 @@ export function underPrefix(server, prefix) {
     const upstream = request(
       { port: server.port, host: "127.0.0.1", method: asked.method, path, headers },
       async (reply) => {
-        const text = Buffer.concat(await reply.toArray()).toString();
+        const bytes = Buffer.concat(await reply.toArray());
         const { "content-length": _, ...kept } = reply.headers;
-        const body = (await settings.rewrite?.(path, text)) ?? text;
+        const rewritten = isUtf8(bytes) ? await settings.rewrite?.(path, bytes.toString()) : undefined;
+        const body = rewritten ?? bytes;
         answer.writeHead(reply.statusCode, kept).end(body);
       },
     );
