@@ -2,6 +2,8 @@
 //!
 //! The task looks into its inbox each time that it wakes, when its memory has gone cold. The libraries' channels spread
 //! over several allocations, and tokio's takes 800 bytes before it holds anything. This is one small allocation.
+//!
+//! Locks are taken in one order: the inbox, then a reader, then its outbox.
 
 use super::Command;
 use super::reader::Loan;
@@ -24,6 +26,8 @@ struct Queue {
     commands: VecDeque<Queued>,
     task: Option<Waker>,
     is_closed: bool,
+    /// The task is waiting for the store, and would leave a borrowed reader unread.
+    refuses_loans: bool,
 }
 
 struct Queued {
@@ -58,13 +62,15 @@ impl Inbox {
             if queue.is_closed {
                 return false;
             }
-            let (sender, taken) = (queue.commands.len() >= INBOX_SIZE).then(oneshot::channel).unzip();
-            queue.push(Queued { command, _sender: sender });
+            if queue.commands.len() < INBOX_SIZE {
+                queue.push(Queued { command, _sender: None });
+                return true;
+            }
+            let (sender, taken) = oneshot::channel();
+            queue.push(Queued { command, _sender: Some(sender) });
             taken
         };
-        if let Some(taken) = taken {
-            _ = taken.await;
-        }
+        _ = taken.await;
         true
     }
 
@@ -73,6 +79,14 @@ impl Inbox {
         let mut queue = self.0.lock();
         if !queue.is_closed {
             queue.push(Queued { command, _sender: None });
+        }
+    }
+
+    /// Offers the task a reader. If it can take none just now, the reader goes straight back.
+    pub fn offer(&self, loan: Loan) {
+        let mut queue = self.0.lock();
+        if !queue.is_closed && !queue.refuses_loans {
+            queue.push(Queued { command: Command::Offer(loan), _sender: None });
         }
     }
 
@@ -109,7 +123,7 @@ impl Commands {
     fn poll_next(&mut self, context: &mut Context) -> Poll<Command> {
         let mut queue = self.inbox.0.lock();
         if let Some(command) = queue.pop() {
-            // It may be the lender's goodbye, or someone who replaces them. If not, their next move lends again.
+            // Any command ends the loan, since it may take the lender out of the session. Their next move lends again.
             self.loan = None;
             return Poll::Ready(command);
         }
@@ -131,8 +145,16 @@ impl Commands {
         self.loan = Some(loan);
     }
 
-    pub fn end_loan(&mut self) {
+    /// Gives back every reader, even one whose offer is still in the inbox, and takes none until `accept_loans`.
+    pub fn refuse_loans(&mut self) {
         self.loan = None;
+        let mut queue = self.inbox.0.lock();
+        queue.refuses_loans = true;
+        queue.commands.retain(|queued| !matches!(queued.command, Command::Offer(_)));
+    }
+
+    pub fn accept_loans(&mut self) {
+        self.inbox.0.lock().refuses_loans = false;
     }
 
     /// Refuses any more, and returns those that were waiting.

@@ -1,8 +1,8 @@
 //! The receiving half of a connection. It turns frames into messages, and charges for them.
 //!
-//! The connection's own task reads it, and passes each move on to the session. A game that does nothing but answer one
-//! player is lent the reader instead, so that a move wakes one task. The loan ends at the first thing that is not a
-//! move, which the connection's task then gets.
+//! The connection's own task reads it, and passes each move on to the session. A session that only answers one player's
+//! moves borrows the reader instead, so that a move wakes one task. The loan ends at the first frame that is not a
+//! move, and the connection's task gets that frame.
 
 use super::{Command, Farewell, Outbox, Transport};
 use crate::accounts::Cost;
@@ -29,22 +29,16 @@ pub struct Reader(Arc<Mutex<State>>);
 
 struct State {
     socket: WebSocketStream<Transport>,
-    lending: Lending,
+    is_lent: bool,
+    /// The session had no use for it. It is offered again after any message that could change the game.
+    was_declined: bool,
     /// What ended the last loan.
     put_back: Option<Box<Result<Received, Farewell>>>,
     /// Something has come since `take_heard` was last called.
     heard: bool,
-    /// Whether it is worth asking for another message before answering the last.
+    /// The last read brought more or less than one short frame, so another message may be in the buffer.
     has_more: bool,
     messages_received: Counter,
-}
-
-#[derive(PartialEq)]
-enum Lending {
-    Possible,
-    Lent,
-    /// The session has no use for it. Any message that could change the game makes it possible again.
-    Declined,
 }
 
 /// One frame that has been charged for.
@@ -66,7 +60,8 @@ impl Reader {
         let socket = WebSocketStream::from_partially_read(transport, unread, Role::Server, Some(config)).await;
         let state = State {
             socket,
-            lending: Lending::Possible,
+            is_lent: false,
+            was_declined: false,
             put_back: None,
             heard: true,
             has_more: false,
@@ -79,7 +74,7 @@ impl Reader {
     pub fn next(&self) -> impl Future<Output = Result<Received, Farewell>> {
         poll_fn(|context| {
             let mut state = self.0.lock();
-            if state.lending == Lending::Lent {
+            if state.is_lent {
                 return Poll::Pending;
             }
             match state.put_back.take() {
@@ -92,10 +87,10 @@ impl Reader {
     /// `None` if the session would only give it back.
     pub fn lend(&self) -> Option<Loan> {
         let mut state = self.0.lock();
-        if state.lending != Lending::Possible {
+        if state.is_lent || state.was_declined {
             return None;
         }
-        state.lending = Lending::Lent;
+        state.is_lent = true;
         Some(Loan(self.0.clone()))
     }
 
@@ -137,8 +132,8 @@ impl State {
             Message::Close(_) => return Poll::Ready(Err(Farewell::Gone)),
         };
         let is_heavy = matches!(&message, Some(Ok(message)) if message.is_heavy());
-        if is_heavy && self.lending == Lending::Declined {
-            self.lending = Lending::Possible;
+        if is_heavy {
+            self.was_declined = false;
         }
         let padding = (bytes_read / LIGHT_MESSAGE_BYTES) as u32;
         let cost = Cost::Messages(padding + if is_heavy { HEAVY_MESSAGE_COST } else { 1 });
@@ -151,7 +146,7 @@ impl State {
 pub struct Loan(Arc<Mutex<State>>);
 
 impl Loan {
-    /// `None` means that the loan must end. Only the connection's task can make a move wait.
+    /// `None` means that the loan must end: something else has come, or a move that a limit holds back.
     pub fn poll_move(&self, context: &mut Context) -> Poll<Option<Command>> {
         let mut state = self.0.lock();
         if state.put_back.is_some() {
@@ -171,7 +166,7 @@ impl Loan {
         }
     }
 
-    /// A move that has already come.
+    /// A move that has already come. It sets no waker, so `poll_move` must follow before the task sleeps.
     pub fn try_move(&self) -> Option<Command> {
         if !self.0.lock().has_more {
             return None;
@@ -181,16 +176,14 @@ impl Loan {
     }
 
     pub fn decline(self) {
-        self.0.lock().lending = Lending::Declined;
+        self.0.lock().was_declined = true;
     }
 }
 
 impl Drop for Loan {
     fn drop(&mut self) {
         let mut state = self.0.lock();
-        if state.lending == Lending::Lent {
-            state.lending = Lending::Possible;
-        }
+        state.is_lent = false;
         state.outbox().wake_task();
     }
 }

@@ -135,7 +135,7 @@ impl SessionHandle {
         if let Owner::ThisNode(inbox) = &self.owner
             && let Some(loan) = reader.lend()
         {
-            inbox.tell_at_once(Command::Offer(loan));
+            inbox.offer(loan);
         }
     }
 

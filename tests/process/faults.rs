@@ -1,4 +1,4 @@
-//! A disk that takes no writes, and records that are damaged.
+//! A disk that takes no writes, a store that is slow, and records that are damaged.
 
 use crate::Place;
 use crate::support::{programs::*, *};
@@ -82,4 +82,25 @@ async fn a_session_that_cannot_be_loaded_expires_or_is_ended() {
     let db = rusqlite::Connection::open(&place.file).unwrap();
     let left = || db.query_row("SELECT count(*) FROM sessions", [], |row| row.get::<_, u32>(0)).unwrap();
     eventually("both are deleted", async || (left() == 0).then_some(())).await;
+}
+
+#[tokio::test]
+async fn pings_are_answered_while_a_result_waits_for_the_store() {
+    let place = Place::new().await;
+    let server = place.serve();
+    let mut ada = server.player("Ada").await;
+    ada.begin("2048", "classic", json!({})).await;
+    ada.slide_until(4).await;
+    let other_program = rusqlite::Connection::open(&place.file).unwrap();
+    other_program.execute_batch("BEGIN IMMEDIATE").unwrap();
+
+    // A move offers the session the socket, which it cannot read until the result is stored.
+    ada.say("end").await;
+    for _ in 0..2 {
+        ada.send(json!({"type": "move", "dir": "left"})).await;
+        ada.say("ping").await;
+        assert_eq!(ada.next().await["type"], "pong");
+    }
+    drop(other_program);
+    ada.expect("over").await;
 }

@@ -104,14 +104,15 @@ impl Task {
     }
 
     fn await_store(&mut self, now: Millis, purpose: Purpose, receipt: Receipt) {
-        // Pings must still be answered.
-        self.commands.end_loan();
+        // Meanwhile each connection's own task must read it, or its pings would go unanswered.
+        self.commands.refuse_loans();
         let gives_up_at = now + STORE_PATIENCE.as_millis() as Millis;
         self.store_wait = Some(Box::new(StoreWait { purpose, receipt, gives_up_at, leaver: None }));
     }
 
     pub(super) fn end_store_wait(&mut self, now: Millis, commit: Commit) -> ControlFlow<End> {
         let Some(wait) = self.store_wait.take() else { return Continue(()) };
+        self.commands.accept_loans();
         match (wait.purpose, commit) {
             // The round goes on at its new owner, so these results are not to be announced at all.
             (_, Commit::Refused) | (Purpose::Unloading, Commit::Stored) => return Break(End::Moved),

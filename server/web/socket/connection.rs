@@ -142,7 +142,7 @@ impl Connection {
             ClientMessage::Leave(_) => whereabouts.exit(Exit::Leave).await,
             ClientMessage::Move(_) => {
                 whereabouts.pass_on(message).await?;
-                // A promise is kept by the messages that this task sees.
+                // This task must see every message of a connection that has promised not to fall silent.
                 if self.promise.is_none() {
                     whereabouts.offer(&self.reader);
                 }
