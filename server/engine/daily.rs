@@ -1,6 +1,6 @@
 //! The daily challenge: how one secret and a date give everyone the same rules and draws.
 
-use super::{Dice, GameKind, Mode, Options, Setup};
+use super::{Dice, GameKind, Mode, Options, Round, Setup};
 use crate::day::Day;
 use crate::error::Error;
 use crate::ids::{Code, Id, PlayerId, RoundId};
@@ -51,6 +51,13 @@ impl Setup {
     pub fn as_practice(&self) -> Setup {
         let daily = self.daily.clone().map(|daily| Box::new(Daily { first_round: None, ..*daily }));
         Setup { daily, ..self.clone() }
+    }
+}
+
+impl Round {
+    /// If it is a first round that has begun and not ended, the day that it counts for.
+    pub fn first_round_under_way(&self) -> Option<Day> {
+        self.header.day().filter(|_| self.header.is_first_of_day() && self.in_progress())
     }
 }
 

@@ -9,23 +9,17 @@ use crate::protocol::Unfinished;
 use crate::scores::{Score, Scores};
 use crate::store::{Document, Resumable, SeatRecord, Summary};
 use jiff::Timestamp;
-use std::time::Duration;
 
 pub fn document(hub: &Hub, code: Code, round: &Round, party: SessionJson) -> Document {
     let now = Timestamp::now();
     let unfinished = resumable(code, round, now);
-    let first_round_day = round.header.day().filter(|_| round.header.is_first_of_day() && round.in_progress());
-    let keep = if let Some(day) = first_round_day {
-        let rest_of_day = hub.scores().end_of(day).duration_since(now).try_into().unwrap_or(Duration::ZERO);
-        rest_of_day + KEEP_FIRST_ROUND
-    } else if unfinished.is_some() {
-        KEEP_UNFINISHED
-    } else if round.header.solo || party.matched {
-        KEEP_OTHER
-    } else {
-        KEEP_PARTY
+    let expires = match round.first_round_under_way() {
+        Some(day) => hub.scores().end_of(day) + KEEP_FIRST_ROUND,
+        None if unfinished.is_some() => now + KEEP_UNFINISHED,
+        None if round.header.solo || party.matched => now + KEEP_OTHER,
+        None => now + KEEP_PARTY,
     };
-    Document { party: party.json, expires: (now + keep).as_second(), unfinished }
+    Document { party: party.json, expires: expires.as_second(), unfinished }
 }
 
 fn resumable(code: Code, round: &Round, now: Timestamp) -> Option<Resumable> {

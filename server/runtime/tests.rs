@@ -1,4 +1,4 @@
-//! What no client can bring about: a game that panics, and backlogs that fill.
+//! What no client can bring about: a game that panics, a day that ends, and backlogs that fill.
 
 use super::queue::WriteQueue;
 use super::*;
@@ -43,8 +43,8 @@ impl Game for Faulty {
 
 static FAULTY: GameKind = GameKind { open: |_| Ok(Box::new(Faulty)), ..crate::games::twenty48::GAME };
 
-/// Starts a round of the faulty game, makes one move, and returns the answer to it.
-async fn answer_to(hub: &Arc<Hub>, dir: &str) -> String {
+/// Opens a solo session and enters it. Returns its inbox, and both ends of the player's connection.
+async fn enter(hub: &Arc<Hub>, setup: Setup) -> (Inbox, Arc<Outbox>, WebSocketStream<TcpStream>) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let stream = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
     stream.writable().await.unwrap();
@@ -52,12 +52,17 @@ async fn answer_to(hub: &Arc<Hub>, dir: &str) -> String {
     let socket =
         WebSocketStream::from_raw_socket(listener.accept().await.unwrap().0, protocol::Role::Client, None).await;
     let player = Player { id: Id::random(), bot: false, opponent: None };
-    let setup = Setup::new(&FAULTY, &FAULTY.modes[0], &Options::new()).unwrap();
     let (_, inbox) = hub.open(Roster::hosted_by(player.id, false), setup).await.unwrap();
     let person = crate::people::Person::guest(player.id);
     let entry =
         |reply| Entry { outbox: outbox.clone(), person, bot: false, role: Role::Play, whole_states: false, reply };
     inbox.ask(|reply| Command::Enter(entry(reply))).await.unwrap().unwrap();
+    (inbox, outbox, socket)
+}
+
+/// Starts a round of the faulty game, makes one move, and returns the answer to it.
+async fn answer_to(hub: &Arc<Hub>, dir: &str) -> String {
+    let (inbox, outbox, socket) = enter(hub, Setup::plain(&FAULTY, &FAULTY.modes[0])).await;
     for text in [r#"{"type":"start"}"#, &format!(r#"{{"type":"move","dir":"{dir}"}}"#)] {
         inbox.tell(Command::Message(outbox.clone(), ClientMessage::parse(text).unwrap())).await;
     }
@@ -70,6 +75,24 @@ async fn a_panic_ends_only_its_own_session_and_tells_its_players() {
     assert_eq!(answer_to(&hub, "down").await, r#"{"type":"blocked"}"#);
     assert_eq!(answer_to(&hub, "up").await, r#"{"type":"left","reason":"crashed"}"#);
     assert_eq!((hub.session_count(), hub.directory.read(|_, _| true, |_, total| total)), (1, 1));
+}
+
+#[tokio::test]
+async fn a_first_round_of_a_past_day_expires_even_while_its_player_is_connected() {
+    let hub = Hub::new(Limits::default(), crate::store::Location::Memory.open().await.unwrap());
+    let challenge = Challenge::new(&crate::games::twenty48::GAME, hub.today(), Id::random()).unwrap();
+    let (inbox, outbox, _socket) = enter(&hub, challenge.first_round(Id::random())).await;
+    inbox.tell(Command::Message(outbox, ClientMessage::parse(r#"{"type":"start"}"#).unwrap())).await;
+    // No receipt is waited for, so a round that ends is over at once.
+    hub.queue.report_failure(super::health::Duty::Commits, "a test says so");
+    let outlasts_expiry = async || {
+        inbox.tell(Command::Expire).await;
+        inbox.ask(Command::Party).await.is_some()
+    };
+    assert!(outlasts_expiry().await);
+    let next_midnight = hub.scores().end_of(hub.today().next());
+    hub.scores.write().roll(next_midnight);
+    assert!(!outlasts_expiry().await);
 }
 
 #[test]
@@ -108,7 +131,9 @@ async fn stalled_readers_share_one_bound() {
     }
     let mut sent = 0;
     while sockets.iter().any(|(_, outbox)| outbox.farewell().is_none()) {
-        sockets.iter().for_each(|(_, outbox)| outbox.flush(&chunk));
+        for (_, outbox) in &sockets {
+            outbox.flush(&chunk);
+        }
         sent += chunk.len();
         assert!(sent < crate::config::MAX_UNREAD_BYTES, "each was allowed as much as a lone reader is");
     }

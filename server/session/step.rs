@@ -143,7 +143,7 @@ impl Step<'_> {
         self.session.interrupt(self.now, Pause::ServerStopped);
     }
 
-    /// Nobody has come back in time. A round in progress ends, and counts.
+    /// The session has expired. A round in progress ends, and counts.
     pub fn close(self) {
         self.session.end_round(self.now, Next::Close);
     }

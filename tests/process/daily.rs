@@ -104,3 +104,23 @@ async fn a_day_outlasts_midnight_a_restart_a_copy_and_the_operator() {
     assert_eq!(copied.mirror.snapshot["ranked"], false);
     assert_eq!(copied.mirror.state(), ada.mirror.state());
 }
+
+#[tokio::test]
+async fn coming_back_to_a_first_round_does_not_put_off_its_end() {
+    let place = Place::new().await;
+    let began = Timestamp::now();
+    let mut server = at_noon(place.command(), began, 0);
+    let mut owl = server.player("Owl").await;
+    owl.begin("2048", "daily", json!({})).await;
+    owl.slide_until(4).await;
+    let on_date = format!("date={}", owl.mirror.snapshot["date"].as_str().unwrap());
+    assert!(server.exit(Signal::TERM).await.success());
+
+    let mut server = at_noon(place.command(), began, 1);
+    let _back = server.rejoin(&owl).await;
+    assert!(server.exit(Signal::TERM).await.success());
+
+    // A server looks for expired sessions as it starts.
+    let server = at_noon(place.command(), began, 1);
+    await_names(&server, &on_date, &["Owl"]).await;
+}

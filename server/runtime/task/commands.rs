@@ -53,7 +53,7 @@ impl Task {
             Command::Standings(reply) => _ = reply.send(self.session.standings()),
             Command::Party(reply) => _ = reply.send(self.session.party_id()),
             Command::Describe(key, reply) => _ = reply.send(self.session.overview(&key)),
-            Command::Expire if !self.session.roster().is_anyone_here() => self.step(now, |step| step.close()),
+            Command::Expire if !self.may_outlast_expiry() => self.step(now, |step| step.close()),
             Command::Expire | Command::Save => self.save_whole(),
             Command::Abolish => return Break(End::Closed),
             Command::Overtaken(epoch) if epoch == self.saver.lease().epoch => return Break(End::Moved),
@@ -65,6 +65,13 @@ impl Task {
         }
         self.carry_out_effects(now);
         Continue(())
+    }
+
+    /// Whoever is here keeps a session alive. A past day's first round ends all the same, or its player could study the
+    /// winner's replay for as long as they liked.
+    fn may_outlast_expiry(&self) -> bool {
+        let is_overdue = self.session.round().first_round_under_way().is_some_and(|day| day < self.hub.today());
+        self.session.roster().is_anyone_here() && !is_overdue
     }
 
     /// Takes a step, unless the session is storing results or closed, and carries out its effects.
