@@ -29,6 +29,7 @@ mod task;
 #[cfg(test)]
 mod tests;
 mod thinkers;
+mod transport;
 mod turns;
 mod upkeep;
 
@@ -39,8 +40,9 @@ pub use farewell::Farewell;
 pub use gallery::Gallery;
 pub use hub::{Found, Hub, unavailable};
 pub use inbox::Inbox;
-pub use outbox::{Alert, Outbox, Relay, Transport};
+pub use outbox::{Alert, Outbox, Relay};
 pub use reader::{Reader, Received};
+pub use transport::Transport;
 pub use upkeep::{Upkeep, scrub};
 
 use tracing::{Instrument, Span};

@@ -3,25 +3,20 @@
 
 use super::{BranchId, BranchLink, Farewell};
 use crate::accounts::{Account, Cost, Unread};
-use crate::config::{MAX_MESSAGE_BYTES, OUTPUT_PATIENCE, OWN_UNREAD_BYTES};
+use crate::config::{OUTPUT_PATIENCE, OWN_UNREAD_BYTES};
 use crate::protocol::ServerMessage;
 use parking_lot::Mutex;
 use socket2::SockRef;
 use std::future::poll_fn;
-use std::io::{self, ErrorKind};
-use std::pin::Pin;
+use std::io::ErrorKind;
 use std::sync::Arc;
-use std::task::{Context, Poll, Waker, ready};
+use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
-use tokio::net::TcpStream;
-use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
+use tokio::net::tcp::OwnedWriteHalf;
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
 
 const MAX_FRAME_HEADER_BYTES: usize = 10;
-/// Enough for the largest message in fragments of one byte, each with a header of six.
-const MAX_FRAGMENTED_BYTES: usize = 8 * MAX_MESSAGE_BYTES;
 
 /// Adds a text frame to `out`. A server's frames are not masked, so one copy serves every receiver.
 pub fn frame(text: &str, out: &mut Vec<u8>) {
@@ -113,7 +108,11 @@ impl State {
 
 /// For anyone who writes to the connection.
 impl Outbox {
-    /// For a connection on another node. One on this node gets its outbox with its `Transport`.
+    pub(super) fn on_socket(socket: OwnedWriteHalf, account: Account) -> Arc<Outbox> {
+        Outbox::new(Destination::Socket(socket), account)
+    }
+
+    /// For a connection on another node.
     pub fn relayed(relay: impl Relay + 'static, account: Account) -> Arc<Outbox> {
         Outbox::new(Destination::Relay(Box::new(relay)), account)
     }
@@ -190,6 +189,11 @@ impl Outbox {
         let mut state = self.state.lock();
         let frames = if state.accepts_more() { frames } else { &[] };
         self.write(&mut state, frames);
+    }
+
+    /// For ping, pong and close frames, which are accepted even while the connection is closing.
+    pub(super) fn send_control(&self, frames: &[u8]) {
+        self.write(&mut self.state.lock(), frames);
     }
 
     /// Asks the connection's task to close it. No message is accepted from here on.
@@ -307,66 +311,5 @@ impl Outbox {
             Destination::Socket(socket) => socket.as_ref().poll_write_ready(context).is_ready(),
             Destination::Relay(relay) => relay.poll_room(context).is_ready(),
         }
-    }
-}
-
-/// The socket as tungstenite sees it. Its pongs and close frames go through the same outbox as everything else.
-pub struct Transport {
-    reader: OwnedReadHalf,
-    /// Since the count was last taken.
-    bytes_read: usize,
-    pub outbox: Arc<Outbox>,
-}
-
-impl Transport {
-    pub fn new(stream: TcpStream, account: Account) -> Transport {
-        let (reader, writer) = stream.into_split();
-        Transport { reader, bytes_read: 0, outbox: Outbox::new(Destination::Socket(writer), account) }
-    }
-
-    /// Take this after each message. It counts the headers of fragments, which the message's length leaves out.
-    pub fn take_bytes_read(&mut self) -> usize {
-        std::mem::take(&mut self.bytes_read)
-    }
-
-    /// Reads and discards, and is ready when the other end has closed.
-    pub fn poll_discard(&mut self, context: &mut Context) -> Poll<()> {
-        let mut bytes = [0; 1024];
-        loop {
-            let mut unread = ReadBuf::new(&mut bytes);
-            if ready!(Pin::new(&mut self.reader).poll_read(context, &mut unread)).is_err() || unread.filled().is_empty()
-            {
-                return Poll::Ready(());
-            }
-        }
-    }
-}
-
-impl AsyncRead for Transport {
-    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, into: &mut ReadBuf) -> Poll<io::Result<()>> {
-        // tungstenite would read empty fragments for ever, with no message to charge for.
-        if self.bytes_read > MAX_FRAGMENTED_BYTES {
-            return Poll::Ready(Err(ErrorKind::FileTooLarge.into()));
-        }
-        let filled_before = into.filled().len();
-        let poll = Pin::new(&mut self.reader).poll_read(context, into);
-        self.bytes_read += into.filled().len() - filled_before;
-        poll
-    }
-}
-
-impl AsyncWrite for Transport {
-    /// Takes every byte, so that another writer's frame never lands inside one of tungstenite's.
-    fn poll_write(self: Pin<&mut Self>, _: &mut Context, frames: &[u8]) -> Poll<io::Result<usize>> {
-        self.outbox.write(&mut self.outbox.state.lock(), frames);
-        Poll::Ready(Ok(frames.len()))
-    }
-
-    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
-        Poll::Ready(Ok(()))
     }
 }

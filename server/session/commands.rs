@@ -54,7 +54,7 @@ fn sit(session: &mut Session, id: PlayerId, plays: bool) -> Result<(), Error> {
         return if plays { Ok(()) } else { Err(refusal) };
     }
     let is_full = !roster.has_seat_for_person(setup.mode);
-    let can_wait = roster.has_line(setup.mode) && roster.founder != Some(id) && roster.host != Some(id);
+    let can_wait = roster.has_line(setup.mode) && roster.is_guest(id);
     let Some(member) = roster.member_mut(id).filter(|member| member.plays != plays) else { return Ok(()) };
     if setup.mode.is_solo() {
         return Err(Error::bad_request("a solo player cannot stand up; send leave"));

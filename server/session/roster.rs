@@ -1,8 +1,8 @@
-//! Who is in a session, who hosts it, and who may come in. It knows nothing of ticks, moves or the store.
+//! Who is in a session, and who may come in. It knows nothing of ticks, moves or the store.
 
 use super::line::{InLine, Line};
 use super::member::{Member, Presence};
-use crate::config::{BOT_GRACE_MS, HOST_GRACE_MS, MAX_LEAVERS, MAX_MEMBERS, MAX_REMOVED, SEAT_GRACE_MS};
+use crate::config::{HOST_GRACE_MS, MAX_LEAVERS, MAX_MEMBERS, MAX_REMOVED, SEAT_GRACE_MS};
 use crate::engine::{Millis, Mode, Player, Seat};
 use crate::error::{Error, ErrorCode};
 use crate::ids::PlayerId;
@@ -256,7 +256,7 @@ impl Roster {
 
     /// `is_shown` says that a screen still needs their name.
     pub(super) fn leave(&mut self, id: PlayerId, is_shown: bool) {
-        if let Some(guest) = self.line.as_mut().and_then(|line| line.remove(id))
+        if let Some(guest) = self.take_from_line(id)
             && is_shown
         {
             self.add(Player { id, bot: guest.bot, opponent: None }, guest.person, false);
@@ -327,10 +327,6 @@ impl Roster {
         played.into_iter().chain(fresh.into_iter().rev()).take(count).collect()
     }
 
-    fn is_guest(&self, id: PlayerId) -> bool {
-        Some(id) != self.founder && Some(id) != self.host
-    }
-
     /// A solo round is for the one person who is present, and they play.
     fn go_solo(&mut self) {
         self.line = None;
@@ -364,7 +360,11 @@ impl Roster {
         }
     }
 
-    fn admit_from_line(&mut self, id: PlayerId, guest: InLine) {
+    pub(super) fn take_from_line(&mut self, id: PlayerId) -> Option<InLine> {
+        self.line.as_mut()?.remove(id)
+    }
+
+    pub(super) fn admit_from_line(&mut self, id: PlayerId, guest: InLine) {
         self.add(Player { id, bot: guest.bot, opponent: None }, guest.person, true);
         self.regrouped.push(id);
     }
@@ -410,99 +410,5 @@ impl Roster {
             }
         }
         grace_ends.into_iter().filter(|&at| at > now).min()
-    }
-
-    fn choose_host(&self, now: Millis) -> Option<PlayerId> {
-        let founder = self.founder?;
-        if self.is_connected(founder) {
-            return Some(founder);
-        }
-        let keeps_role = |host: &&Member| match host.presence {
-            Presence::Here | Presence::Dropped { grace_began: None } => true,
-            Presence::Dropped { grace_began: Some(began) } => now < began + HOST_GRACE_MS,
-            Presence::Away | Presence::Left => false,
-        };
-        let incumbent = self.host.and_then(|host| self.member(host)).filter(keeps_role);
-        // The earliest arrival stands in, and a person before any bot.
-        let stand_in = || self.people().filter(|member| member.is_connected()).min_by_key(|member| member.player.bot);
-        incumbent.or_else(stand_in).map(|host| host.player.id)
-    }
-
-    pub(super) fn expect_host(&self, id: PlayerId) -> Result<(), Error> {
-        if self.is_matched() {
-            Err(ErrorCode::NotHost.because("a matched session runs by itself"))
-        } else if self.host != Some(id) {
-            Err(ErrorCode::NotHost.because("only the host can do that"))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Refuses a stand-in anything that would take the party from its founder.
-    pub(super) fn refuse_stand_in(&self, deed: &str) -> Result<(), Error> {
-        if self.host == self.founder {
-            return Ok(());
-        }
-        Err(ErrorCode::NotHost.because(format!("you are standing in; only whoever opened this party can {deed}")))
-    }
-}
-
-// Taking turns in a series.
-impl Roster {
-    /// Everyone who would play if there were seats enough. They come in order of their chosen names, and then of
-    /// arrival, so that a seed gives the same seats however the same bots happen to connect.
-    pub(super) fn entrants(&self) -> Vec<PlayerId> {
-        let members = self.members.iter().filter(|member| member.is_entrant());
-        let mut entrants: Vec<_> = members.map(|member| (member.player.id, member.person.as_ref())).collect();
-        let waiting = self.line().in_order().filter(|(_, guest)| guest.is_waiting());
-        entrants.extend(waiting.map(|(id, guest)| (id, guest.person.as_ref())));
-        entrants.sort_by_cached_key(|(_, person)| person.and_then(Person::chosen_name));
-        entrants.into_iter().map(|(id, _)| id).collect()
-    }
-
-    /// These entrants are to have the seats, in this order. The others wait in line, or rest if they cannot.
-    pub(super) fn seat_only(&mut self, table: &[PlayerId]) {
-        let mut to_the_line = Vec::new();
-        for member in &mut self.members {
-            member.rests = member.is_entrant() && !table.contains(&member.player.id);
-            if member.rests && member.player.is_person() {
-                to_the_line.push(member.player.id);
-            }
-        }
-        for id in to_the_line {
-            if self.is_guest(id) {
-                self.send_to_line(id);
-            }
-        }
-        for (seat, &id) in table.iter().enumerate() {
-            if self.people_present() < MAX_MEMBERS
-                && let Some(guest) = self.line.as_mut().and_then(|line| line.remove(id))
-            {
-                self.admit_from_line(id, guest);
-            }
-            if let Some(member) = self.member_mut(id) {
-                member.last_seat = Some(seat as Seat);
-            }
-        }
-    }
-
-    /// Until when to wait for the bots that have dropped. It is `now` if there are none.
-    pub(super) fn bots_back_by(&self, now: Millis) -> Millis {
-        let mut back_by = now;
-        for member in self.members.iter().filter(|member| member.player.bot && member.plays) {
-            if let Presence::Dropped { grace_began } = member.presence {
-                back_by = back_by.max(grace_began.unwrap_or(now) + BOT_GRACE_MS);
-            }
-        }
-        back_by
-    }
-
-    /// They sit out until they are back, because a round in which a bot cannot move says nothing of it.
-    pub(super) fn give_up_on_dropped_bots(&mut self) {
-        for member in &mut self.members {
-            if member.player.bot && matches!(member.presence, Presence::Dropped { .. }) {
-                member.presence = Presence::Away;
-            }
-        }
     }
 }
