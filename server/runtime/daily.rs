@@ -1,10 +1,11 @@
 //! What the daily challenge needs from the store: its secret, a day's boards, and a player's first rounds.
 
+use super::hub::store_failing;
 use super::{Hub, unavailable};
 use crate::accounts::{Account, Cost};
 use crate::day::Day;
 use crate::engine::Challenge;
-use crate::error::{Error, ErrorCode};
+use crate::error::Error;
 use crate::games::GAMES;
 use crate::ids::{Id, PlayerId, RoundId};
 use crate::scores::{DayBoards, News, Score};
@@ -38,11 +39,10 @@ impl Hub {
 
     /// It is made when it is first needed. If several nodes make one at once, all take the first in the news.
     async fn daily_secret(&self) -> Result<Id, Error> {
-        let known = || self.scores().daily_secret().ok_or(());
-        if known().is_err() && !self.queue.is_failing() {
+        if self.scores().daily_secret().is_none() && !self.queue.is_failing() {
             self.commit(vec![Write::News(News::DailySecret(Id::random()))]).await?;
         }
-        known().map_err(|()| ErrorCode::Unavailable.because("the store is failing; try again when /healthz is well"))
+        self.scores().daily_secret().ok_or_else(store_failing)
     }
 
     /// If the boards are not in memory, they are read from the store at the `account`'s cost.

@@ -8,7 +8,6 @@ use crate::config::{COMMIT_GAP, COMMIT_PERIOD, ERASURE_PATIENCE, ERASURE_SPREAD,
 use crate::error::{Error, ErrorCode};
 use crate::games;
 use crate::ids::{PlayerId, RoundId};
-use crate::protocol::Unfinished;
 use crate::scores::{News, Score};
 use crate::store::{Lease, Page, Scrub, Summary, Write};
 use anyhow::{Result, ensure};
@@ -144,8 +143,8 @@ async fn delete_unfinished(hub: &Hub, player: PlayerId) -> Result<()> {
     let mut writes = Vec::new();
     let mut page = Page::first(BATCH);
     loop {
-        let found = hub.store.unfinished(player, page).await?;
-        for round in found.rows.iter().filter_map(|json| serde_json::from_str::<Unfinished>(json).ok()) {
+        let found = hub.unfinished(player, page).await?;
+        for round in found.rows {
             writes.push(Write::Delete(Lease::overriding(round.session)));
             writes.push(Write::News(News::SessionEnded(round.session)));
         }

@@ -100,7 +100,7 @@ impl Hub {
     pub async fn commit(&self, writes: Vec<Write>) -> Result<(), Error> {
         match self.queue.add_urgently(writes).await {
             Ok(true) => Ok(()),
-            _ => Err(ErrorCode::Unavailable.because("the store is failing; try again when /healthz is well")),
+            _ => Err(store_failing()),
         }
     }
 
@@ -235,6 +235,10 @@ impl Hub {
         }
         self.tasks.wait().await;
     }
+}
+
+pub(super) fn store_failing() -> Error {
+    ErrorCode::Unavailable.because("the store is failing; try again when /healthz is well")
 }
 
 fn stopping() -> Error {

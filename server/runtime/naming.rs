@@ -60,6 +60,11 @@ impl Hub {
         Ok(people)
     }
 
+    /// For an HTTP route.
+    pub async fn read_person(&self, id: PlayerId) -> Result<Person> {
+        Ok(self.read_people(Lane::Browsing, &[id]).await?.remove(0))
+    }
+
     async fn read_names(&self, lane: Lane, ids: &[PlayerId]) -> Result<()> {
         let names = self.store.names(lane, ids).await?;
         for (&id, name) in ids.iter().zip(names) {

@@ -4,10 +4,10 @@ use super::Hub;
 use super::saver::SessionJson;
 use crate::config::{KEEP_FIRST_ROUND, KEEP_OTHER, KEEP_PARTY, KEEP_UNFINISHED};
 use crate::engine::{Board, Placing, Round};
-use crate::ids::Code;
+use crate::ids::{Code, PlayerId};
 use crate::protocol::Unfinished;
 use crate::scores::{Score, Scores};
-use crate::store::{Document, Resumable, SeatRecord, Summary};
+use crate::store::{Document, Page, Resumable, Rows, SeatRecord, Summary};
 use jiff::Timestamp;
 
 pub fn document(hub: &Hub, code: Code, round: &Round, party: SessionJson) -> Document {
@@ -20,6 +20,15 @@ pub fn document(hub: &Hub, code: Code, round: &Round, party: SessionJson) -> Doc
         None => now + KEEP_PARTY,
     };
     Document { party: party.json, expires: expires.as_second(), unfinished }
+}
+
+impl Hub {
+    /// Reads back the rows that `resumable` made. One that is damaged is left out.
+    pub async fn unfinished(&self, player: PlayerId, page: Page) -> anyhow::Result<Rows<Unfinished>> {
+        let found = self.store.unfinished(player, page).await?;
+        let rows = found.rows.iter().filter_map(|json| serde_json::from_str(json).ok()).collect();
+        Ok(Rows { total: found.total, rows })
+    }
 }
 
 fn resumable(code: Code, round: &Round, now: Timestamp) -> Option<Resumable> {

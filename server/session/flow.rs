@@ -274,7 +274,7 @@ impl Session {
     }
 
     /// A round that is no part of a series.
-    pub(super) fn open_next_round(&mut self, now: Millis) {
+    fn open_next_round(&mut self, now: Millis) {
         let played = self.round.seats().iter().filter(|_| self.round.phase() == Phase::Over);
         let have_played: Vec<_> = played.map(|taken| taken.player.id).collect();
         self.series = None;

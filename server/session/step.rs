@@ -116,8 +116,7 @@ impl Step<'_> {
     /// An erased player leaves, and their points go with them.
     pub fn erase(self, id: PlayerId) {
         self.session.standings.totals.retain(|total| total.id != id);
-        self.session.changes.document = true;
-        self.session.changes.listing = true;
+        self.session.note_change();
         self.leave(id);
     }
 

@@ -93,10 +93,12 @@ pub fn party(round: &Round, roster: &Roster, standings: &Standings, series: Opti
     let gone_shown = if roster.is_matched() || is_crowd { 0 } else { MAX_LEAVERS };
     let gone = roster.members.iter().rev().filter(is_gone).take(gone_shown);
     // A crowd's screens show none of its people, and those of a party with a line must not grow with it.
-    let top_shown = match roster.line().is_empty() {
-        _ if is_crowd => 0,
-        false => TOP_STANDINGS,
-        true => MAX_STANDINGS,
+    let top_shown = if is_crowd {
+        0
+    } else if roster.line().is_empty() {
+        MAX_STANDINGS
+    } else {
+        TOP_STANDINGS
     };
     let is_member = |id| roster.group_of(id) == Some(Group::Member);
     let rows =

@@ -140,6 +140,10 @@ pub trait Store: Send + Sync {
     /// One for each of these finished rounds.
     async fn summaries(&self, ids: &[RoundId]) -> Result<Vec<Option<Summary>>>;
 
+    async fn summary(&self, id: RoundId) -> Result<Option<Summary>> {
+        Ok(self.summaries(&[id]).await?.remove(0))
+    }
+
     /// Some of the sessions whose time ran out before `now`.
     async fn expired(&self, now: i64) -> Result<Vec<Code>>;
 

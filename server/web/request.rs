@@ -1,6 +1,7 @@
 //! Reading a request's values forgivingly.
 
 use crate::error::{Error, ErrorCode};
+use crate::store::Page;
 use crate::words::{quote, tidy, words};
 use axum::extract::{FromRequestParts, Path};
 use axum::extract::{path::ErrorKind, rejection::PathRejection};
@@ -8,6 +9,9 @@ use axum::http::Uri;
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 use std::ops::RangeInclusive;
+
+/// Far past the end of any list.
+pub const MAX_OFFSET: usize = u32::MAX as usize;
 
 /// A query string, with names in any letter case. An empty value is no value, as an HTML form means it.
 pub fn query<T: DeserializeOwned>(uri: &Uri) -> Result<T, Error> {
@@ -39,15 +43,19 @@ impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Segment
     }
 }
 
-pub fn number(
-    name: &str,
-    typed: &Option<String>,
-    default: usize,
-    allowed: RangeInclusive<usize>,
-) -> Result<usize, Error> {
-    let Some(typed) = typed else { return Ok(default) };
+/// The values `limit` and `offset`. The limit is `usual` unless given, and may be up to `most`.
+pub fn page(limit: &Option<String>, offset: &Option<String>, usual: usize, most: usize) -> Result<Page, Error> {
+    Ok(Page {
+        limit: number("limit", limit, 1..=most)?.unwrap_or(usual),
+        offset: number("offset", offset, 0..=MAX_OFFSET)?.unwrap_or(0),
+    })
+}
+
+/// `None` if it was not given.
+pub fn number(name: &str, typed: &Option<String>, allowed: RangeInclusive<usize>) -> Result<Option<usize>, Error> {
+    let Some(typed) = typed else { return Ok(None) };
     match tidy(typed).parse() {
-        Ok(number) if allowed.contains(&number) => Ok(number),
+        Ok(number) if allowed.contains(&number) => Ok(Some(number)),
         _ => {
             let (min, max) = allowed.into_inner();
             Err(Error::bad_request(format!("{name} must be a whole number from {min} to {max}, not {}", quote(typed))))

@@ -1,6 +1,7 @@
 //! CSV that opens correctly in a spreadsheet, with people's text staying text.
 
 use super::reply::Document;
+use crate::engine::Level;
 use crate::ids::Id;
 use crate::words::tidy;
 use axum::body::Body;
@@ -62,4 +63,13 @@ fn begins_a_formula(text: &str) -> bool {
 pub fn id_cell(id: Id) -> String {
     let id = id.to_string();
     if id.parse::<f64>().is_ok() { format!("'{id}") } else { id }
+}
+
+/// What a spreadsheet calls a player.
+pub fn kind_cell(bot: bool, opponent: Option<Level>) -> &'static str {
+    match opponent {
+        Some(_) => "opponent",
+        None if bot => "bot",
+        None => "person",
+    }
 }

@@ -62,7 +62,7 @@ impl App {
     }
 
     /// Behind proxies, this is the last address that a trusted one reports. The asker could have written any before it.
-    pub(super) fn address_of(&self, arrival: &Arrival, headers: &HeaderMap) -> IpAddr {
+    fn address_of(&self, arrival: &Arrival, headers: &HeaderMap) -> IpAddr {
         let mut address = arrival.from;
         for line in headers.get_all("x-forwarded-for").iter().rev() {
             for entry in line.to_str().unwrap_or_default().rsplit(',') {

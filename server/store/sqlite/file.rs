@@ -38,7 +38,7 @@ pub fn open(path: &Path) -> Result<(Connection, File)> {
 
 /// For reading and writing, without which Windows will neither lock a file nor sync it.
 /// Only its owner may read a new one, because seeds and private codes are in a store.
-pub fn open_or_create(path: &Path) -> io::Result<File> {
+fn open_or_create(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

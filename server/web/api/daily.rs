@@ -105,9 +105,10 @@ pub async fn challenges(
     let hub = &app.hub;
     let date = hub.day_asked(request::query::<Asked>(&uri)?.date)?;
     let challenges = hub.challenges(date).await?;
-    let own = match headers.contains_key(header::AUTHORIZATION) {
-        true => Some(read_own(&app, &account, bearer(&app, &headers)?.id, &challenges).await?),
-        false => None,
+    let own = if headers.contains_key(header::AUTHORIZATION) {
+        Some(read_own(&app, &account, bearer(&app, &headers)?.id, &challenges).await?)
+    } else {
+        None
     };
     let boards = hub.day_boards(date, &account).await?;
     let day_before = hub.day_boards(date.previous(), &account).await?;
@@ -140,11 +141,10 @@ async fn read_own(app: &App, account: &Account, player: PlayerId, challenges: &[
     let hub = &app.hub;
     await_unfinished(app, player).await;
     let _turn = hub.read_turns.wait(account).await?;
-    let unfinished = hub.store.unfinished(player, Page::first(MAX_PAGE)).await.map_err(unavailable)?.rows;
+    let unfinished = hub.unfinished(player, Page::first(MAX_PAGE)).await.map_err(unavailable)?.rows;
     let results = hub.first_results(challenges, player).await?;
     let days = hub.store.days_played(player).await.map_err(unavailable)?;
     account.charge(Cost::Read((unfinished.len() + results.len()) * ROW_BYTES + size_of_val(days.as_slice())));
-    let unfinished = unfinished.iter().filter_map(|json| serde_json::from_str(json).ok()).collect();
     Ok(Own { results, unfinished, days })
 }
 

@@ -12,7 +12,7 @@ use crate::people::Person;
 use crate::protocol::{Details, Identity, Moment, Unfinished};
 use crate::runtime::{Bearer, unavailable};
 use crate::scores::{Period, Score, Scores, streak};
-use crate::store::{Lane, Page, Rows};
+use crate::store::{Page, Rows};
 use crate::web::request::{self, Segments};
 use crate::web::{App, Shared, reply, trust};
 use axum::Extension;
@@ -116,7 +116,7 @@ async fn first_results(app: &App, player: PlayerId, days: &[Day]) -> Result<Vec<
 /// A player of whom the store has a name or a score, and up to `games` of their latest scores.
 pub async fn find_player(app: &App, id: PlayerId, games: usize) -> Result<(Person, Vec<Score>), Error> {
     let history = app.hub.store.history(id, Page::first(games)).await.map_err(unavailable)?;
-    let person = app.hub.read_people(Lane::Browsing, &[id]).await.map_err(unavailable)?.remove(0);
+    let person = app.hub.read_person(id).await.map_err(unavailable)?;
     if history.is_empty() && !person.has_chosen_a_name() {
         return Err(no_such_player());
     }
@@ -194,9 +194,7 @@ pub struct Paging {
 
 impl Paging {
     pub fn page(&self, usual: usize) -> Result<Page, Error> {
-        let limit = request::number("limit", &self.limit, usual, 1..=MAX_PAGE)?;
-        let offset = request::number("offset", &self.offset, 0, 0..=u32::MAX as usize)?;
-        Ok(Page { offset, limit })
+        request::page(&self.limit, &self.offset, usual, MAX_PAGE)
     }
 }
 
@@ -228,11 +226,10 @@ pub struct Own {
 pub async fn read_own(app: &App, account: &Account, player: PlayerId, page: Page) -> Result<Own, Error> {
     await_unfinished(app, player).await;
     let _turn = app.hub.read_turns.wait(account).await?;
-    let found = app.hub.store.unfinished(player, page).await.map_err(unavailable)?;
-    let person = app.hub.read_people(Lane::Browsing, &[player]).await.map_err(unavailable)?.remove(0);
-    account.charge(Cost::Read(found.rows.len() * ROW_BYTES + found.total * COUNTED_ROW_BYTES));
-    let rows = found.rows.iter().filter_map(|json| serde_json::from_str(json).ok()).collect();
-    Ok(Own { person, unfinished: Rows { total: found.total, rows } })
+    let unfinished = app.hub.unfinished(player, page).await.map_err(unavailable)?;
+    let person = app.hub.read_person(player).await.map_err(unavailable)?;
+    account.charge(Cost::Read(unfinished.rows.len() * ROW_BYTES + unfinished.total * COUNTED_ROW_BYTES));
+    Ok(Own { person, unfinished })
 }
 
 pub async fn me(

@@ -56,11 +56,8 @@ pub async fn moment(
     headers: HeaderMap,
 ) -> Result<Response, Error> {
     let asked: MomentAsked = request::query(&uri)?;
-    let step = request::number("at", &asked.at, 0, 0..=MAX_ROUND_EVENTS as usize)? as u64;
-    let seat = match asked.seat {
-        Some(_) => Some(request::number("seat", &asked.seat, 0, 0..=MAX_SEATS - 1)? as Seat),
-        None => None,
-    };
+    let step = request::number("at", &asked.at, 0..=MAX_ROUND_EVENTS as usize)?.unwrap_or(0) as u64;
+    let seat = request::number("seat", &asked.seat, 0..=MAX_SEATS - 1)?.map(|seat| seat as Seat);
     let found = replay_lookup::find(&app.hub, &account, id, asker(&app, &headers)).await?;
     let Some(snapshot) = rebuild(&app.hub, found, account, move |replay| replay.moment(step, seat)).await? else {
         return Err(ErrorCode::NotFound.because(format!("this round ended before move or tick {step}")));

@@ -55,7 +55,7 @@ pub async fn report(
 
 async fn is_on_a_daily_board(app: &App, account: &Account, player: PlayerId, round: RoundId) -> Result<bool, Error> {
     let _turn = app.hub.read_turns.wait(account).await?;
-    let Some(summary) = app.hub.store.summaries(&[round]).await.map_err(unavailable)?.remove(0) else {
+    let Some(summary) = app.hub.store.summary(round).await.map_err(unavailable)? else {
         return Ok(false);
     };
     let boards = app.hub.scores();

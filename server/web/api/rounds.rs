@@ -1,8 +1,6 @@
 //! `GET /sessions/{code}/rounds`: a party's finished rounds. They are read from the store, so the session keeps none.
 
 use super::players::ROW_BYTES;
-use super::selection::MAX_OFFSET;
-use super::sessions::kind;
 use super::streaming::{CHUNK_BYTES, Meter};
 use crate::accounts::{Account, Cost};
 use crate::config::MAX_PAGE;
@@ -14,9 +12,9 @@ use crate::protocol::Moment;
 use crate::runtime::{Hub, unavailable};
 use crate::store::{Page, SeatRecord, Summary};
 use crate::web::cast::{self, Cast};
-use crate::web::request::{self, Format, Segments};
+use crate::web::request::{self, Format, MAX_OFFSET, Segments};
 use crate::web::session_handle::{Failure, SessionHandle};
-use crate::web::spreadsheet::{self, cell, id_cell};
+use crate::web::spreadsheet::{self, cell, id_cell, kind_cell};
 use crate::web::{Shared, reply};
 use axum::Extension;
 use axum::body::Body;
@@ -88,27 +86,27 @@ pub async fn rounds(
     let asked: Asked = request::query(&uri)?;
     let is_csv = asked.format == Some(Format::Csv);
     let usual_limit = if is_csv { MAX_OFFSET } else { USUAL_ROUNDS };
-    let limit = request::number("limit", &asked.limit, usual_limit, 1..=MAX_PAGE)?;
-    let offset = request::number("offset", &asked.offset, 0, 0..=MAX_OFFSET)?;
+    let page = request::page(&asked.limit, &asked.offset, usual_limit, MAX_PAGE)?;
     let code = code.parse()?;
     let mut session = SessionHandle::find(&app, &account, code).await.map_err(Failure::into_error)?;
     let party = session.party_id().await.map_err(Failure::into_error)?;
-    let reader = Reader { hub: app.hub.clone(), account, party };
+    let history = History { hub: app.hub.clone(), account, party };
+    history.account.expect_no_debt(Cost::Read(0))?;
     if is_csv {
-        let body = Download::begin(reader, Page { offset, limit }).await?;
+        let body = Download::begin(history, page).await?;
         return Ok(spreadsheet::streamed_file(&format!("{}-rounds", code.as_str()), body));
     }
-    reader.account.expect_no_debt(Cost::Read(0))?;
-    Ok(reply::json(&headers, &reader.read(Page { offset, limit }).await?))
+    Ok(reply::json(&headers, &history.read(page).await?))
 }
 
-struct Reader {
+/// Reads one party's rounds, at an account's cost.
+struct History {
     hub: Arc<Hub>,
     account: Account,
     party: PartyId,
 }
 
-impl Reader {
+impl History {
     async fn read(&self, page: Page) -> Result<Rounds, Error> {
         let _turn = self.hub.read_turns.wait(&self.account).await?;
         let found = self.hub.store.party_rounds(self.party, page).await.map_err(unavailable)?;
@@ -160,7 +158,7 @@ fn lines(rounds: &[PlayedRound]) -> Vec<u8> {
                 place.score.to_string(),
                 place.missed.to_string(),
                 place.seat.to_string(),
-                kind(place.bot, place.opponent).into(),
+                kind_cell(place.bot, place.opponent).into(),
                 id_cell(place.id),
                 round.game.to_string(),
                 round.mode.to_string(),
@@ -174,7 +172,7 @@ fn lines(rounds: &[PlayedRound]) -> Vec<u8> {
 
 /// A spreadsheet that is written as it is read, at the account's pace.
 struct Download {
-    reader: Reader,
+    history: History,
     meter: Meter,
     next: usize,
     end: usize,
@@ -182,11 +180,10 @@ struct Download {
 
 impl Download {
     /// It ends with the round that is the last now, or it could follow a series for hours.
-    async fn begin(reader: Reader, page: Page) -> Result<Body, Error> {
-        reader.account.expect_no_debt(Cost::Read(0))?;
-        let meter = Meter::holding(reader.account.clone(), 0)?;
-        let total = reader.read(Page::first(1)).await?.total;
-        let download = Download { reader, meter, next: page.offset, end: total.min(page.offset + page.limit) };
+    async fn begin(history: History, page: Page) -> Result<Body, Error> {
+        let meter = Meter::holding(history.account.clone(), 0)?;
+        let total = history.read(Page::first(1)).await?.total;
+        let download = Download { history, meter, next: page.offset, end: total.min(page.offset + page.limit) };
         let chunks = stream::try_unfold(download, async |mut download| {
             let chunk = download.next_chunk().await.map_err(|error| error.message)?;
             Ok::<_, String>(chunk.map(|chunk| (chunk, download)))
@@ -198,10 +195,10 @@ impl Download {
         if self.next >= self.end {
             return Ok(None);
         }
-        tokio::time::sleep(self.reader.account.wait_for(Cost::Read(0))).await;
+        tokio::time::sleep(self.history.account.wait_for(Cost::Read(0))).await;
         let page = Page { offset: self.next, limit: CHUNK_ROUNDS.min(self.end - self.next) };
         self.next += page.limit;
-        let chunk = lines(&self.reader.read(page).await?.rounds);
+        let chunk = lines(&self.history.read(page).await?.rounds);
         for _ in 0..chunk.len().div_ceil(CHUNK_BYTES) {
             self.meter.give_way().await;
         }

@@ -10,7 +10,7 @@ use crate::ids::{PlayerId, RoundId};
 use crate::protocol::{Details, Identity, Moment};
 use crate::runtime::unavailable;
 use crate::scores::{Board, DayBoards, Period, Table};
-use crate::store::Lane;
+use crate::store::{Lane, Page};
 use crate::web::reply::Document;
 use crate::web::request::{self, Flag, Format};
 use crate::web::{App, Shared};
@@ -121,15 +121,12 @@ struct View {
 
 impl View {
     fn of(asked: &Asked) -> Result<View, Error> {
-        let (limit, offset) = if asked.format == Some(Format::Csv) && asked.selection.has_no_limit() {
-            (usize::MAX, asked.selection.offset()?)
+        let Page { offset, limit } = if asked.format == Some(Format::Csv) && asked.selection.has_no_limit() {
+            asked.selection.page_with_no_limit()?
         } else {
             asked.selection.page(USUAL_ROWS)?
         };
-        let score = match asked.score {
-            Some(_) => Some(request::number("score", &asked.score, 0, 0..=usize::MAX)? as u64),
-            None => None,
-        };
+        let score = request::number("score", &asked.score, 0..=usize::MAX)?.map(|score| score as u64);
         let is_daily = asked.selection.asks_for_daily(asked.date)?;
         let period = if is_daily { Period::Day } else { asked.period.unwrap_or(Period::All) };
         Ok(View { period, limit, offset, around: asked.around, score })

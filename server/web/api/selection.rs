@@ -5,13 +5,11 @@ use crate::day::Day;
 use crate::engine::DAILY;
 use crate::error::Error;
 use crate::games::{self, GAMES};
-use crate::web::request::number;
+use crate::store::Page;
+use crate::web::request::{self, MAX_OFFSET};
 use crate::words::{choose, tidy};
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-/// Far past the end of any list.
-pub const MAX_OFFSET: usize = u32::MAX as usize;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Selection {
@@ -57,13 +55,12 @@ impl Selection {
         self.limit.as_deref().is_some_and(|limit| tidy(limit) == "all")
     }
 
-    pub fn offset(&self) -> Result<usize, Error> {
-        number("offset", &self.offset, 0, 0..=MAX_OFFSET)
+    pub fn page(&self, usual: usize) -> Result<Page, Error> {
+        request::page(&self.limit, &self.offset, usual, MAX_PAGE)
     }
 
-    /// The limit and the offset.
-    pub fn page(&self, usual: usize) -> Result<(usize, usize), Error> {
-        let limit = number("limit", &self.limit, usual, 1..=MAX_PAGE)?;
-        Ok((limit, self.offset()?))
+    /// Every row from the offset on.
+    pub fn page_with_no_limit(&self) -> Result<Page, Error> {
+        request::page(&None, &self.offset, usize::MAX, MAX_PAGE)
     }
 }

@@ -2,12 +2,12 @@
 
 use super::selection::Selection;
 use crate::accounts::Account;
-use crate::engine::Level;
+
 use crate::error::Error;
 use crate::protocol::{Listing, RatedStanding};
 use crate::web::request::{self, Format, Segments};
 use crate::web::session_handle::{Failure, SessionHandle};
-use crate::web::spreadsheet::{self, cell, id_cell};
+use crate::web::spreadsheet::{self, cell, id_cell, kind_cell};
 use crate::web::{Shared, reply};
 use axum::Extension;
 use axum::extract::State;
@@ -26,9 +26,9 @@ pub struct Sessions<'a> {
 
 pub async fn list(State(app): Shared, uri: Uri, headers: HeaderMap) -> Result<Response, Error> {
     let asked: Selection = request::query(&uri)?;
-    let (limit, offset) = asked.page(USUAL_SESSIONS)?;
+    let page = asked.page(USUAL_SESSIONS)?;
     Ok(app.hub.directory.read(asked.filter()?, |listings, total| {
-        let sessions = listings.skip(offset).take(limit).collect();
+        let sessions = listings.skip(page.offset).take(page.limit).collect();
         reply::json(&headers, &Sessions { total, sessions })
     }))
 }
@@ -67,7 +67,7 @@ fn cells(row: &RatedStanding) -> Vec<String> {
         cell(&standing.name),
         standing.points.to_string(),
         standing.wins.to_string(),
-        kind(standing.bot, standing.opponent).into(),
+        kind_cell(standing.bot, standing.opponent).into(),
         id_cell(standing.id),
         rating.value.to_string(),
         rating.low.to_string(),
@@ -76,13 +76,4 @@ fn cells(row: &RatedStanding) -> Vec<String> {
         row.mean_score.to_string(),
         row.missed.to_string(),
     ]
-}
-
-/// What a spreadsheet calls a player.
-pub fn kind(bot: bool, opponent: Option<Level>) -> &'static str {
-    match opponent {
-        Some(_) => "opponent",
-        None if bot => "bot",
-        None => "person",
-    }
 }

@@ -13,9 +13,10 @@ pub fn page(visit: &Visit, for_chats: &Preview, for_reader: &Preview, language: 
     let title = escape(&for_reader.title);
     let about = escape(&for_reader.about);
     let actions = actions(for_reader);
-    let script = match for_reader.forwards {
-        true => format!(r#"<script defer src="{files}/sharing/forward.js"></script>"#),
-        false => String::new(),
+    let script = if for_reader.forwards {
+        format!(r#"<script defer src="{files}/sharing/forward.js"></script>"#)
+    } else {
+        String::new()
     };
     format!(
         r#"<!doctype html>

@@ -9,11 +9,10 @@ use crate::engine::GameKind;
 use crate::error::Error;
 use crate::games;
 use crate::ids::{PlayerId, RoundId};
-use crate::names::{Aliases, Name};
-use crate::people::Person;
+use crate::names::{self, Aliases, Name};
 use crate::runtime::{Hub, unavailable};
 use crate::scores::Score;
-use crate::store::{Lane, Summary};
+use crate::store::Summary;
 use crate::web::request::Segments;
 use anyhow::Result;
 use axum::Extension;
@@ -53,7 +52,7 @@ pub async fn round(
 
 async fn read(visit: &Visit, account: &Account, id: RoundId) -> Result<Option<Shared>> {
     let hub = &visit.app.hub;
-    let Some(summary) = hub.store.summaries(&[id]).await?.remove(0) else { return Ok(None) };
+    let Some(summary) = hub.store.summary(id).await? else { return Ok(None) };
     account.charge(Cost::Read(size_of_val(summary.scores.as_slice())));
     let Some(first) = summary.scores.first() else {
         return Ok(Some(Shared { id, game: visit.game(), mode: None, is_solo: false, result: None }));
@@ -100,11 +99,10 @@ async fn name_for(hub: &Hub, score: &Score) -> Result<Name> {
         Some(party) => hub.store.aliases(party).await?,
         None => Aliases::default(),
     };
-    let person = match aliases.covers(score.player) {
-        true => Person::guest(score.player),
-        false => hub.read_people(Lane::Browsing, &[score.player]).await?.remove(0),
-    };
-    Ok(person.name())
+    if aliases.covers(score.player) {
+        return Ok(names::generated(score.player));
+    }
+    Ok(hub.read_person(score.player).await?.name())
 }
 
 impl Shared {

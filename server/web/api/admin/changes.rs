@@ -118,7 +118,7 @@ async fn is_here_or_excluded(app: &App, player: PlayerId) -> Result<bool, Error>
 }
 
 async fn find_score(app: &App, player: PlayerId, round: RoundId) -> Result<Score, Error> {
-    let summary = app.hub.store.summaries(&[round]).await.map_err(unavailable)?.remove(0);
+    let summary = app.hub.store.summary(round).await.map_err(unavailable)?;
     let score = summary.and_then(|summary| summary.scores.into_iter().find(|score| score.player == player));
     score.ok_or_else(|| ErrorCode::NotFound.because("this player has no score in that replay"))
 }

@@ -39,9 +39,7 @@ pub struct Paging {
 
 impl Paging {
     pub fn page(&self) -> Result<Page, Error> {
-        let limit = request::number("limit", &self.limit, USUAL_ROWS, 1..=MAX_ROWS)?;
-        let offset = request::number("offset", &self.offset, 0, 0..=u32::MAX as usize)?;
-        Ok(Page { offset, limit })
+        request::page(&self.limit, &self.offset, USUAL_ROWS, MAX_ROWS)
     }
 }
 
@@ -169,7 +167,7 @@ fn pick_top_scores(
     only: Option<&[PlayerId]>,
 ) -> Result<(Vec<Pick>, bool), Error> {
     let is_wanted = asked.selection.filter()?;
-    let (limit, offset) = asked.selection.page(USUAL_ROWS)?;
+    let Page { offset, limit } = asked.selection.page(USUAL_ROWS)?;
     let bots = asked.bots == Some(Flag::True);
     let mut picks = Vec::new();
     let mut more = false;
