@@ -140,12 +140,11 @@ impl Serve {
             per_address: defaults.per_address.filter(|_| !self.no_limits),
             ..defaults
         };
-        let (allow_origins, trusted_proxies) = (self.allow_origin.clone(), self.trusted_proxy.clone());
         Ok(Config {
             limits,
             public_url: self.public_url.clone(),
-            allow_origins,
-            trusted_proxies,
+            allow_origins: self.allow_origin.clone(),
+            trusted_proxies: self.trusted_proxy.clone(),
             admin_token,
             contact: self.contact.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(String::from),
             keep: self.keep,

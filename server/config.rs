@@ -129,9 +129,9 @@ pub const OUTPUT_PATIENCE: Duration = Duration::from_secs(2);
 /// Past this much unread output, the reader has stalled and is dropped. Past half of it we stop reading from the
 /// connection, which slows a bot that sends without reading; that is more than a player is sent while 64 seats fill.
 pub const MAX_UNREAD_BYTES: usize = 1024 * 1024;
-/// Any connection may hold this much. It may hold more only while its address has room, and the excess on the whole
-/// server is under the next.
+/// Any connection may hold this much unread output. It may hold more only while its address and the server have room.
 pub const OWN_UNREAD_BYTES: usize = 16 * 1024;
+/// The server's room for what connections hold beyond that.
 pub const UNREAD_BYTES_OF_ALL: usize = 48 << 20;
 
 // HTTP
@@ -177,7 +177,7 @@ pub const DAYS_IN_MEMORY: usize = 6;
 // Sessions
 
 pub const COUNTDOWN_MS: Millis = 3000;
-/// With the countdown, both keep the wait for a quick match under 10 s.
+/// Either of these and the countdown take under 10 s, which is the longest wait for a quick match.
 pub const MATCH_LOBBY_MS: Millis = 3000;
 pub const MATCH_RESULTS_MS: Millis = 6000;
 /// Built-in opponents fill a matched session to this many seats.
@@ -209,7 +209,7 @@ pub const MISSES_BETWEEN_LISTENING: u32 = 20;
 pub const USUAL_MOVES: u32 = 10_000;
 /// Such a race has no clock, so its replay shows the moves this far apart.
 pub const RACE_TICK_MS: Millis = 100;
-/// A strong opponent moves on every fourth turn, and an easy one on every seventh.
+/// In a game that does not tick, opponents get a chance to move this often.
 pub const OPPONENT_TURN_MS: Millis = 100;
 /// A perfect game of either kind takes under 300,000 events. A round that reaches a limit ends, and counts.
 pub const MAX_ROUND_EVENTS: u32 = 500_000;
@@ -240,7 +240,7 @@ pub const BOT_GRACE_MS: Millis = 10_000;
 /// A ranked round with a clock may pause this often, and once more for each stretch of play. More is slow motion.
 pub const FREE_PAUSES: u32 = 5;
 pub const PLAY_FOR_A_PAUSE_MS: Millis = 30_000;
-/// No hand makes more than the first in a second and keeps it up for the second. A fast one makes 15.
+/// A seat that keeps up more than this pace for `SCRIPT_MOVES` moves is a script's. A fast hand makes 15 a second.
 pub const SCRIPT_MOVES_A_SECOND: u32 = 25;
 pub const SCRIPT_MOVES: u32 = 100;
 /// The most that a stalled network excuses. The page gives up on a connection long before.

@@ -40,7 +40,8 @@ impl Matchmaker {
         refused: &[Code],
         account: &Account,
     ) -> Result<Code, Error> {
-        let (game, mode) = (setup.game.name, setup.mode.name);
+        let game = setup.game.name;
+        let mode = setup.mode.name;
         if setup.mode.is_crowd() {
             return Err(Error::bad_request("a crowd needs a host; send create"));
         }

@@ -160,6 +160,6 @@ pub fn ending(round: &Round, stored: bool) -> Ending {
 /// Whether the runner-up is near the leader.
 pub fn is_close(round: &Round) -> bool {
     let [leader, runner_up, ..] = &round.placings()[..] else { return false };
-    let (leader, runner_up) = (leader.outcome.score, runner_up.outcome.score);
-    leader > 0 && runner_up * 100 >= leader * CLOSE_PERCENT
+    let best = leader.outcome.score;
+    best > 0 && runner_up.outcome.score * 100 >= best * CLOSE_PERCENT
 }

@@ -23,7 +23,7 @@ enum Owner {
 }
 
 /// Who enters a session, and how.
-pub struct Entrant {
+pub struct Visitor {
     pub person: Person,
     pub bot: bool,
     pub role: Role,
@@ -89,8 +89,8 @@ impl SessionHandle {
     }
 
     /// From here on the session writes to `outbox`, beginning with a snapshot.
-    pub async fn enter(&mut self, outbox: &Arc<Outbox>, entrant: Entrant) -> Result<(), Failure> {
-        let Entrant { person, bot, role, whole_states } = entrant;
+    pub async fn enter(&mut self, outbox: &Arc<Outbox>, visitor: Visitor) -> Result<(), Failure> {
+        let Visitor { person, bot, role, whole_states } = visitor;
         match &mut self.owner {
             Owner::ThisNode(inbox) => {
                 let outbox = outbox.clone();

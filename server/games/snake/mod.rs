@@ -179,7 +179,8 @@ impl Snakes {
         if !size.iter().all(|side| SIDES.contains(side)) || rules.tick_ms.or(rules.pace) == Some(0) {
             return Err(Error::bad_request("the board's size or pace is out of range"));
         }
-        let (field, dice) = (Field::new(size, rules.wrap), Dice::new(&header.seed));
+        let field = Field::new(size, rules.wrap);
+        let dice = Dice::new(&header.seed);
         let limit_ms = header.limit_ms.map_or(0, |limit| limit.min(u32::MAX.into()));
         Ok(Snakes { rules, solo: header.solo, limit_ms, dice, field, snakes: SmallVec::new(), tick: 0 })
     }
@@ -193,15 +194,20 @@ impl Snakes {
     }
 
     fn pace(&self) -> Millis {
+        if let Some(fixed) = self.rules.tick_ms.or(self.rules.pace) {
+            return fixed.into();
+        }
+        // Each cell of length takes 20 ms off a tick of 600 ms, down to 20 ms.
         let length = START_LENGTH as u64 + self.snakes.first().map_or(0, |snake| snake.score);
-        self.rules.tick_ms.or(self.rules.pace).map_or(30u64.saturating_sub(length).max(1) * 20, Millis::from)
+        30u64.saturating_sub(length).max(1) * 20
     }
 
     /// The tick after which the walls next close by one ring.
     fn closes_at(&self) -> Option<u64> {
         let [from, until] =
             self.rules.walls_close?.map(|percent| self.limit_ms * u64::from(percent) / 100 / self.pace());
-        let (rings, margin) = (u64::from(self.field.rings()), u64::from(self.field.margin));
+        let rings = u64::from(self.field.rings());
+        let margin = u64::from(self.field.margin);
         (margin < rings).then(|| from + until.saturating_sub(from) * margin / rings)
     }
 
@@ -232,8 +238,16 @@ impl Snakes {
 
 impl Game for Snakes {
     fn seat(&mut self, seat: Seat, returning: bool) {
-        let (body, turns, record) = (VecDeque::new(), VecDeque::new(), Record::default());
-        let new = Snake { seat, body, dir: Dir::Right, score: 0, died: None, life: Life::NEW, turns, record };
+        let new = Snake {
+            seat,
+            body: VecDeque::new(),
+            dir: Dir::Right,
+            score: 0,
+            died: None,
+            life: Life::NEW,
+            turns: VecDeque::new(),
+            record: Record::default(),
+        };
         match self.index(seat) {
             Ok(index) if returning && self.rules.fair_return => {
                 // It goes on exactly where it was: still on the board, or still waiting.

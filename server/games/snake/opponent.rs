@@ -51,12 +51,16 @@ impl Opponent {
     fn explore(&self, start: Cell, enough: usize) -> (usize, u16) {
         let mut seen = vec![false; self.field.area()];
         seen[self.field.index(start)] = true;
-        let (mut room, mut food, mut frontier) = (0, None, VecDeque::from([(start, 1)]));
+        let mut frontier = VecDeque::from([(start, 1)]);
+        let mut room = 0;
+        let mut food = None;
         // Eating holds the tail back for a tick.
         let delay = u16::from(self.field.food.contains(&start));
         while let Some((cell, ticks)) = frontier.pop_front() {
             room += 1;
-            food = food.or_else(|| (self.field.food.contains(&cell) && !self.is_doomed(cell)).then_some(ticks));
+            if food.is_none() && self.field.food.contains(&cell) && !self.is_doomed(cell) {
+                food = Some(ticks);
+            }
             if room >= enough && food.is_some() {
                 break;
             }

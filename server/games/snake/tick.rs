@@ -111,35 +111,46 @@ impl Snakes {
 
     /// Finds every collision. The field does not hold the new heads yet, so a covered cell is a body.
     fn judge(&self, diff: &mut Diff) {
-        let gone = diff.died.len();
-        let mut died = std::mem::take(&mut diff.died);
+        // So far the dead are those who have left or hit a wall.
+        let stopped = diff.died.len();
         for snake in &self.snakes {
-            let moved = |snake: &Snake| snake.life == Life::Alive && died[..gone].iter().all(|d| d.seat != snake.seat);
+            let moved = |snake: &Snake| {
+                snake.life == Life::Alive && diff.died[..stopped].iter().all(|death| death.seat != snake.seat)
+            };
             if !moved(snake) {
                 continue;
             }
-            let head = snake.body[0];
-            let others = || self.snakes.iter().filter(|other| other.seat != snake.seat);
-            let hit = if self.field.is_covered(head) {
-                let owner =
-                    others().find(|other| other.body.iter().skip(moved(other).into()).any(|&cell| cell == head));
-                Some(match owner {
-                    None => (Cause::Itself, None),
-                    Some(other) if moved(other) && other.body[1] == head && other.body[0] == snake.body[1] => {
-                        (Cause::Head, Some(other.seat))
-                    }
-                    Some(other) => (Cause::Body, Some(other.seat)),
-                })
-            } else {
-                let rivals = others().filter(|other| other.body.front() == Some(&head));
-                let longest = rivals.max_by_key(|other| (other.body.len(), other.body[1]));
-                longest
-                    .filter(|other| other.body.len() >= snake.body.len())
-                    .map(|other| (Cause::Head, Some(other.seat)))
-            };
-            died.extend(hit.map(|(cause, by)| Death { seat: snake.seat, cause, by }));
+            if self.field.is_covered(snake.body[0]) {
+                let death = self.crash_into_body(snake, moved);
+                diff.died.push(death);
+            } else if let Some(winner) = self.winner_head_on(snake) {
+                diff.died.push(Death { seat: snake.seat, cause: Cause::Head, by: Some(winner) });
+            }
         }
-        diff.died = died;
+    }
+
+    fn others(&self, seat: Seat) -> impl Iterator<Item = &Snake> {
+        self.snakes.iter().filter(move |other| other.seat != seat)
+    }
+
+    /// For a snake whose new head is on a covered cell. Those that have `moved` have a new head too, which is no body.
+    fn crash_into_body(&self, snake: &Snake, moved: impl Fn(&Snake) -> bool) -> Death {
+        let head = snake.body[0];
+        let covers_head = |other: &&Snake| other.body.iter().skip(moved(other).into()).any(|&cell| cell == head);
+        let Some(other) = self.others(snake.seat).find(covers_head) else {
+            return Death { seat: snake.seat, cause: Cause::Itself, by: None };
+        };
+        let swapped_cells = moved(other) && other.body[1] == head && other.body[0] == snake.body[1];
+        let cause = if swapped_cells { Cause::Head } else { Cause::Body };
+        Death { seat: snake.seat, cause, by: Some(other.seat) }
+    }
+
+    /// The longest other snake that has entered the same cell, unless it is shorter than this one.
+    fn winner_head_on(&self, snake: &Snake) -> Option<Seat> {
+        let head = snake.body[0];
+        let rivals = self.others(snake.seat).filter(|other| other.body.front() == Some(&head));
+        let longest = rivals.max_by_key(|other| (other.body.len(), other.body[1]))?;
+        (longest.body.len() >= snake.body.len()).then_some(longest.seat)
     }
 
     /// Takes the dead off the field and puts the living heads on it. Returns the cells where the dead leave food.

@@ -80,7 +80,9 @@ impl Board {
                 Dir::Left => (depth, line),
                 Dir::Right => (size - 1 - depth, line),
             };
-            let (mut filled, mut mergeable) = (0, 0);
+            let mut filled = 0;
+            // The last tile that was placed, unless it has merged already.
+            let mut mergeable = 0;
             for depth in 0..size {
                 let (x, y) = cell(depth);
                 let tile = std::mem::take(&mut tiles[y * size + x]);

@@ -27,7 +27,7 @@ impl Adviser for Opponent {
             Level::Strong => 1,
         };
         let rated = moves(board).map(|(dir, after)| (dir, self.expect(after, depth)));
-        rated.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(dir, _)| dir)
+        rated.max_by(|(_, worth), (_, other)| worth.total_cmp(other)).map(|(dir, _)| dir)
     }
 }
 
@@ -52,31 +52,50 @@ impl Opponent {
 
 fn moves(board: &Board) -> impl Iterator<Item = (Dir, Board)> + Clone {
     Dir::ALL.into_iter().filter_map(|dir| {
-        let (mut after, mut moved) = (board.clone(), false);
+        let mut after = board.clone();
+        let mut moved = false;
         after.slide_with(dir, |_| moved = true);
         moved.then_some((dir, after))
     })
 }
 
-/// Rewards empty cells and pairs; punishes lines that rise and fall, and large tiles left unmerged.
+/// The worth of all its rows and columns.
 fn order(board: &Board) -> f32 {
     let size = board.size();
-    let line = |first: usize, stride: usize| {
-        let (mut worth, mut rise, mut fall) = (0, 0, 0);
-        let (mut last_weight, mut last_rank) = (None, 0);
-        for tile in (0..size).map(|step| board.tiles[first + step * stride]) {
-            let rank = i64::from(tile.max(1).ilog2());
-            let weight = rank.pow(3);
-            let change = weight - last_weight.replace(weight).unwrap_or(weight);
-            (rise, fall) = (rise + change.max(0), fall - change.min(0));
-            if rank == 0 {
-                worth += 40;
-            } else {
-                worth += if rank == last_rank { 60 } else { 0 } - weight;
-                last_rank = rank;
-            }
+    let mut worth = 0;
+    for line in 0..size {
+        worth += order_of_line((0..size).map(|step| board.tiles[line * size + step]));
+        worth += order_of_line((0..size).map(|step| board.tiles[step * size + line]));
+    }
+    worth as f32
+}
+
+/// Rewards empty cells and pairs; punishes a line that both rises and falls, and large tiles left unmerged.
+fn order_of_line(tiles: impl Iterator<Item = u64>) -> i64 {
+    const EMPTY_CELL: i64 = 40;
+    const PAIR: i64 = 60;
+    const DISORDER: i64 = 6;
+    let mut worth = 0;
+    let mut rise = 0;
+    let mut fall = 0;
+    let mut last_weight = None;
+    let mut last_rank = 0;
+    for tile in tiles {
+        let rank = i64::from(tile.max(1).ilog2());
+        let weight = rank.pow(3);
+        let change = weight - last_weight.unwrap_or(weight);
+        last_weight = Some(weight);
+        rise += change.max(0);
+        fall -= change.min(0);
+        if rank == 0 {
+            worth += EMPTY_CELL;
+            continue;
         }
-        worth - 6 * rise.min(fall)
-    };
-    (0..size).map(|index| line(index * size, 1) + line(index, size)).sum::<i64>() as f32
+        if rank == last_rank {
+            worth += PAIR;
+        }
+        worth -= weight;
+        last_rank = rank;
+    }
+    worth - DISORDER * rise.min(fall)
 }

@@ -34,8 +34,14 @@ impl Bill {
 
     /// Charges whatever else the round has cost since the last call. Returns how long to hold it back.
     pub fn charge_players(&mut self, round: &Round, audience: &Audience) -> Duration {
-        let costs = [self.take_storage(round), self.take_work(round)];
-        costs.into_iter().flatten().map(|cost| self.share(cost, audience)).max().unwrap_or_default()
+        let mut wait = Duration::ZERO;
+        if let Some(stored) = self.take_storage(round) {
+            wait = self.share(stored, audience);
+        }
+        if let Some(work) = self.take_work(round) {
+            wait = wait.max(self.share(work, audience));
+        }
+        wait
     }
 
     /// Charges the player who is paying. Once they can pay no more, whoever can do so soonest takes over.

@@ -206,7 +206,8 @@ impl Task {
     }
 
     pub(super) fn count_audience(&mut self, now: Millis) {
-        let (spectators, whole_states) = (self.audience.spectators(), self.audience.wants_whole_states());
+        let spectators = self.audience.spectators();
+        let whole_states = self.audience.wants_whole_states();
         self.step(now, |step| step.count_audience(spectators, whole_states));
     }
 }

@@ -9,7 +9,7 @@ use crate::ids::Code;
 use crate::protocol::{ClientMessage, Move};
 use crate::runtime::{BranchId, BranchLink, Exit, Found, Outbox, Relay};
 use crate::web::App;
-use crate::web::session_handle::{Entrant, Failure, SessionHandle, refuse_directly};
+use crate::web::session_handle::{Failure, SessionHandle, Visitor, refuse_directly};
 use futures_channel::mpsc;
 use futures_util::StreamExt;
 use std::sync::Arc;
@@ -104,7 +104,7 @@ impl ForwardedConnection {
             Request::Knock(player) => session.knock(player).await.map(done),
             Request::Enter { who, bot, role, whole_states } => {
                 let person = who.into_person(hub).await;
-                session.enter(outbox, Entrant { person, bot, role, whole_states }).await.map(done)
+                session.enter(outbox, Visitor { person, bot, role, whole_states }).await.map(done)
             }
             Request::Exit(how) => session.exit(outbox, how).await.map(done),
             Request::Standings => session.standings().await.map(|standings| {

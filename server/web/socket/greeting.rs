@@ -9,7 +9,7 @@ use crate::protocol::{self, Hello, Identity, ServerMessage};
 use crate::runtime::{Outbox, Role};
 use crate::search;
 use crate::web::App;
-use crate::web::session_handle::Entrant;
+use crate::web::session_handle::Visitor;
 
 /// What the store keeps beside a name and its search keys: ids, a time, and its own bookkeeping.
 const STORED_NAME_BYTES: usize = 80;
@@ -73,8 +73,8 @@ impl Greeting {
         });
     }
 
-    pub fn entrant(&self, role: Role) -> Entrant {
-        Entrant { person: self.person.clone(), bot: self.bot, role, whole_states: self.whole_states }
+    pub fn visitor(&self, role: Role) -> Visitor {
+        Visitor { person: self.person.clone(), bot: self.bot, role, whole_states: self.whole_states }
     }
 }
 

@@ -118,7 +118,7 @@ impl Whereabouts {
             && let Some(current) = &mut self.session
             && current.code == code
         {
-            let outcome = current.enter(&self.outbox, greeting.entrant(role)).await;
+            let outcome = current.enter(&self.outbox, greeting.visitor(role)).await;
             if matches!(outcome, Err(Failure::Gone)) {
                 self.session = None;
             }
@@ -134,7 +134,7 @@ impl Whereabouts {
 
     async fn switch_to(&mut self, mut next: SessionHandle, greeting: &Greeting, role: Role) -> Result<(), Failure> {
         _ = self.exit(Exit::Switch).await;
-        next.enter(&self.outbox, greeting.entrant(role)).await?;
+        next.enter(&self.outbox, greeting.visitor(role)).await?;
         self.session = Some(next);
         Ok(())
     }
