@@ -87,7 +87,7 @@ test("every language has the same keys and blanks as English, and translates onl
       `${game}.option.${name}`,
     ]),
   ]);
-  for (const feature of ["daily", "pages"]) {
+  for (const feature of ["daily", "pages", "privacy", "replay", "series"]) {
     const [en, zh] = await Promise.all(["en", "zh"].map((code) => read(`../${feature}/lang/${code}.js`)));
     assert.deepEqual(blanks(zh), blanks(en), feature);
   }

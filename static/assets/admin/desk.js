@@ -3,6 +3,7 @@
 import { every, fill, h, refill } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { button, errorText } from "../lib/ui.js";
+import { codeOf } from "../net/http.js";
 import { read } from "./api.js";
 import { filters, requestFor, START, viewChoice } from "./filters.js";
 import { sessionList } from "./live.js";
@@ -44,7 +45,7 @@ export function desk(signal, onLock) {
       fill(glance, figures(status));
       drawViews();
     } catch (error) {
-      if (/** @type {{code?: string}} */ (error).code === "bad_token") return onLock();
+      if (codeOf(error) === "bad_token") return onLock();
       fill(glance, figure(word("health"), errorText(error), "", "unwell"));
     }
   }

@@ -1,6 +1,6 @@
 // Which list the operator is looking at: its controls, and the route that answers it.
 
-import { games, roundTitle } from "../lib/catalog.js";
+import { games, openModes, roundTitle } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
 import { choice, toggle } from "../lib/forms.js";
 import { t } from "../lib/i18n.js";
@@ -94,10 +94,11 @@ function boardFilters(place, go) {
     { id: "board", "aria-label": word("board") },
     h("option", { value: "" }, word("board.all")),
   );
-  for (const { game, modes } of games) {
-    // A crowd has no board.
-    for (const { mode } of modes.filter(({ beat_ms }) => !beat_ms))
+  for (const info of games) {
+    const { game } = info;
+    for (const { mode } of openModes(info)) {
       picker.append(h("option", { value: `${game}/${mode}` }, roundTitle({ game, mode })));
+    }
   }
   picker.value = place.board;
   picker.onchange = () => go({ board: picker.value });

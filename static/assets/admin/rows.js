@@ -3,8 +3,7 @@
 import { roundTitle } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
 import { duration, number, t, when } from "../lib/i18n.js";
-import { icon } from "../lib/pixels.js";
-import { iconButton, link, nameTag, nameText } from "../lib/ui.js";
+import { iconButton, iconLink, nameTag, nameText } from "../lib/ui.js";
 import { word } from "./words.js";
 
 /**
@@ -47,12 +46,7 @@ export function rowList(rows, onTick, showGames) {
 }
 
 /** @param {Server.AdminScore} score */
-function replayLink({ replay, score }) {
-  const el = link(`#/replay/${replay}`, icon("play"), "square");
-  el.title = t("replay.of", { score });
-  el.setAttribute("aria-label", el.title);
-  return el;
-}
+const replayLink = ({ replay, score }) => iconLink(`#/replay/${replay}`, "play", t("replay.of", { score }));
 
 /** @param {Server.AdminRow} row */
 function facts({ score, named_at }) {

@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { iconButton, link } from "../lib/ui.js";
-import { get, withQuery } from "../net/http.js";
+import { codeOf, get, withQuery } from "../net/http.js";
 import { word } from "./words.js";
 
 useStyles("css/field.css", "daily/daily.css");
@@ -17,7 +17,7 @@ export async function challengesOn(date) {
   try {
     return /** @type {Server.DailyChallenges} */ (await get("daily", { date }));
   } catch (error) {
-    if (date && /** @type {{code?: string}} */ (error).code === "bad_request") return null;
+    if (date && codeOf(error) === "bad_request") return null;
     throw error;
   }
 }

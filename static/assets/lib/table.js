@@ -3,8 +3,7 @@
 import { detailValue, gameInfo, term } from "./catalog.js";
 import { h } from "./dom.js";
 import { duration, number, t } from "./i18n.js";
-import { icon } from "./pixels.js";
-import { badge } from "./ui.js";
+import { badge, iconLink } from "./ui.js";
 
 /**
  * `kind` is the class of the column's cells. A "minor" column is left out where there is little room.
@@ -64,16 +63,6 @@ export const replayColumn = (playerOf) => ({
   kind: "action",
   cell: (row) => {
     if (row.sealed) return badge("lock", t("error.sealed"));
-    const label = t("replay.of", { score: row.score });
-    return h(
-      "a",
-      {
-        href: `#/replay/${row.replay}?player=${playerOf(row)}`,
-        class: "button square",
-        "aria-label": label,
-        title: label,
-      },
-      icon("play"),
-    );
+    return iconLink(`#/replay/${row.replay}?player=${playerOf(row)}`, "play", t("replay.of", { score: row.score }));
   },
 });

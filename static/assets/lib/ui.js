@@ -30,6 +30,10 @@ export function toolButton(picture, label, onclick, word = label) {
 /** @type {(href: string, label: Child, kind?: string) => HTMLAnchorElement} */
 export const link = (href, label, kind = "") => h("a", { href, class: `button ${kind}` }, label);
 
+/** @type {(href: string, picture: string, label: string) => HTMLAnchorElement} */
+export const iconLink = (href, picture, label) =>
+  h("a", { href, class: "button square", "aria-label": label, title: label }, icon(picture));
+
 /** An icon that says something. @type {(picture: string, label: string) => HTMLElement} */
 export const badge = (picture, label) =>
   h("span", { class: "badge", role: "img", "aria-label": label, title: label }, icon(picture));

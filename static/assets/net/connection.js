@@ -12,8 +12,9 @@ const CHECK_MS = 400;
  * voters and those in line.
  */
 const PING_MS = { realtime: 4000, player: 2000, spectator: 10_000 };
-/** The server pauses a solo snake whose page has said nothing for the first of these. The second prevents that. */
+/** The server pauses a solo snake whose page has said nothing for this long. */
 const PAUSE_AFTER_MS = 1200;
+/** So a page that has had nothing to say for this long sends a pulse. */
 const PULSE_MS = 600;
 const RTT_SAMPLES = { enough: 3, most: 6 };
 const POOR_MS = 300;

@@ -21,6 +21,9 @@ export async function readAnswer(response) {
   return body;
 }
 
+/** The server's `code` for a refusal. Any other failure has none. @param {unknown} error */
+export const codeOf = (error) => /** @type {{code?: string}} */ (error).code;
+
 /** @type {(path: string, query?: Query, token?: string) => Promise<unknown>} */
 export async function get(path, query = {}, token) {
   const options = token ? { headers: { Authorization: `Bearer ${token}` } } : {};

@@ -7,6 +7,7 @@ import { fill, h } from "../lib/dom.js";
 import { lineForm } from "../lib/line.js";
 import { useStyles } from "../lib/load.js";
 import { errorText, setTitle } from "../lib/ui.js";
+import { codeOf } from "../net/http.js";
 
 useStyles("css/forms.css", "css/admin.css");
 
@@ -43,7 +44,7 @@ function tokenForm(onUnlock) {
 
 /** @param {unknown} error */
 function refusalText(error) {
-  const { code } = /** @type {{code?: string}} */ (error);
+  const code = codeOf(error);
   if (code === "bad_token") return word("token.wrong");
   if (code === "not_found") return word("token.unset");
   return errorText(error);

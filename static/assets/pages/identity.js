@@ -5,7 +5,7 @@ import { copyButton } from "../lib/forms.js";
 import { t } from "../lib/i18n.js";
 import { me, recall } from "../lib/storage.js";
 import { button, errorText, link, message, nameText, toast } from "../lib/ui.js";
-import { get } from "../net/http.js";
+import { codeOf, get } from "../net/http.js";
 import { becomePlayer, newIdentity, secretLink } from "../net/identity.js";
 import { word } from "./words.js";
 
@@ -43,7 +43,7 @@ async function playerBehind(token) {
     if (total === 0) await get(`players/${player.id}`, {}, token);
     return player;
   } catch (error) {
-    const { code } = /** @type {{code?: string}} */ (error);
+    const code = codeOf(error);
     if (code === "bad_token" || code === "not_found") return undefined;
     throw error;
   }

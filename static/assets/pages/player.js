@@ -10,7 +10,7 @@ import { useStyles } from "../lib/load.js";
 import { me, recall, setIdentity } from "../lib/storage.js";
 import { replayColumn, scoreColumns, table } from "../lib/table.js";
 import { link, nameTag, setTitle } from "../lib/ui.js";
-import { get, withQuery } from "../net/http.js";
+import { codeOf, get, withQuery } from "../net/http.js";
 import { newIdentity, rename, secretLink } from "../net/identity.js";
 import { dataCard } from "../privacy/card.js";
 import { word } from "./words.js";
@@ -67,7 +67,7 @@ async function profileOf(id, own) {
     return /** @type {Server.Profile} */ (await get(`players/${id}`, {}, token ?? undefined));
   } catch (error) {
     // The server knows a player only from their first game.
-    const isUnknown = /** @type {{code?: string}} */ (error).code === "not_found";
+    const isUnknown = codeOf(error) === "not_found";
     if (own && isUnknown) return { player: own, bests: [], recent: [], days: [], days_played: 0, streak: 0 };
     throw error;
   }

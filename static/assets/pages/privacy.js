@@ -1,38 +1,37 @@
 // What the server stores about a player, and how to reach whoever runs it.
 
 import { fill, h } from "../lib/dom.js";
-import { number, t } from "../lib/i18n.js";
+import { t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { recall } from "../lib/storage.js";
 import { link, message, setTitle } from "../lib/ui.js";
 import { get } from "../net/http.js";
 import { dataCard } from "../privacy/card.js";
-import { words } from "../privacy/words.js";
+import { word } from "../privacy/words.js";
 
 useStyles("css/privacy.css");
 
 /** @type {Page} */
 export async function open(main, [, outcome], signal) {
-  const text = words();
   if (outcome === "erased") {
     // The address must not say so again later, or to someone else.
     history.replaceState(null, "", "#/privacy");
-    return fill(main, message(text.erased, text.fresh, link("#/", t("home"), "primary")));
+    return fill(main, message(word("erased"), word("fresh"), link("#/", t("home"), "primary")));
   }
   const { contact, keep_days } = /** @type {Server.Privacy} */ (await get("privacy"));
   if (signal.aborted) return;
-  const howLong = keep_days ? text.keep.replace("{days}", number(keep_days)) : text.forEver;
+  const howLong = keep_days ? word("keep", { days: keep_days }) : word("for_ever");
   setTitle(t("privacy"));
   fill(
     main,
     h("div", "page narrow", [
       h("h1", "", t("privacy")),
-      section(text.stored, text.name, text.games, text.unfinished, howLong, text.notStored),
-      section(text.seen, text.public, text.operator),
-      section(text.device, text.secret),
-      section(text.erasure, text.gone, text.left),
+      section(word("stored"), word("name"), word("games"), word("unfinished"), howLong, word("not_stored")),
+      section(word("seen"), word("public"), word("operator")),
+      section(word("device"), word("secret")),
+      section(word("erasure"), word("gone"), word("left")),
       recall("token") && dataCard(),
-      contact && section(text.contact, contactLink(contact)),
+      contact && section(word("contact"), contactLink(contact)),
     ]),
   );
 }

@@ -4,6 +4,7 @@ import { gameInfo, modeInfo, term } from "../lib/catalog.js";
 import { fill, h } from "../lib/dom.js";
 import { t, tOr } from "../lib/i18n.js";
 import { button, errorText } from "../lib/ui.js";
+import { codeOf } from "../net/http.js";
 import { keepSeed, seedOf, withSeed } from "../session/seeds.js";
 
 /** Options for a party of bots. They are of no use to a person who plays alone, or to a crowd. */
@@ -166,20 +167,20 @@ export function optionsForm(session, game, apply) {
       applied = JSON.stringify(options);
       return true;
     } catch (error) {
-      explain(/** @type {{code?: string}} */ (error));
+      explain(error);
       return false;
     }
   }
 
   /**
    * Every box is right for its kind, so the refusal is about a game's own rule. A language states those in full.
-   * @param {{code?: string}} error
+   * @param {unknown} error
    */
   function explain(error) {
     /** @param {Field} field */
     const ruleOf = (field) => tOr(`${game}.rule.${field.option.name}`, "");
     const suspect = fields.find((field) => field.value !== undefined && ruleOf(field));
-    if (suspect && error.code === "bad_request") suspect.refuse(ruleOf(suspect));
+    if (suspect && codeOf(error) === "bad_request") suspect.refuse(ruleOf(suspect));
     else fill(failure, errorText(error));
     failure.closest("details")?.setAttribute("open", "");
   }

@@ -6,7 +6,7 @@ import { t } from "../lib/i18n.js";
 import { useStyles } from "../lib/load.js";
 import { icon } from "../lib/pixels.js";
 import { iconButton, link } from "../lib/ui.js";
-import { get } from "../net/http.js";
+import { codeOf, get } from "../net/http.js";
 import { underway } from "../session/state.js";
 import { askHowToLeave } from "./leave.js";
 import { forgetNote, keepNote, noteFor, noteOf, notes, THIS_TAB } from "./memory.js";
@@ -97,7 +97,7 @@ async function forgetIfOver(code) {
   try {
     await get(`sessions/${code}/standings`);
   } catch (error) {
-    if (/** @type {{code?: string}} */ (error).code === "no_such_session") forgetNote(code);
+    if (codeOf(error) === "no_such_session") forgetNote(code);
     draw();
   }
 }

@@ -1,11 +1,12 @@
 // The buttons with which a player downloads their data, or erases it.
 
 import { h } from "../lib/dom.js";
+import { sleep } from "../lib/sleep.js";
 import { recall } from "../lib/storage.js";
 import { button, confirmed, errorText, toast } from "../lib/ui.js";
-import { get, readAnswer } from "../net/http.js";
+import { codeOf, get, readAnswer } from "../net/http.js";
 import { becomePlayer, newIdentity } from "../net/identity.js";
-import { words } from "./words.js";
+import { word } from "./words.js";
 
 /** The most that the server gives at once. */
 const PAGE_ROWS = 1000;
@@ -14,8 +15,8 @@ const RETRIES = 10;
 
 /** @param {Child} [more] goes after the buttons */
 export function dataCard(more) {
-  const download = button(words().download, () => whileBusy(downloadData));
-  const erase = button(words().erase, askToErase);
+  const download = button(word("download"), () => whileBusy(downloadData));
+  const erase = button(word("erase"), askToErase);
 
   /** @param {(token: string) => Promise<void>} work */
   async function whileBusy(work) {
@@ -31,14 +32,14 @@ export function dataCard(more) {
   }
 
   async function askToErase() {
-    if (!(await confirmed(words().ask, words().agree))) return;
-    erase.textContent = words().erasing;
+    if (!(await confirmed(word("ask"), word("agree")))) return;
+    erase.textContent = word("erasing");
     await whileBusy(eraseData);
-    erase.textContent = words().erase;
+    erase.textContent = word("erase");
   }
 
   const actions = h("div", "row", download, erase, more);
-  return h("section", "card", h("h2", "", words().data), h("p", "muted", words().about), actions);
+  return h("section", "card", h("h2", "", word("data")), h("p", "muted", word("about")), actions);
 }
 
 /** @param {string} token */
@@ -64,8 +65,8 @@ async function dataFrom(offset, token) {
     try {
       return /** @type {Server.OwnData} */ (await get("me/data", { offset, limit: PAGE_ROWS }, token));
     } catch (error) {
-      if (/** @type {{code?: string}} */ (error).code !== "rate_limited" || tries === RETRIES) throw error;
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      if (codeOf(error) !== "rate_limited" || tries === RETRIES) throw error;
+      await sleep(RETRY_MS);
     }
   }
 }

@@ -3,9 +3,8 @@
 import { roundTitle } from "../lib/catalog.js";
 import { fill, h } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
-import { icon } from "../lib/pixels.js";
 import { table } from "../lib/table.js";
-import { button, dialog, errorText, link, nameTag } from "../lib/ui.js";
+import { button, dialog, errorText, iconLink, link, nameTag } from "../lib/ui.js";
 import { Ratings } from "./ratings.js";
 import { latestRounds } from "./rounds.js";
 import { word } from "./words.js";
@@ -22,9 +21,8 @@ export function ratingsDialog(context) {
   ratings.follow(closed.signal);
 }
 
-/** It opens in another tab, so that the party stays on this one. @type {(href: string, picture: string, label: string) => HTMLElement} */
-const iconLink = (href, picture, label) =>
-  h("a", { href, target: "_blank", class: "button square", "aria-label": label, title: label }, icon(picture));
+/** The party stays on this tab. @type {typeof iconLink} */
+const newTabLink = (href, picture, label) => Object.assign(iconLink(href, picture, label), { target: "_blank" });
 
 /** @param {Server.PlayedRound[]} rounds */
 function roundsTable(rounds) {
@@ -38,9 +36,9 @@ function roundsTable(rounds) {
       title: t("replay"),
       kind: "action",
       cell: ({ round: n, replay }) => [
-        iconLink(`#/replay/${replay}`, "play", word("list.replay", { n })),
+        newTabLink(`#/replay/${replay}`, "play", word("list.replay", { n })),
         " ",
-        iconLink(`#/tv/replay/${replay}`, "screen", word("list.project", { n })),
+        newTabLink(`#/tv/replay/${replay}`, "screen", word("list.project", { n })),
       ],
     },
   ]);

@@ -2,6 +2,7 @@
 
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
+import { sleep } from "../lib/sleep.js";
 import { nameText } from "../lib/ui.js";
 import { loadPlayback } from "../session/playback.js";
 import { playerAt } from "../session/state.js";
@@ -14,13 +15,6 @@ const RESULT_MS = 3000;
 const RETRY_MS = 1000;
 /** When no new round has come, it chooses among this many of the last. */
 const RECENT_ROUNDS = 10;
-
-/** @type {(ms: number, signal: AbortSignal) => Promise<unknown>} */
-const sleep = (ms, signal) =>
-  new Promise((wake) => {
-    setTimeout(wake, signal.aborted ? 0 : ms);
-    signal.addEventListener("abort", wake);
-  });
 
 /** @param {Session} session a replay's, at its end */
 function resultText(session) {
@@ -95,11 +89,7 @@ export class Reel {
     playback.jump(playback.positionBeforeEnd(LONGEST_MS));
     this.players = session.players.filter(({ removed }) => !removed);
     this.onchange();
-    await new Promise((ended) => {
-      done.addEventListener("abort", ended);
-      playback.onchange = () => playback.playing || ended(undefined);
-      playback.setPlaying(true);
-    });
+    await playback.playToEnd();
     if (!done.aborted) fill(this.#caption, resultText(session));
     return true;
   }

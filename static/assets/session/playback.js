@@ -119,6 +119,15 @@ export class Playback {
     this.setPlaying(!this.playing);
   };
 
+  /** Plays from here, and resolves at the end or when the stage closes. It takes over `onchange`. */
+  playToEnd() {
+    return new Promise((ended) => {
+      this.stage.signal.addEventListener("abort", ended);
+      this.onchange = () => this.playing || ended(undefined);
+      this.setPlaying(true);
+    });
+  }
+
   /** Left is one step back and right one forward. Says whether `dir` is either. @param {Dir} dir */
   step = (dir) => {
     if (dir !== "left" && dir !== "right") return false;

@@ -25,11 +25,7 @@ export async function screenReplay(el, id, signal, how = {}) {
   project(el, playback, how);
   playback.speed = speed;
   playback.jump(playback.positionBeforeEnd(longestMs * speed));
-  await new Promise((ended) => {
-    signal.addEventListener("abort", ended);
-    playback.onchange = () => playback.playing || ended(undefined);
-    playback.setPlaying(true);
-  });
+  await playback.playToEnd();
 }
 
 /** @type {(el: HTMLElement, playback: import("./playback.js").Playback, how: Screening) => void} */

@@ -3,6 +3,7 @@
 import { roundTitle } from "../lib/catalog.js";
 import { fill, h } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
+import { sleep } from "../lib/sleep.js";
 import { table } from "../lib/table.js";
 import { message, nameTag, setTitle } from "../lib/ui.js";
 import { get } from "../net/http.js";
@@ -62,9 +63,6 @@ export class Interval {
     shown.abort();
   }
 }
-
-/** @param {number} ms */
-const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
 /** The boards that have a score. The TV's own polling reports a server that is away. @param {Server.Period} period */
 async function boardsOf(period) {

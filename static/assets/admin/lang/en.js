@@ -35,7 +35,6 @@ export default {
   refresh: "Refresh",
   nothing: "Nothing here.",
   "nothing.found": "Nothing matches. Type the start of any word of the name.",
-  games: "Games",
   "games.of": "Games of {name}",
   back: "Back",
   named: "Named {when}",

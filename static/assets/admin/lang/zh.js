@@ -35,7 +35,6 @@ export default {
   refresh: "刷新",
   nothing: "这里没有内容。",
   "nothing.found": "没有找到。请输入名字中任意一个词的开头。",
-  games: "对局",
   "games.of": "{name}的对局",
   back: "返回",
   named: "{when} 取名",

@@ -8,8 +8,9 @@ const MOST_LEAD_MS = 600;
 const MOST_LAG_MS = 700;
 /** When ticks stop coming, the player's snake stops after this long. */
 const COAST_MS = 300;
-/** A position closes on its target over about this long, or jumps if it is further away than the second. */
+/** A position closes on its target over about this long. */
 const EASE_MS = 150;
+/** One that is further off than this jumps there. */
 const JUMP_MS = 1200;
 /** Position n + f means that heads have glided f of the way into their cells of tick n. */
 export const ARRIVED = 0.999;

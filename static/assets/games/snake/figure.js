@@ -35,8 +35,10 @@ function trace(pen, figure) {
   pen.beginPath();
   pen.moveTo(...headOf(figure));
   for (let index = 0; index < end; index++) {
-    const [[x, y], [toX, toY]] = [path[index], path[index + 1]];
-    const [dx, dy] = [unit(toX - x), unit(toY - y)];
+    const [x, y] = path[index];
+    const [toX, toY] = path[index + 1];
+    const dx = unit(toX - x);
+    const dy = unit(toY - y);
     const reach = Math.min(1, end - index);
     const after = reach === 1 && index + 1 < end && path[index + 2];
     const crosses = x + dx !== toX || y + dy !== toY;
@@ -86,9 +88,12 @@ export function drawEyes(pen, figures, detailed) {
   for (const { color, radius, forward } of detailed ? [WHITE, PUPIL] : [PUPIL]) {
     pen.fillStyle = color;
     for (const figure of figures) {
-      const [[x, y], [dx, dy]] = [headOf(figure), VECTORS[figure.facing]];
-      for (const side of figure.fade ? [] : [-0.23, 0.23]) {
-        const [eyeX, eyeY] = [x + dx * forward + dy * side, y + dy * forward + dx * side];
+      if (figure.fade) continue;
+      const [x, y] = headOf(figure);
+      const [dx, dy] = VECTORS[figure.facing];
+      for (const side of [-0.23, 0.23]) {
+        const eyeX = x + dx * forward + dy * side;
+        const eyeY = y + dy * forward + dx * side;
         if (detailed) fillDisc(pen, eyeX, eyeY, radius);
         else pen.fillRect(eyeX - radius, eyeY - radius, 2 * radius, 2 * radius);
       }

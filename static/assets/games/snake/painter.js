@@ -16,7 +16,7 @@ import { headOf } from "./world.js";
  *   warning: boolean, steering: boolean, shades: Shade[]}} Scene
  */
 
-/** In CSS pixels: cells below the first size are too small to steer by, and are shown at the second. */
+/** In CSS pixels. Cells under `least` are too small to steer by, so the camera then follows with larger ones. */
 const CELL = { least: 11, following: 17 };
 const CAMERA_MS = 180;
 const DANGER = "#ff6b57";
@@ -55,7 +55,9 @@ export class Painter {
     const { world } = scene;
     if (!this.#space.width || !this.#space.height) return;
     const following = this.#aim(scene, elapsed);
-    const [pen, { width, height }, { x, y, cell }] = [this.#pen, this.canvas, this.#camera];
+    const pen = this.#pen;
+    const { width, height } = this.canvas;
+    const { x, y, cell } = this.#camera;
     const origin = [width / 2 - x * cell, height / 2 - y * cell];
     /** @param {Cell} point @returns {Cell} */
     const project = (point) => [origin[0] + point[0] * cell, origin[1] + point[1] * cell];
@@ -106,12 +108,14 @@ export class Painter {
    * @type {(scene: Scene, elapsed: number) => boolean}
    */
   #aim({ world, focus }, elapsed) {
-    const [session, camera, density] = [this.#space, this.#camera, this.#density];
-    const whole = Math.min(session.width / world.width, session.height / world.height);
+    const space = this.#space;
+    const camera = this.#camera;
+    const density = this.#density;
+    const whole = Math.min(space.width / world.width, space.height / world.height);
     const following = !!focus && whole < CELL.least;
-    const cell = following ? Math.max(CELL.following, Math.min(session.width, session.height) / 36) : whole;
-    const width = Math.round(Math.min(session.width, world.width * cell) * density);
-    const height = Math.round(Math.min(session.height, world.height * cell) * density);
+    const cell = following ? Math.max(CELL.following, Math.min(space.width, space.height) / 36) : whole;
+    const width = Math.round(Math.min(space.width, world.width * cell) * density);
+    const height = Math.round(Math.min(space.height, world.height * cell) * density);
     const resized = width !== this.canvas.width || height !== this.canvas.height || camera.cell !== cell * density;
     if (resized) {
       Object.assign(this.canvas, { width, height });
@@ -131,7 +135,9 @@ export class Painter {
 
   /** @type {(world: World, corner: Cell) => void} */
   #drawGrid(world, [left, top]) {
-    const [pen, { width, height }, { cell }] = [this.#pen, this.canvas, this.#camera];
+    const pen = this.#pen;
+    const { width, height } = this.canvas;
+    const { cell } = this.#camera;
     const line = Math.round(this.#density);
     pen.fillStyle = "#ffffff0d";
     for (let x = 1; x < world.width; x++) pen.fillRect(Math.round(left + x * cell), 0, line, height);
@@ -194,7 +200,8 @@ export class Painter {
 
   /** @type {(name: string, figure: Figure, head: Cell) => void} */
   #drawLabel(name, { own, facing }, [x, y]) {
-    const [{ width, height }, { cell }] = [this.canvas, this.#camera];
+    const { width, height } = this.canvas;
+    const { cell } = this.#camera;
     if (x < -cell || y < -cell || x > width + cell || y > height + cell) return;
     const size = Math.round(Math.max(11 * this.#density, Math.min(cell * 0.6, height / 45), height / 70));
     const key = `${own} ${size} ${name}`;
@@ -215,9 +222,12 @@ export class Painter {
 
   /** @param {Scene} scene */
   #drawOverview({ world, food, figures }) {
-    const [pen, { width, height }, { x, y, cell }] = [this.#pen, this.canvas, this.#camera];
+    const pen = this.#pen;
+    const { width, height } = this.canvas;
+    const { x, y, cell } = this.#camera;
     const scale = (0.24 * Math.min(width, height)) / Math.max(world.width, world.height);
-    const [inset, margin] = [8 * this.#density, world.margin ?? 0];
+    const inset = 8 * this.#density;
+    const margin = world.margin ?? 0;
     // It keeps to the side that the player is not on.
     const left = x > world.width * 0.7 && y < world.height * 0.3 ? inset : width - inset - world.width * scale;
     pen.setTransform(scale, 0, 0, scale, left, inset);

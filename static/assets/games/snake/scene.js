@@ -13,7 +13,7 @@ import { headOf, same, snakeAt } from "./world.js";
 const FADE_TICKS = 6;
 /** In a replay a removed player's snake is a nameless shadow, or others would crash into nothing. */
 const REMOVED_FADE = 0.8;
-/** At a slower tick than the first, a snake that is only watched steps in the second, and rests where it really is. */
+/** When a tick is longer than `tick`, a watched snake takes only `step` to move, and then rests where it really is. */
 const SLOW_MS = { tick: 400, step: 200 };
 const BEACON_MS = 1500;
 /** How long before the wall closes the player is warned. */

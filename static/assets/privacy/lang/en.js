@@ -1,0 +1,30 @@
+export default {
+  data: "Your data",
+  about: "Download all that this server holds on you, or erase it.",
+  download: "Download my data",
+  erase: "Erase my data",
+  ask: "Erase your name, scores, solo replays and unfinished games? This cannot be undone.",
+  agree: "Erase",
+  erasing: "Erasing…",
+  erased: "Your data has been erased",
+  fresh: "You can go on playing, as a new player.",
+  stored: "What this server keeps",
+  name: "The name that you choose, and a random id.",
+  games: "Each game that you finish: its score, its time and its moves, for the replay.",
+  unfinished: "An unfinished solo game, for 30 days. Then it ends, and its score counts.",
+  for_ever: "Names and games are kept until you erase them.",
+  keep: "A game is deleted after {days} days, unless it is someone's best, or their first of a daily challenge. Its score may stay in the leaderboards' record.",
+  not_stored:
+    "There is no account, email address or tracking. Your network address is used to limit abuse, and is not stored with your games.",
+  seen: "Who sees it",
+  public:
+    "Anyone can see your name, scores and replays. A private party is only for those who have its code or a link from it.",
+  operator: "Whoever runs this server can see all of it.",
+  device: "On your device",
+  secret:
+    "Your browser keeps your name, your settings and a secret that says who you are. A cookie holds a copy of the secret.",
+  erasure: "What erasing does",
+  gone: "Your name, scores, solo replays and unfinished games are deleted. Games with others can still be replayed, and your seat in them has no name.",
+  left: "Your old id is kept, so that it is never used again. Backups made earlier last until whoever runs this server deletes them.",
+  contact: "Contact",
+};
