@@ -162,6 +162,16 @@ test("a game, a replay, a leaderboard and the TV fit a frame, with no top bar an
   assert.deepEqual(violations, []);
 });
 
+test("an embedded daily challenge is today's, even if another day's is unfinished", async () => {
+  const page = await site.visit("#/play/2048/daily?date=2026-01-01");
+  await inStatus(page, "waiting");
+  await page.keyboard.press("ArrowLeft");
+  await inStatus(page, "running");
+  await page.goto(address(site.server, "?embed#/play/2048/daily"));
+  const { today } = await site.server.get("daily");
+  await page.locator(".chips", { hasText: today }).waitFor({ state: "attached" });
+});
+
 test("no page that can erase a player, copy their secret or act as the operator opens in a frame", async () => {
   const ada = await postScore(site.server, { name: "Ada" });
   const links = ["#/admin", "?embed#/Player", "#privacy", "#/identity/new", `#/identity/${ada.token}`, "#/scores"];

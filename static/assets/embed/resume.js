@@ -13,16 +13,19 @@ export async function resumeRound(hash) {
   const [, game, namedMode] = hash.toLowerCase().match(GAME_LINK) ?? [];
   if (!game) return undefined;
   // If the server cannot be reached, the game's own page says so.
-  const rounds = await unfinishedRounds().catch(() => []);
+  const rounds = await resumableRounds().catch(() => []);
   const mode = namedMode || gameInfo(game)?.modes.find(isSolo)?.mode;
   const round = rounds.find((round) => round.game === game && round.mode === mode);
   return round && `#/join/${round.session}`;
 }
 
-async function unfinishedRounds() {
+/** Another day's challenge is left out, since a link to the daily challenge means today's. */
+async function resumableRounds() {
   await Promise.all([loadCatalog(), recoverIdentity()]);
   const token = recall("token");
   if (!token) return [];
   const { unfinished } = /** @type {Server.Me} */ (await get("me", {}, token));
-  return unfinished;
+  if (!unfinished.some(({ date }) => date)) return unfinished;
+  const { today } = /** @type {Server.DailyChallenges} */ (await get("daily"));
+  return unfinished.filter(({ date }) => !date || date === today);
 }
