@@ -111,7 +111,9 @@ async fn changes_can_be_undone_after_a_restart_and_a_copy() {
     }
     server.stop().await;
 
-    let stopped = file.parse::<Location>().unwrap().open().await.unwrap();
+    // Ada never answers the close frame, so her connection can keep the store open a moment longer.
+    let location: Location = file.parse().unwrap();
+    let stopped = eventually("the store is free", async || location.open().await.ok()).await;
     let copy = "memory".parse::<Location>().unwrap().open().await.unwrap();
     gridcade::store::copy(&*stopped, &*copy, |_| ()).await.unwrap();
     let server = Server::on(copy, config()).await;
