@@ -12,7 +12,7 @@ const NAMES_IN_QUESTION = 10;
 /** @param {() => Promise<unknown>} reload */
 export function toolbar(reload) {
   const outcome = h("div", { class: "row last-change", role: "status" });
-  const offers = h("div", "row offers");
+  const offers = h("div", "row for-ticked");
   const el = h("fieldset", "toolbar card", outcome, offers);
 
   /** @type {(action: Action, paths: string[]) => Promise<void>} */
