@@ -45,6 +45,16 @@ test("a reload in mid-game returns to the same board with no click", async () =>
   await playOn(page);
 });
 
+test("a link is followed even if the session is redrawn before the browser announces it", async () => {
+  const page = await site.visit("#/play/2048/classic");
+  await inStatus(page, "waiting");
+  await page.evaluate(() => {
+    location.hash = "#/scores";
+    dispatchEvent(new Event("language"));
+  });
+  await page.getByRole("heading", { name: "Scores", exact: true }).waitFor();
+});
+
 test("a reloaded Snake comes back with a countdown", async () => {
   const page = await runningSnake();
   await page.reload();

@@ -70,6 +70,8 @@ class PlayPage {
   #quitting = false;
   /** Why the server would not let the player in, if it said. */
   #refusal = "";
+  /** The link in the address bar, as this page found or left it. */
+  #address = location.hash;
   #over = new AbortController();
   /** @type {Part | undefined} */
   #dialog;
@@ -198,15 +200,24 @@ class PlayPage {
     if (board && this.session.status !== "over") this.stage.best = board.scores[0]?.score ?? 0;
   }
 
-  #changed() {
-    const { session, stage } = this;
+  /** Puts the session's link in the address bar, so that a reload keeps the seat. */
+  #keepAddress() {
+    // Another link has been followed, and the router has yet to hear of it.
+    if (location.hash !== this.#address) return;
+    const { session } = this;
     const address = `#/${this.connection.entry.type}/${session.code}`;
     const disposable = this.#inside && (session.party?.solo || session.party?.matched);
     const opener = session.rematch ? `#/beat/${session.rematch.original}` : `#/play/${session.game}/${session.mode}`;
     const afresh = disposable ? opener : undefined;
     if (location.hash !== address || history.state?.afresh !== afresh) {
       history.replaceState({ ...history.state, afresh }, "", address);
+      this.#address = location.hash;
     }
+  }
+
+  #changed() {
+    const { session, stage } = this;
+    this.#keepAddress();
     const steers = steeredSeat(session) !== null;
     stage.board.setAttribute("role", steers ? "application" : "group");
     stage.board.setAttribute("aria-label", t(steers ? "board.play" : "board"));
