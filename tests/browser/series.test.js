@@ -82,7 +82,7 @@ test("people play a best of two, and are told who won it", async () => {
   const guest = await site.client({ name: "Guest" });
   await guest.ask({ type: "join", session: host.session });
   await host.getByLabel("Rounds").fill("2");
-  await press(host, "Play a series");
+  await press(host, "Start");
   for (const round of [1, 2]) {
     await inStatus(host, "running");
     await see(host, `Round ${round}/2`);

@@ -74,7 +74,8 @@ export function lobby(context) {
   const seriesControls = h("div", "row");
 
   async function saveAndStart() {
-    if (await saveTyped()) send({ type: "start" });
+    if (newSeries?.isFilledIn()) newSeries.begin();
+    else if (await saveTyped()) send({ type: "start" });
   }
   const start = button([icon("play"), t("start")], saveAndStart, "primary large");
   const joiner = link(`#/join/${session.code}`, t("join.this"), "primary");

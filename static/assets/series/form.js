@@ -92,5 +92,5 @@ export function seriesForm(context, saveTyped) {
     begin.disabled = !canBegin;
     refill(aside, standsAside, () => standsAside && word("quick.aside"));
   }
-  return { el, update };
+  return { el, update, isFilledIn: () => box.value.trim() !== "", begin: () => form.requestSubmit() };
 }
