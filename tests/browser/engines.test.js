@@ -102,6 +102,8 @@ inEachEngine({
       ["projector", `#/tv/${session}`, ".qr svg"],
       ["tv", "#/tv", ".stage"],
       ["replay", `#/replay/${ada.replay}`, ".tile"],
+      ["replay-projector", `#/tv/replay/${ada.replay}`, ".tile"],
+      ["beat", `#/beat/${ada.replay}`, ".rival"],
       ["scores", "#/scores", "td.who"],
       ["player", `#/player/${ada.player.id}`, ".bests li"],
       ["you", "#/player", "main input"],

@@ -113,8 +113,8 @@ test("a stand-in is told so, and is offered nothing that would take the party aw
   await see(standIn, "Keep playing");
   assert.equal(await standIn.getByRole("button", { name: "Start over" }).count(), 0);
   await press(standIn, "Keep playing");
-  await see(standIn.locator(".gone"), "Ada");
-  assert.deepEqual(await standIn.locator(".toggle").allTextContents(), [
+  await see(standIn.locator(".departed"), "Ada");
+  assert.deepEqual(await standIn.locator(".toggle:visible").allTextContents(), [
     "I want to play",
     "Generated names for everyone",
   ]);

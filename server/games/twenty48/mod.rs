@@ -23,7 +23,7 @@ pub static GAME: GameKind = GameKind {
         Mode::solo("original", "One in ten new tiles is a 4.", r#"{"fours_in_ten":1}"#),
         Mode {
             options: &[OptionSpec::LOCKSTEP, OptionSpec::MOVE_MS, OptionSpec::MOVES],
-            ..Mode::party("race", "Everyone gets the same tiles. The highest score when time is up wins.", 180, CLASSIC)
+            ..Mode::party("race", "Everyone gets the same tiles. The highest score wins.", 180, CLASSIC)
         },
         Mode::crowd("Teams vote on each move, and race on the same tiles.", 240, 1500, CLASSIC),
         Mode::daily(twists::TWISTS, CLASSIC),

@@ -354,7 +354,7 @@ export default {
   "server.2048.about": "滑动方块，合并相同的数字，凑出 2048。",
   "server.2048.classic": "新方块有三成是 4。",
   "server.2048.original": "原版概率：新方块只有一成是 4。",
-  "server.2048.race": "同样的开局，时间到时得分最高者获胜。",
+  "server.2048.race": "同样的开局，得分最高者获胜。",
   "server.2048.crowd": "各队投票决定每一步，用同样的方块比拼。",
   "server.2048.daily": "人人同题，每天一换。",
   "server.2048.sprint": "冲刺：普通棋盘，与时间赛跑。",

@@ -67,7 +67,7 @@ export function roster(context) {
   const list = h("ul", "people");
   const adders = h("div", "row");
   const goneList = h("ul", "people");
-  const goneSection = h("div", "gone stack", h("h3", "muted", t("gone")), goneList);
+  const goneSection = h("div", "departed stack", h("h3", "muted", t("gone")), goneList);
   const names = aliases(context);
   /** @param {Server.Level} level */
   const adder = (level) =>
