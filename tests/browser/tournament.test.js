@@ -50,13 +50,13 @@ test("a teacher follows the docs from an empty folder to a finished tournament",
   await host.getByLabel(wantToPlay).click();
 
   await openTerminal(botCommands.replaceAll("K7QM2X", code).replaceAll(":8080", `:${server.port}`));
-  for (const name of ["Red", "Blue"]) await see(host, name);
+  for (const name of ["Castor", "Pollux"]) await see(host, name);
   await host.getByLabel(roundsBox, { exact: true }).fill(rounds);
   await press(host, playSeries);
   await see(host, `${rounds} rounds played`);
 
   const [download] = await Promise.all([host.waitForEvent("download"), host.getByText(exportCsv).click()]);
-  assert.match(await readFile(await download.path(), "utf8"), /Red.*Blue|Blue.*Red/s);
+  assert.match(await readFile(await download.path(), "utf8"), /Castor.*Pollux|Pollux.*Castor/s);
   const { standings } = await server.get(`sessions/${code}/standings`);
   assert.equal(standings.length, 2);
   for (const { rating, missed, rounds: played } of standings) {
