@@ -163,7 +163,6 @@ export default {
   "options.grid": "Enter rows of whole numbers, with / between rows.",
   "results.won": "You win!",
   "results.winner": "{name} wins",
-  "results.tie": "It's a tie",
   "results.place": "You placed {place} of {total}.",
   "results.round": "This round",
   "results.change": "Change game",

@@ -162,7 +162,6 @@ export default {
   "options.grid": "请逐行输入整数，行与行之间用 / 分开。",
   "results.won": "你赢了！",
   "results.winner": "{name}获胜",
-  "results.tie": "平局",
   "results.place": "你在 {total} 人中排第 {place}。",
   "results.round": "本轮",
   "results.change": "换个游戏",
