@@ -150,7 +150,9 @@ class Rig(ExitStack):
     def gridcade(
         self, store: str = "", limits: bool = False, cap_mib: int = 0, admin_token: str = "", **place: Any
     ) -> Server:
-        cap = ["prlimit", f"--data={cap_mib << 20}"] if cap_mib else []
+        # Under such a cap the allocator cannot add to its first arena, so that is given most of the room.
+        arena = f"MIMALLOC_ARENA_RESERVE={cap_mib * 3 // 4}MiB"
+        cap = ["env", arena, "prlimit", f"--data={cap_mib << 20}"] if cap_mib else []
         flags = ["--listen", "127.0.0.1:PORT", "--store", store or self.store, "--log", "error"]
         if admin_token:
             flags += ["--admin-token", admin_token]
