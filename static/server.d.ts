@@ -254,6 +254,10 @@ export type ServerMessage =
       results: SeatResult[];
       seq: number;
       stored: boolean;
+      /**
+       * The round ran to its time limit.
+       */
+      time_up?: boolean;
       type: "over";
     }
   | {
@@ -1329,6 +1333,10 @@ export interface Snapshot {
    * In a crowd, how many are in each team.
    */
   teams?: number[];
+  /**
+   * The round ran to its time limit.
+   */
+  time_up?: boolean;
   twist?: string;
   /**
    * Why not.

@@ -115,9 +115,8 @@ impl Round {
         }
         self.events += 1;
         self.tell_referee(event);
-        let out_of_time = self.header.limit_ms.is_some_and(|limit| self.clock >= limit);
         let out_of_room = self.events >= MAX_ROUND_EVENTS || self.log.len() >= MAX_LOG_BYTES;
-        if self.phase != Phase::Waiting && (out_of_time || out_of_room || self.game.is_over()) {
+        if self.phase != Phase::Waiting && (self.is_out_of_time() || out_of_room || self.game.is_over()) {
             self.phase = Phase::Over;
         }
         change
@@ -274,6 +273,10 @@ impl Round {
     /// It has begun, and has not ended.
     pub fn in_progress(&self) -> bool {
         matches!(self.phase, Phase::Running | Phase::Paused)
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        self.header.limit_ms.is_some_and(|limit| self.clock >= limit)
     }
 
     pub fn clock(&self) -> Millis {

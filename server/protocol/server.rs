@@ -329,6 +329,9 @@ pub struct Ending {
     pub stored: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replay: Option<RoundId>,
+    /// The round ran to its time limit.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub time_up: bool,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -154,7 +154,12 @@ pub fn ending(round: &Round, stored: bool) -> Ending {
         points: is_contest.then(|| points(placing, &placings)),
         missed: round.header.lockstep.then_some(placing.missed),
     });
-    Ending { results: results.collect(), stored, replay: stored.then_some(round.header.id) }
+    Ending {
+        results: results.collect(),
+        stored,
+        replay: stored.then_some(round.header.id),
+        time_up: round.is_out_of_time(),
+    }
 }
 
 /// Whether the runner-up is near the leader.

@@ -9,6 +9,7 @@ import { isMuted, setMuted } from "./lib/sound.js";
 import { me, recall, storageKey } from "./lib/storage.js";
 import { button, errorText, iconButton, link, message } from "./lib/ui.js";
 import { recoverIdentity, saveCookie } from "./net/cookie.js";
+import { codeOf } from "./net/http.js";
 import { reloadWhenServerAnswers } from "./net/reload.js";
 
 /** The first word of a link, and the file in pages/ that serves it. */
@@ -71,7 +72,7 @@ async function route() {
 
 /** @param {unknown} error */
 function showError(error) {
-  const retry = button(t("retry"), () => location.reload(), "primary");
+  const retry = codeOf(error) !== "sealed" && button(t("retry"), () => location.reload(), "primary");
   fill(main, message(errorText(error), "", retry, link("#/", t("home"))));
 }
 

@@ -63,7 +63,7 @@ test("after a pointer has used a control, the keys belong to the game again", as
   await inStatus(page, "paused");
   assert.equal(await page.locator("#sound").getAttribute("aria-pressed"), "false");
 
-  await press(page, "分享");
+  await press(page, "邀请");
   await page.locator("dialog").waitFor();
   await page.keyboard.press("Tab");
   await page.keyboard.press("Escape");
@@ -295,6 +295,12 @@ test("the end card says why the game is over, also to a spectator and after a re
     await page.keyboard.press("ArrowLeft");
     await see(page.locator(".finish"), why);
   }
+  const early = await site.host({ game: "2048", options: { seconds: 600 } }, { init: exposeSocket });
+  await early.keyboard.press("ArrowLeft");
+  await inStatus(early, "running");
+  await early.evaluate(() => window.socket.send(JSON.stringify({ type: "end" })));
+  await see(early.locator(".finish"), "Game over");
+  assert.doesNotMatch(await early.locator(".finish").innerText(), /Time is up/);
 });
 
 test("the end card places this game beside the best, and says when it cannot", async () => {

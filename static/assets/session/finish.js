@@ -57,7 +57,7 @@ export function finish(context, { view, best }) {
 }
 
 /** @type {(session: Session, view: View | undefined) => string} */
-export const whyOver = (session, view) => view?.ending?.() || (session.options.seconds ? t("over.time") : "");
+export const whyOver = (session, view) => view?.ending?.() || (session.time_up ? t("over.time") : "");
 
 /** What the game adds to a solo score, such as the largest tile. @param {Session} session */
 export function detailsLine({ results }) {

@@ -17,7 +17,7 @@ export const emptySession = () => ({
 });
 
 const NO_TIMERS = { countdown_ms: undefined, remaining_ms: undefined, next_ms: undefined, next_pause_ms: undefined };
-const NO_OUTCOME = { results: undefined, stored: undefined, replay: undefined };
+const NO_OUTCOME = { results: undefined, stored: undefined, replay: undefined, time_up: undefined };
 const NO_SEAT = { seat: null, team: undefined, beat_ms: undefined };
 const NO_HEADS = { teams: undefined, waiting: undefined };
 const NO_RANKING = { unranked: undefined, pauses_left: undefined, rematch: undefined };
