@@ -3,7 +3,7 @@
 use super::address::Address;
 use super::bucket::{Bucket, Seconds};
 use super::cost::{Cost, Limit};
-use crate::config::NEW_ROUND_PATIENCE;
+use crate::config::{HEAVY_MESSAGE_COST, NEW_ROUND_PATIENCE};
 use crate::error::Error;
 use crate::ids::Code;
 use ipnet::IpNet;
@@ -129,10 +129,13 @@ impl Account {
         }
     }
 
-    /// The same for a message that may cause much work.
+    /// The same for a heavy message, once the connection has used up its own allowance.
     pub async fn take_message_turn(&self) {
-        if let Some(address) = self.address() {
-            address.message_turns.take().await;
+        let Some(limited) = &self.limited else { return };
+        let own = limited.own.lock().buckets[Limit::Messages as usize];
+        let rate = limited.address.limits.messages.connection;
+        if own.wait_for(f64::from(HEAVY_MESSAGE_COST), rate, limited.address.now()) > 0.0 {
+            limited.address.message_turns.take().await;
         }
     }
 

@@ -138,6 +138,8 @@ async fn other_tasks_run_among_the_heavy_messages_of_one_address() {
     let accounts = frozen();
     let (note, mut notes) = tokio::sync::mpsc::unbounded_channel();
     for account in open(&accounts, 3) {
+        assert!(futures_util::FutureExt::now_or_never(account.take_message_turn()).is_some(), "its first are free");
+        account.charge(Cost::Messages(100));
         let note = note.clone();
         tokio::spawn(async move {
             account.take_message_turn().await;
