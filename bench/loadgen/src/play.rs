@@ -124,7 +124,8 @@ impl<'a> Run<'a> {
         let plan = self.plan;
         let began = clock();
         let spread = plan.tick_ms.map_or(0, |tick_ms| tick_ms.max(plan.sessions as u64));
-        let spread = Duration::from_millis(spread).min(MAX_START_SPREAD);
+        // Each opponent brings everyone a snapshot, and all at once those are more than one thread can read.
+        let spread = Duration::from_millis(spread.max((plan.sessions * plan.opponents) as u64)).min(MAX_START_SPREAD);
         let mut schedule: Vec<_> = (0..plan.sessions).map(|host| (spread.mul_f64(fastrand::f64()), host)).collect();
         schedule.sort();
         for (delay, host) in schedule {
