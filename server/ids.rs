@@ -42,10 +42,10 @@ impl Id {
         (*self == Id::of_team(number)).then_some(number)
     }
 
-    fn with_hex<T>(&self, take: impl FnOnce(&str) -> T) -> T {
-        let mut digits = [0; 24];
-        hex::encode_to_slice(self.0, &mut digits).expect("two digits for each byte");
-        take(str::from_utf8(&digits).expect("digits are ASCII"))
+    fn hex(&self) -> const_hex::Buffer<12> {
+        let mut digits = const_hex::Buffer::new();
+        digits.format(&self.0);
+        digits
     }
 }
 
@@ -62,21 +62,21 @@ impl Hash for Id {
 
 impl fmt::Display for Id {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.with_hex(|digits| f.write_str(digits))
+        f.write_str(self.hex().as_str())
     }
 }
 
 impl FromStr for Id {
     type Err = Error;
     fn from_str(typed: &str) -> Result<Id, Error> {
-        let bytes = hex::FromHex::from_hex(typed).or_else(|_| hex::FromHex::from_hex(tidy(typed)));
+        let bytes = const_hex::FromHex::from_hex(typed).or_else(|_| const_hex::FromHex::from_hex(tidy(typed)));
         bytes.map(Id).map_err(|_| Error::bad_request(format!("{} is not an id of 24 hex digits", quote(typed))))
     }
 }
 
 impl Serialize for Id {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        if to.is_human_readable() { self.with_hex(|digits| to.serialize_str(digits)) } else { self.0.serialize(to) }
+        if to.is_human_readable() { to.serialize_str(self.hex().as_str()) } else { self.0.serialize(to) }
     }
 }
 
@@ -121,7 +121,7 @@ impl Token {
     }
 
     pub fn reveal(&self) -> String {
-        hex::encode(self.0)
+        const_hex::encode(self.0)
     }
 }
 
@@ -129,7 +129,7 @@ impl FromStr for Token {
     type Err = Error;
     fn from_str(typed: &str) -> Result<Token, Error> {
         let refusal = |_| ErrorCode::BadToken.because("token must be the 32 hex digits that welcome gave");
-        hex::FromHex::from_hex(tidy(typed)).map(Token).map_err(refusal)
+        const_hex::FromHex::from_hex(tidy(typed)).map(Token).map_err(refusal)
     }
 }
 

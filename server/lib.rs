@@ -8,6 +8,7 @@ pub mod engine;
 pub mod error;
 pub mod games;
 pub mod ids;
+mod json;
 pub mod names;
 mod packed;
 pub mod people;

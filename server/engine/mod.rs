@@ -10,6 +10,7 @@ mod rematch;
 mod round;
 mod setup;
 
+pub use crate::json::to_json;
 pub use daily::{Challenge, DAILY, Daily, Twist};
 pub use dice::{Dice, Seed};
 pub use grid::{Cell, Dir};
@@ -19,9 +20,9 @@ pub use referee::{Board, MoveRate, Referee, Unranked};
 pub use round::{Phase, Placing, Round, TakenSeat};
 pub use setup::{GameKind, Mode, OptionKind, OptionSpec, Options, Setup};
 
+use crate::json;
 use crate::words::words;
 use serde::Serialize;
-use serde_json::value::RawValue;
 
 pub type Seat = u8;
 pub const MAX_SEATS: usize = 64;
@@ -57,8 +58,8 @@ pub trait Game: Send {
 
     fn is_over(&self) -> bool;
 
-    /// Everything that a client needs in order to draw the game and to apply its diffs.
-    fn state(&self) -> Box<RawValue>;
+    /// Everything that a client needs in order to draw the game and to apply its diffs, as a JSON object.
+    fn state(&self) -> String;
 
     fn outcome(&self, seat: Seat) -> Outcome;
 
@@ -97,13 +98,8 @@ pub enum Change {
 
 impl Change {
     pub fn diff(diff: &impl Serialize, resync: bool) -> Change {
-        let json = serde_json::to_string(diff).expect("a diff is plain data");
-        Change::Diff { json, places: Vec::new(), resync }
+        Change::Diff { json: json::to_json_with_room(diff), places: Vec::new(), resync }
     }
-}
-
-pub fn raw_json(value: &impl Serialize) -> Box<RawValue> {
-    serde_json::value::to_raw_value(value).expect("a state is plain data")
 }
 
 /// How one seat has done so far.

@@ -59,14 +59,45 @@ impl JsonSchema for Measure {
 /// `[seat, place]`
 pub type SeatPlace = (Seat, u8);
 
-/// Each seat's place, the best first.
-pub fn places(rankings: impl Iterator<Item = (Seat, Ranking)>) -> Vec<SeatPlace> {
-    let mut ranked: Vec<_> = rankings.map(|(seat, ranking)| (Reverse(ranking.map(Measure::worth)), seat)).collect();
-    ranked.sort_unstable();
-    let mut places = Vec::with_capacity(ranked.len());
-    for level in ranked.chunk_by(|(worth, _), (other, _)| worth == other) {
-        let place = places.len() as u8 + 1;
-        places.extend(level.iter().map(|&(_, seat)| (seat, place)));
+/// Seats in order of their places. A round keeps one from diff to diff, since a move seldom changes much of it.
+#[derive(Default)]
+pub struct Ladder {
+    rungs: Vec<Rung>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rung {
+    worth: Reverse<[u64; 2]>,
+    seat: Seat,
+    /// `None` until the first ranking.
+    place: Option<u8>,
+}
+
+impl Ladder {
+    pub fn of(seats: impl Iterator<Item = Seat>) -> Ladder {
+        Ladder { rungs: seats.map(|seat| Rung { worth: Reverse([0; 2]), seat, place: None }).collect() }
     }
-    places
+
+    pub fn is_empty(&self) -> bool {
+        self.rungs.is_empty()
+    }
+
+    /// Ranks the seats, and returns the places that differ from the last time, the best first.
+    pub fn rank(&mut self, ranking_of: impl Fn(Seat) -> Ranking) -> Vec<SeatPlace> {
+        for rung in &mut self.rungs {
+            rung.worth = Reverse(ranking_of(rung.seat).map(Measure::worth));
+        }
+        // The stable sort is quick on a list that is nearly in order.
+        self.rungs.sort();
+        let mut changed = Vec::new();
+        let mut place = 1;
+        for level in self.rungs.chunk_by_mut(|rung, next| rung.worth == next.worth) {
+            for rung in level.iter_mut().filter(|rung| rung.place != Some(place)) {
+                rung.place = Some(place);
+                changed.push((rung.seat, place));
+            }
+            place += level.len() as u8;
+        }
+        changed
+    }
 }

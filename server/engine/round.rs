@@ -1,9 +1,9 @@
 //! One round: a game, who sits where, and the log of everything that it accepted.
 
 use super::log::{self, GRAIN_MS, Reader};
+use super::ranking::Ladder;
 use super::{
     Change, Event, Game, GameKind, Header, MAX_SEATS, Millis, MoveRate, Outcome, Player, Referee, Seat, SeatPlace,
-    ranking,
 };
 use crate::config::{MAX_LOG_BYTES, MAX_ROUND_EVENTS};
 use crate::error::Error;
@@ -34,6 +34,12 @@ pub struct TakenSeat {
     pub missed: u32,
 }
 
+impl TakenSeat {
+    fn has_place(&self) -> bool {
+        !self.forfeit && !self.disqualified
+    }
+}
+
 /// One line of a round's results.
 pub struct Placing {
     pub seat: Seat,
@@ -58,8 +64,8 @@ pub struct Round {
     game: Box<dyn Game>,
     /// In order of seat.
     seats: SmallVec<[TakenSeat; 1]>,
-    /// By seat, the places after the last diff. It is emptied when someone sits or leaves, so the next diff tells all.
-    last_places: Vec<u8>,
+    /// The places after the last diff. It is emptied when the seats change, so the next diff tells all.
+    ladder: Ladder,
     phase: Phase,
     log: Vec<u8>,
     events: u32,
@@ -77,7 +83,7 @@ impl Round {
             header,
             referee: Referee::default(),
             seats: SmallVec::new(),
-            last_places: Vec::new(),
+            ladder: Ladder::default(),
             phase: Phase::Waiting,
             events: 0,
             ticks: 0,
@@ -153,7 +159,7 @@ impl Round {
                 let Ok(index) = self.index_of(seat) else { return Change::Ignored };
                 self.seats[index].left = true;
                 self.seats[index].forfeit = forfeit;
-                self.last_places.clear();
+                self.ladder = Ladder::default();
                 self.game.vacate(seat);
             }
             (Phase::Running, &Event::Missed(seat)) => {
@@ -190,7 +196,7 @@ impl Round {
             move_rate: MoveRate::starting_at(since),
             missed: 0,
         };
-        self.last_places.clear();
+        self.ladder = Ladder::default();
         match self.index_of(seat) {
             Ok(index) => {
                 let before = self.seats[index];
@@ -216,6 +222,7 @@ impl Round {
         for taken in &mut self.seats {
             taken.disqualified |= players.contains(&taken.player.id);
         }
+        self.ladder = Ladder::default();
     }
 
     /// Where each seat stands, the best first. A solo round has no places.
@@ -224,20 +231,23 @@ impl Round {
     }
 
     fn rank(&self) -> Vec<SeatPlace> {
-        self.rank_those(|taken| !taken.forfeit && !taken.disqualified)
+        self.rank_those(TakenSeat::has_place)
     }
 
     pub(super) fn rank_those(&self, counts: impl Fn(&TakenSeat) -> bool) -> Vec<SeatPlace> {
-        let counted = self.seats.iter().filter(|taken| counts(taken));
-        ranking::places(counted.map(|taken| (taken.seat, self.game.ranking(taken.seat))))
+        self.ladder_of(counts).rank(|seat| self.game.ranking(seat))
+    }
+
+    fn ladder_of(&self, counts: impl Fn(&TakenSeat) -> bool) -> Ladder {
+        Ladder::of(self.seats.iter().filter(|taken| counts(taken)).map(|taken| taken.seat))
     }
 
     /// The places that differ from those after the last diff.
     fn changed_places(&mut self) -> Vec<SeatPlace> {
-        self.last_places.resize(MAX_SEATS, 0);
-        let mut places = self.rank();
-        places.retain(|&(seat, place)| std::mem::replace(&mut self.last_places[usize::from(seat)], place) != place);
-        places
+        if self.ladder.is_empty() {
+            self.ladder = self.ladder_of(TakenSeat::has_place);
+        }
+        self.ladder.rank(|seat| self.game.ranking(seat))
     }
 
     /// The results so far, the best first.

@@ -4,6 +4,7 @@ use super::{Identity, RatedStanding, SeatView, SeriesProgress, Status};
 use crate::day::Day;
 use crate::engine::Options;
 use crate::ids::Code;
+use jiff::fmt::temporal::DateTimePrinter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -79,17 +80,21 @@ impl Moment {
     pub fn from_micros(micros: i64) -> Moment {
         Moment(jiff::Timestamp::from_microsecond(micros).unwrap_or_default())
     }
+
+    fn text(self) -> String {
+        DateTimePrinter::new().precision(Some(0)).timestamp_to_string(&self.0)
+    }
 }
 
 impl std::fmt::Display for Moment {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{:.0}", self.0)
+        f.write_str(&self.text())
     }
 }
 
 impl Serialize for Moment {
     fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_str(self)
+        to.serialize_str(&self.text())
     }
 }
 

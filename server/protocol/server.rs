@@ -5,11 +5,12 @@ use crate::day::Day;
 use crate::engine::{Board, Dir, Level, Millis, Options, Outcome, Ranking, Seat, SeatPlace, Unranked};
 use crate::error::Error;
 use crate::ids::{Code, PlayerId, RoundId};
+use crate::json::{self, to_json};
 use crate::names::Name;
 use crate::words::words;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use smol_str::format_smolstr;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Not;
@@ -82,23 +83,18 @@ pub enum ServerMessage<'a> {
 
 impl ServerMessage<'_> {
     pub fn encode(&self) -> String {
-        serde_json::to_string(self).expect("a message is plain data")
+        let mut text = to_json(self);
+        if let ServerMessage::Snapshot(snapshot) = self {
+            json::add_fields(&mut text, &[("options", &snapshot.options), ("state", &snapshot.state)]);
+        }
+        text
     }
 
-    /// A `diff` message with the fields of the game's JSON object.
-    pub fn encode_diff(seq: u64, places: &[SeatPlace], diff: &str) -> String {
-        const OWN_FIELDS_BYTES: usize = 48;
-        let mut text = Vec::with_capacity(OWN_FIELDS_BYTES + diff.len());
-        serde_json::to_writer(&mut text, &ServerMessage::Diff { seq, places }).expect("a message is plain data");
-        join_objects(String::from_utf8(text).expect("JSON is UTF-8"), diff)
+    /// Makes a `diff` message of the game's JSON object.
+    pub fn encode_diff(seq: u64, places: &[SeatPlace], mut diff: String) -> String {
+        json::put_in_front(&ServerMessage::Diff { seq, places }, &mut diff);
+        diff
     }
-}
-
-/// One JSON object with the fields of two, of which the first is not empty.
-pub fn join_objects(mut first: String, second: &str) -> String {
-    first.pop();
-    first.extend([if second == "{}" { "" } else { "," }, &second[1..]]);
-    first
 }
 
 words! {
@@ -181,8 +177,6 @@ pub struct Snapshot {
     /// Why not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unranked: Option<Unranked>,
-    #[schemars(with = "Options")]
-    pub options: Box<RawValue>,
     /// In a daily challenge: its day, and the name of that day's twist.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub date: Option<Day>,
@@ -205,9 +199,14 @@ pub struct Snapshot {
     pub clocks: Clocks,
     #[serde(flatten)]
     pub ending: Option<Ending>,
+    // These two are JSON already, and `encode` adds them. Making a `RawValue` would read each again, to check it.
+    #[serde(skip_serializing)]
+    #[schemars(!skip_serializing, with = "Options")]
+    pub options: String,
     /// Its fields belong to the game.
-    #[schemars(with = "Options")]
-    pub state: Box<RawValue>,
+    #[serde(skip_serializing)]
+    #[schemars(!skip_serializing, with = "Options")]
+    pub state: String,
 }
 
 /// A solo round on the rules and draws of a stored one.
@@ -236,17 +235,19 @@ impl SharedSnapshot {
 
     pub fn text_for(&self, player: Option<PlayerId>) -> Cow<'_, str> {
         match self.seats.iter().find(|&&(id, _)| Some(id) == player) {
-            Some((_, seat)) => self.in_place_of_no_seat(&format!(r#""seat":{seat}"#)),
+            Some((_, seat)) => self.with_seat(&format_smolstr!("{seat}")),
             None => Cow::Borrowed(&self.for_spectators),
         }
     }
 
     pub fn text_for_team(&self, team: Seat) -> Cow<'_, str> {
-        self.in_place_of_no_seat(&format!(r#""seat":null,"team":{team}"#))
+        self.with_seat(&format_smolstr!(r#"null,"team":{team}"#))
     }
 
-    fn in_place_of_no_seat(&self, fields: &str) -> Cow<'_, str> {
-        self.for_spectators.replacen(r#""seat":null"#, fields, 1).into()
+    fn with_seat(&self, seat: &str) -> Cow<'_, str> {
+        const BEFORE_SEAT: &str = r#"{"type":"snapshot","seat":"#;
+        let after_seat = &self.for_spectators[BEFORE_SEAT.len() + "null".len()..];
+        [BEFORE_SEAT, seat, after_seat].concat().into()
     }
 }
 

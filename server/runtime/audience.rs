@@ -3,24 +3,22 @@
 use super::galleries::Galleries;
 use super::gallery::Gallery;
 use super::outbox::Outbox;
-use crate::config::{CATCH_UP_MS, RIVAL_HOLD_MS, STATE_READERS};
-use crate::engine::{Millis, Seat};
+use super::recipient::{AT_ONCE, Recent, Recipient};
+use crate::config::{RIVAL_HOLD_MS, STATE_READERS};
+use crate::engine::Millis;
 use crate::ids::PlayerId;
 use crate::protocol::SharedSnapshot;
 use crate::session::Group;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-const AT_ONCE: Millis = 0;
-
 #[derive(Default)]
 pub struct Audience {
     /// Those who are served one by one: members, and anyone who takes whole states. Players come before spectators.
-    connections: SmallVec<[Connection; 1]>,
+    recipients: SmallVec<[Recipient; 1]>,
+    recent: Recent,
     /// Everyone else.
     galleries: Option<Box<Galleries>>,
-    /// The state after the last diff, for any connection that has skipped it.
-    newest_state: Option<Box<SharedSnapshot>>,
     /// Messages queued since `take_sent` was last called.
     sent: u64,
 }
@@ -32,53 +30,10 @@ pub enum Part {
     Spectator,
 }
 
-struct Connection {
-    outbox: Arc<Outbox>,
-    player: Option<PlayerId>,
-    team: Option<Seat>,
-    takes: Takes,
-    /// When what is queued for it must be written.
-    due: Option<Millis>,
-}
-
-#[derive(PartialEq)]
-enum Takes {
-    Diffs,
-    States,
-    /// It takes whole states, but has not had the newest: it was behind in reading, or is one of many spectators.
-    StatesButSkipped,
-}
-
-impl Connection {
-    fn queue(&mut self, text: &str, due: Millis) {
-        self.outbox.queue(text);
-        self.write_by(due);
-    }
-
-    fn write_by(&mut self, due: Millis) {
-        self.due = Some(self.due.map_or(due, |earlier| earlier.min(due)));
-    }
-
-    fn queue_snapshot(&mut self, snapshot: &SharedSnapshot, due: Millis) {
-        if self.takes == Takes::StatesButSkipped {
-            self.takes = Takes::States;
-        }
-        let text = self.team.map_or_else(|| snapshot.text_for(self.player), |team| snapshot.text_for_team(team));
-        self.queue(&text, due);
-    }
-
-    /// Comes before any other message, so that the message follows on from the state.
-    fn catch_up(&mut self, newest_state: Option<&SharedSnapshot>) {
-        if let (Takes::StatesButSkipped, Some(state)) = (&self.takes, newest_state) {
-            self.queue_snapshot(state, AT_ONCE);
-        }
-    }
-}
-
 impl Audience {
     pub fn add_spectator(&mut self, outbox: Arc<Outbox>, whole_states: bool) {
         if whole_states {
-            self.connections.push(Connection { outbox, player: None, team: None, takes: Takes::States, due: None });
+            self.recipients.push(Recipient::new(outbox, None, None, whole_states, &self.recent));
         } else {
             self.galleries.get_or_insert_default().spectators.add(outbox);
         }
@@ -89,15 +44,14 @@ impl Audience {
         if group != Group::Member && !whole_states {
             return self.galleries.get_or_insert_default().add_player(outbox, player, team);
         }
-        let takes = if whole_states { Takes::States } else { Takes::Diffs };
         let after_players = self.players().count();
-        self.connections.insert(after_players, Connection { outbox, player: Some(player), team, takes, due: None });
+        self.recipients.insert(after_players, Recipient::new(outbox, Some(player), team, whole_states, &self.recent));
     }
 
     /// Moves a player's connection, if they have one, to where their new group is served.
     pub fn regroup(&mut self, player: PlayerId, group: Group) {
         let Some(outbox) = self.outbox_of(player) else { return };
-        let whole_states = self.index_of(&outbox).is_some_and(|index| self.connections[index].takes != Takes::Diffs);
+        let whole_states = self.index_of(&outbox).is_some_and(|index| !self.recipients[index].takes_diffs());
         self.remove(&outbox);
         self.add_player(outbox, player, group, whole_states);
     }
@@ -105,7 +59,7 @@ impl Audience {
     /// Sends the connection what it is owed, and forgets it.
     pub fn remove(&mut self, outbox: &Arc<Outbox>) {
         if let Some(index) = self.index_of(outbox) {
-            self.connections.remove(index).catch_up(self.newest_state.as_deref());
+            self.recipients.remove(index).catch_up(&self.recent);
         } else if let Some(galleries) = &mut self.galleries {
             galleries.remove(outbox);
             if galleries.len() == 0 {
@@ -116,13 +70,13 @@ impl Audience {
     }
 
     fn index_of(&self, outbox: &Arc<Outbox>) -> Option<usize> {
-        self.connections.iter().position(|connection| Arc::ptr_eq(&connection.outbox, outbox))
+        self.recipients.iter().position(|recipient| Arc::ptr_eq(&recipient.outbox, outbox))
     }
 
     /// `None` for a connection that is not in the session.
     pub fn part_of(&self, outbox: &Arc<Outbox>) -> Option<Part> {
         if let Some(index) = self.index_of(outbox) {
-            return Some(self.connections[index].player.map_or(Part::Spectator, Part::Player));
+            return Some(self.recipients[index].player.map_or(Part::Spectator, Part::Player));
         }
         let galleries = self.galleries.as_ref()?;
         let player = galleries.player_on(outbox).map(Part::Player);
@@ -131,7 +85,7 @@ impl Audience {
 
     /// The players who are served one by one.
     pub fn players(&self) -> impl Iterator<Item = (PlayerId, &Arc<Outbox>)> + Clone {
-        self.connections.iter().map_while(|connection| Some((connection.player?, &connection.outbox)))
+        self.recipients.iter().map_while(|recipient| Some((recipient.player?, &recipient.outbox)))
     }
 
     pub fn outbox_of(&self, player: PlayerId) -> Option<Arc<Outbox>> {
@@ -141,11 +95,11 @@ impl Audience {
 
     pub fn spectators(&self) -> usize {
         let in_gallery = self.galleries.as_ref().map_or(0, |galleries| galleries.spectators.len());
-        self.connections.len() - self.players().count() + in_gallery
+        self.recipients.len() - self.players().count() + in_gallery
     }
 
     pub fn len(&self) -> usize {
-        self.connections.len() + self.galleries.as_ref().map_or(0, |galleries| galleries.len())
+        self.recipients.len() + self.galleries.as_ref().map_or(0, |galleries| galleries.len())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -157,16 +111,14 @@ impl Audience {
     }
 
     pub fn wants_whole_states(&self) -> bool {
-        self.connections.iter().any(|connection| connection.takes != Takes::Diffs)
+        self.recipients.iter().any(|recipient| !recipient.takes_diffs())
     }
 
     /// For one connection, which need not be in the session. The message keeps its place among the others.
     pub fn send_to(&mut self, outbox: &Arc<Outbox>, text: &str) {
         self.sent += 1;
         if let Some(index) = self.index_of(outbox) {
-            let connection = &mut self.connections[index];
-            connection.catch_up(self.newest_state.as_deref());
-            return connection.queue(text, AT_ONCE);
+            return self.recipients[index].queue(&self.recent, text);
         }
         for gallery in self.each_gallery() {
             gallery.catch_up(outbox);
@@ -178,7 +130,7 @@ impl Audience {
     pub fn send_snapshot_to(&mut self, outbox: &Arc<Outbox>, snapshot: &SharedSnapshot) {
         if let Some(index) = self.index_of(outbox) {
             self.sent += 1;
-            return self.connections[index].queue_snapshot(snapshot, AT_ONCE);
+            return self.recipients[index].queue_snapshot(&self.recent, snapshot, AT_ONCE);
         }
         match self.galleries.as_ref().and_then(|galleries| galleries.team_of(outbox)) {
             Some(team) => self.send_to(outbox, &snapshot.text_for_team(team)),
@@ -199,9 +151,9 @@ impl Audience {
 
     /// For everyone but a crowd's voters. Whoever is behind goes without, since the next will soon outdate it.
     pub fn send_tally(&mut self, now: Millis, text: &str) {
-        for connection in &mut self.connections {
-            if connection.team.is_none() && !connection.outbox.is_behind() {
-                connection.queue(text, AT_ONCE);
+        for recipient in &mut self.recipients {
+            if recipient.team.is_none() && !recipient.outbox.is_behind() {
+                recipient.queue(&self.recent, text);
                 self.sent += 1;
             }
         }
@@ -219,9 +171,8 @@ impl Audience {
     }
 
     pub fn send_to_all(&mut self, now: Millis, text: &str) {
-        for connection in &mut self.connections {
-            connection.catch_up(self.newest_state.as_deref());
-            connection.queue(text, AT_ONCE);
+        for recipient in &mut self.recipients {
+            recipient.queue(&self.recent, text);
             self.sent += 1;
         }
         self.send_to_galleries(now, text);
@@ -233,12 +184,12 @@ impl Audience {
 
     /// For those who follow diffs. The others have just had this very state.
     pub fn resync(&mut self, now: Millis, snapshot: &SharedSnapshot) {
-        self.send_snapshot_where(now, snapshot, |connection| connection.takes == Takes::Diffs);
+        self.send_snapshot_where(now, snapshot, Recipient::takes_diffs);
     }
 
-    fn send_snapshot_where(&mut self, now: Millis, snapshot: &SharedSnapshot, needs_it: impl Fn(&Connection) -> bool) {
-        for connection in self.connections.iter_mut().filter(|connection| needs_it(connection)) {
-            connection.queue_snapshot(snapshot, AT_ONCE);
+    fn send_snapshot_where(&mut self, now: Millis, snapshot: &SharedSnapshot, needs_it: impl Fn(&Recipient) -> bool) {
+        for recipient in self.recipients.iter_mut().filter(|recipient| needs_it(recipient)) {
+            recipient.queue_snapshot(&self.recent, snapshot, AT_ONCE);
             self.sent += 1;
         }
         if let Some(galleries) = &mut self.galleries {
@@ -249,26 +200,26 @@ impl Audience {
 
     /// Sends a diff, or the `state` after it to those who take that. A `mover` is owed an answer, and gets it at once.
     pub fn send_diff(&mut self, now: Millis, text: &str, state: Option<Box<SharedSnapshot>>, mover: Option<PlayerId>) {
-        let has_many_readers = self.connections.len() - self.players().count() > STATE_READERS;
-        for connection in &mut self.connections {
-            let is_mover = mover.is_some() && connection.player == mover;
-            let is_rival = mover.is_some() && connection.player.is_some() && !is_mover;
+        let has_many_readers = self.recipients.len() - self.players().count() > STATE_READERS;
+        self.recent.diffs.push(text);
+        self.recent.state = state;
+        for recipient in &mut self.recipients {
+            let is_mover = mover.is_some() && recipient.player == mover;
+            let is_rival = mover.is_some() && recipient.player.is_some() && !is_mover;
             let due = if is_rival { now + RIVAL_HOLD_MS } else { AT_ONCE };
-            let must_skip = || (has_many_readers && connection.player.is_none()) || connection.outbox.is_behind();
-            match state.as_deref() {
-                _ if connection.takes == Takes::Diffs => connection.queue(text, due),
+            let must_skip = || (has_many_readers && recipient.player.is_none()) || recipient.outbox.is_behind();
+            match &self.recent.state {
+                _ if recipient.takes_diffs() => recipient.owe_diff(&self.recent, due),
                 // The state comes with the last diff of those that were played together.
                 None => continue,
-                Some(state) if is_mover || !must_skip() => connection.queue_snapshot(state, due),
+                Some(state) if is_mover || !must_skip() => recipient.queue_snapshot(&self.recent, state, due),
                 Some(_) => {
-                    connection.takes = Takes::StatesButSkipped;
-                    connection.write_by(now + CATCH_UP_MS);
+                    recipient.skip_state(now);
                     continue;
                 }
             }
             self.sent += 1;
         }
-        self.newest_state = state;
         self.send_to_galleries(now, text);
     }
 
@@ -283,17 +234,14 @@ impl Audience {
     pub fn flush(&mut self, now: Millis) -> Option<Millis> {
         // Spectators are written to a few at a time, with the players served in between.
         let most_writes = self.players().count() + STATE_READERS;
-        let is_due = |connection: &&mut Connection| connection.due.is_some_and(|due| due <= now);
-        for connection in self.connections.iter_mut().filter(is_due).take(most_writes) {
-            let must_wait = connection.takes == Takes::StatesButSkipped && connection.outbox.is_behind();
-            if !must_wait {
-                connection.catch_up(self.newest_state.as_deref());
-            }
-            connection.outbox.flush(&[]);
-            connection.due = must_wait.then_some(now + CATCH_UP_MS);
+        let is_due = |recipient: &&mut Recipient| recipient.due.is_some_and(|due| due <= now);
+        for recipient in self.recipients.iter_mut().filter(is_due).take(most_writes) {
+            recipient.write(now, &self.recent);
         }
+        let oldest_needed = self.recipients.iter().filter_map(Recipient::position).min();
+        self.recent.diffs.forget_before(oldest_needed.unwrap_or(self.recent.diffs.end()));
         let gallery_due = self.each_gallery().filter_map(|gallery| gallery.flush(now)).min();
-        self.connections.iter().filter_map(|connection| connection.due).chain(gallery_due).min()
+        self.recipients.iter().filter_map(|recipient| recipient.due).chain(gallery_due).min()
     }
 
     pub fn take_sent(&mut self) -> u64 {
@@ -302,7 +250,10 @@ impl Audience {
 
     /// Empties the session.
     pub fn disperse(&mut self) -> impl Iterator<Item = Arc<Outbox>> {
+        for recipient in self.recipients.iter_mut().filter(|recipient| recipient.takes_diffs()) {
+            recipient.catch_up(&self.recent);
+        }
         let galleries = self.galleries.take().into_iter().flat_map(|galleries| galleries.disperse());
-        self.connections.drain(..).map(|connection| connection.outbox).chain(galleries)
+        self.recipients.drain(..).map(|recipient| recipient.outbox).chain(galleries)
     }
 }

@@ -4,7 +4,8 @@
 //! members. Someone who is to get a message of their own is first taken out of their branch. They are then written to
 //! through their outbox, which keeps everything in order, until a sweep finds them up to date and puts them back.
 
-use super::gallery::{Feed, Spectator};
+use super::feed::Feed;
+use super::gallery::Spectator;
 use super::outbox::Outbox;
 use foldhash::HashMap;
 use std::sync::Arc;

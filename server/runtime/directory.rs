@@ -5,8 +5,10 @@ use crate::ids::Code;
 use crate::protocol::{Listing, Status};
 use itertools::Itertools;
 use parking_lot::{Mutex, RwLock};
+use serde_json::value::{RawValue, to_raw_value};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 /// One player is worth this many spectators, and twice as many in a close contest.
 const SPECTATORS_PER_PLAYER: usize = 4;
@@ -28,7 +30,19 @@ struct Index {
 struct Shelf {
     game: String,
     mode: String,
-    listings: BTreeMap<Rank, Box<Listing>>,
+    listings: BTreeMap<Rank, Box<Listed>>,
+}
+
+pub struct Listed {
+    pub listing: Listing,
+    /// Written when it is first shown. Everyone polls the same few, and most sessions are never among them.
+    json: OnceLock<Box<RawValue>>,
+}
+
+impl Listed {
+    pub fn json(&self) -> &RawValue {
+        self.json.get_or_init(|| to_raw_value(&self.listing).expect("a listing is plain data"))
+    }
 }
 
 /// The most interesting first, and then by code.
@@ -75,7 +89,8 @@ impl Index {
         let shelf = self.shelf_for(&listing);
         let interest = Interest::of(&listing);
         self.positions.insert(code, Position { shelf: shelf as u16, interest, is_ours });
-        self.shelves[shelf].listings.insert((Reverse(interest), code), listing.into());
+        let listed = Listed { listing, json: OnceLock::new() };
+        self.shelves[shelf].listings.insert((Reverse(interest), code), listed.into());
     }
 
     fn shelf_for(&mut self, Listing { game, mode, .. }: &Listing) -> usize {
@@ -96,9 +111,9 @@ impl Index {
     }
 }
 
-fn in_order<'a>(shelves: impl Iterator<Item = &'a Shelf>) -> impl Iterator<Item = &'a Listing> {
+fn in_order<'a>(shelves: impl Iterator<Item = &'a Shelf>) -> impl Iterator<Item = &'a Listed> {
     let merged = shelves.map(|shelf| &shelf.listings).kmerge_by(|(rank, _), (other, _)| rank < other);
-    merged.map(|(_, listing)| &**listing)
+    merged.map(|(_, listed)| &**listed)
 }
 
 impl Directory {
@@ -115,7 +130,7 @@ impl Directory {
     pub fn read<T>(
         &self,
         wanted: impl Fn(&str, &str) -> bool,
-        read: impl FnOnce(&mut dyn Iterator<Item = &Listing>, usize) -> T,
+        read: impl FnOnce(&mut dyn Iterator<Item = &Listed>, usize) -> T,
     ) -> T {
         let index = self.index.read();
         let shelves = index.shelves.iter().filter(|shelf| wanted(&shelf.game, &shelf.mode));
@@ -131,13 +146,14 @@ impl Directory {
     pub fn free_seats(&self, code: Code) -> Option<usize> {
         let index = self.index.read();
         let Position { shelf, interest, .. } = *index.positions.get(&code)?;
-        Some(index.shelves[usize::from(shelf)].listings.get(&(Reverse(interest), code))?.free_seats)
+        Some(index.shelves[usize::from(shelf)].listings.get(&(Reverse(interest), code))?.listing.free_seats)
     }
 
     /// This node's listings, for the others.
     pub fn export(&self) -> Vec<u8> {
         let index = self.index.read();
-        let ours = in_order(index.shelves.iter()).filter(|listing| index.is_ours(listing.session));
+        let listings = in_order(index.shelves.iter()).map(|listed| &listed.listing);
+        let ours = listings.filter(|listing| index.is_ours(listing.session));
         serde_json::to_vec(&ours.take(SHARED_LISTINGS).collect::<Vec<_>>()).expect("listings are plain data")
     }
 

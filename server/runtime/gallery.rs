@@ -2,7 +2,8 @@
 //! little and gets several frames at once.
 
 use super::branches::Branches;
-use super::outbox::{Outbox, frame};
+use super::feed::Feed;
+use super::outbox::Outbox;
 use crate::config::{GALLERY_HOLD_MS, GALLERY_SLICE, SMALL_AUDIENCE, SPECTATORS_PER_MS};
 use crate::engine::Millis;
 use indexmap::IndexMap;
@@ -21,29 +22,6 @@ pub struct Gallery {
     /// When the next sweep should begin.
     due: Option<Millis>,
     sweep: Option<Sweep>,
-}
-
-/// The frames that someone may still need. A position is a count of all the bytes that have ever been in the feed.
-#[derive(Default)]
-pub struct Feed {
-    bytes: Vec<u8>,
-    /// The position of the first byte.
-    start: usize,
-}
-
-impl Feed {
-    pub fn end(&self) -> usize {
-        self.start + self.bytes.len()
-    }
-
-    pub fn since(&self, position: usize) -> &[u8] {
-        &self.bytes[position - self.start..]
-    }
-
-    fn forget_before(&mut self, position: usize) {
-        self.bytes.drain(..position - self.start);
-        self.start = position;
-    }
 }
 
 pub struct Spectator {
@@ -114,7 +92,7 @@ impl Gallery {
 
     /// For frames that have already waited, on the owner.
     pub fn push_frames(&mut self, now: Millis, frames: &[u8]) {
-        self.feed.bytes.extend_from_slice(frames);
+        self.feed.push_frames(frames);
         self.due = Some(now);
     }
 
@@ -122,8 +100,8 @@ impl Gallery {
         if self.is_empty() {
             return;
         }
-        frame(text, &mut self.feed.bytes);
-        if self.len() <= SMALL_AUDIENCE || self.feed.bytes.len() > FULL_FEED_BYTES {
+        self.feed.push(text);
+        if self.len() <= SMALL_AUDIENCE || self.feed.len() > FULL_FEED_BYTES {
             self.due = Some(now);
         } else if self.due.is_none() {
             self.due = Some(now + GALLERY_HOLD_MS.min(self.len() as Millis / SPECTATORS_PER_MS));

@@ -6,6 +6,7 @@
 //! Locks are taken in one order: the inbox, then a reader, then its outbox.
 
 use super::Command;
+use super::prefetch::Piece;
 use super::reader::Loan;
 use parking_lot::Mutex;
 use std::collections::VecDeque;
@@ -138,6 +139,10 @@ impl Commands {
             Poll::Pending => {}
         }
         Poll::Pending
+    }
+
+    pub fn memory(&self) -> [Piece; 2] {
+        [Piece::of(&*self.inbox.0), self.loan.as_ref().map(Loan::memory).unwrap_or_default()]
     }
 
     /// Takes moves from this socket until anything else comes.

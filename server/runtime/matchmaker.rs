@@ -60,7 +60,8 @@ impl Matchmaker {
         let is_untried = |code| !refused.contains(&code) && offers.iter().all(|offer| offer.code != code);
         let listed = hub.directory.read(
             |listed_game, listed_mode| listed_game == game && listed_mode == mode,
-            |listings, _| {
+            |listed, _| {
+                let listings = listed.map(|listed| &listed.listing);
                 let mut open = listings.filter(|listing| listing.matched && listing.open);
                 open.find(|listing| is_untried(listing.session)).map(|listing| (listing.session, listing.free_seats))
             },

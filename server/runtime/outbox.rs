@@ -1,6 +1,7 @@
 //! The sending half of a connection. Anyone may write to it without waiting: what cannot be sent at once is kept as a
 //! backlog, up to a bound, and the connection's own task sends it later. Output is charged here.
 
+use super::prefetch::Piece;
 use super::{BranchId, BranchLink, Farewell};
 use crate::accounts::{Account, Cost, Unread};
 use crate::config::{OUTPUT_PATIENCE, OWN_UNREAD_BYTES};
@@ -12,6 +13,7 @@ use std::io::ErrorKind;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
+use tokio::net::TcpStream;
 use tokio::net::tcp::OwnedWriteHalf;
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
@@ -138,6 +140,14 @@ impl Outbox {
         &self.account
     }
 
+    pub fn memory(&self) -> [Piece; 2] {
+        let destination = match &self.destination {
+            Destination::Socket(socket) => Piece::of::<TcpStream>(socket.as_ref()),
+            Destination::Relay(relay) => Piece::of(&**relay),
+        };
+        [Piece::of(self), destination]
+    }
+
     /// `None` for a connection on this node.
     pub fn relay(&self) -> Option<&dyn Relay> {
         match &self.destination {
@@ -169,9 +179,19 @@ impl Outbox {
 
     /// Keeps a message for the next flush, so that several share one write.
     pub fn queue(&self, text: &str) {
+        self.add_to_unsent(|unsent| frame(text, unsent));
+    }
+
+    pub fn queue_frames(&self, frames: &[u8]) {
+        if !frames.is_empty() {
+            self.add_to_unsent(|unsent| unsent.extend_from_slice(frames));
+        }
+    }
+
+    fn add_to_unsent(&self, add: impl FnOnce(&mut Vec<u8>)) {
         let mut state = self.state.lock();
         if state.accepts_more() {
-            frame(text, &mut state.unsent);
+            add(&mut state.unsent);
         }
         // Until it is written it is neither charged nor counted as unread, so only a little may wait.
         if state.unsent.len() - state.backlog.bytes() > OWN_UNREAD_BYTES {

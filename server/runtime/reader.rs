@@ -4,12 +4,12 @@
 //! moves borrows the reader instead, so that a move wakes one task. The loan ends at the first frame that is not a
 //! move, and the connection's task gets that frame.
 
+use super::prefetch::Piece;
 use super::{Command, Farewell, Outbox, Transport};
 use crate::accounts::Cost;
 use crate::config::{HEAVY_MESSAGE_COST, LIGHT_MESSAGE_BYTES, MAX_MESSAGE_BYTES, READ_BUFFER_BYTES};
 use crate::error::Error;
 use crate::protocol::ClientMessage;
-use futures_util::{FutureExt, SinkExt, StreamExt};
 use parking_lot::Mutex;
 use prometheus_client::metrics::counter::Counter;
 use std::future::poll_fn;
@@ -17,10 +17,9 @@ use std::io::ErrorKind;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
-use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::error::ProtocolError;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
-use tokio_tungstenite::tungstenite::{self, Message};
+use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 
 /// What a client puts before a message as short as a move.
 const SHORT_HEADER_BYTES: usize = 6;
@@ -28,7 +27,8 @@ const SHORT_HEADER_BYTES: usize = 6;
 pub struct Reader(Arc<Mutex<State>>);
 
 struct State {
-    socket: WebSocketStream<Transport>,
+    /// Without tokio-tungstenite's wrapper, whose two wakers a transport that never waits to write has no use for.
+    socket: WebSocket<Transport>,
     is_lent: bool,
     /// The session had no use for it. It is offered again after any message that could change the game.
     was_declined: bool,
@@ -51,13 +51,13 @@ pub struct Received {
 
 impl Reader {
     /// `unread` is what has already been taken from the transport.
-    pub async fn new(transport: Transport, unread: Vec<u8>, messages_received: Counter) -> Reader {
+    pub fn new(transport: Transport, unread: Vec<u8>, messages_received: Counter) -> Reader {
         let config = WebSocketConfig::default()
             .read_buffer_size(READ_BUFFER_BYTES)
             .write_buffer_size(0)
             .max_message_size(Some(MAX_MESSAGE_BYTES))
             .max_frame_size(Some(MAX_MESSAGE_BYTES));
-        let socket = WebSocketStream::from_partially_read(transport, unread, Role::Server, Some(config)).await;
+        let socket = WebSocket::from_partially_read(transport, unread, Role::Server, Some(config));
         let state = State {
             socket,
             is_lent: false,
@@ -102,8 +102,8 @@ impl Reader {
     pub fn send_control(&self, frame: Message) {
         let socket = &mut self.0.lock().socket;
         // The send is refused if the other end closed first; the flush then sends the answer to that.
-        _ = socket.send(frame).now_or_never();
-        _ = socket.flush().now_or_never();
+        _ = socket.send(frame);
+        _ = socket.flush();
     }
 
     /// Reads and discards until the other end closes.
@@ -118,7 +118,11 @@ impl State {
     }
 
     fn poll_next(&mut self, context: &mut Context) -> Poll<Result<Received, Farewell>> {
-        let frame = ready!(self.socket.poll_next_unpin(context)).ok_or(Farewell::Gone)?.map_err(farewell_for)?;
+        self.socket.get_mut().set_reading_task(context.waker());
+        let frame = match self.socket.read() {
+            Err(tungstenite::Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => return Poll::Pending,
+            outcome => outcome.map_err(farewell_for)?,
+        };
         let bytes_read = self.socket.get_mut().take_bytes_read();
         self.heard = true;
         self.has_more = bytes_read != SHORT_HEADER_BYTES + frame.len();
@@ -173,6 +177,10 @@ impl Loan {
         }
         let Poll::Ready(command) = self.poll_move(&mut Context::from_waker(Waker::noop())) else { return None };
         command
+    }
+
+    pub fn memory(&self) -> Piece {
+        Piece::of(&*self.0)
     }
 
     pub fn decline(self) {

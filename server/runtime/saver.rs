@@ -3,6 +3,7 @@
 //! Every method that adds to the store says how many bytes, for the task to charge to an account. That leaves out the
 //! log, which the task charges for as it grows.
 
+use super::prefetch::Piece;
 use super::queue::{PendingWrite, Receipt};
 use super::{Hub, record};
 use crate::engine::{Phase, Round};
@@ -79,6 +80,10 @@ impl Saver {
 
     pub fn lease(&self) -> Lease {
         self.pending.lease
+    }
+
+    pub fn memory(&self) -> Piece {
+        Piece::of(&*self.pending)
     }
 
     /// Saves the log's new bytes within the period, and the party if it is given. That also puts off the session's

@@ -10,7 +10,6 @@ use crate::protocol::ClientMessage;
 use crate::session::Roster;
 use crate::store::Write;
 use futures_util::StreamExt;
-use serde_json::value::RawValue;
 use std::sync::Arc;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_tungstenite::{WebSocketStream, tungstenite::protocol};
@@ -30,8 +29,8 @@ impl Game for Faulty {
     fn is_over(&self) -> bool {
         false
     }
-    fn state(&self) -> Box<RawValue> {
-        raw_json(&())
+    fn state(&self) -> String {
+        to_json(&())
     }
     fn outcome(&self, _: Seat) -> Outcome {
         Outcome { score: 0, details: [0; 2], feat: None }

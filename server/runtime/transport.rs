@@ -3,11 +3,11 @@
 use super::Outbox;
 use crate::accounts::Account;
 use crate::config::MAX_MESSAGE_BYTES;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read, Write};
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use std::task::{Context, Poll, Waker, ready};
+use tokio::io::{AsyncRead, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::net::tcp::OwnedReadHalf;
 
@@ -16,6 +16,8 @@ const MAX_FRAGMENTED_BYTES: usize = 8 * MAX_MESSAGE_BYTES;
 
 pub struct Transport {
     incoming: OwnedReadHalf,
+    /// Whom to wake when a read that would have blocked can go on.
+    reading_task: Waker,
     /// Since the count was last taken.
     bytes_read: usize,
     pub outbox: Arc<Outbox>,
@@ -24,7 +26,12 @@ pub struct Transport {
 impl Transport {
     pub fn new(stream: TcpStream, account: Account) -> Transport {
         let (incoming, outgoing) = stream.into_split();
-        Transport { incoming, bytes_read: 0, outbox: Outbox::on_socket(outgoing, account) }
+        let outbox = Outbox::on_socket(outgoing, account);
+        Transport { incoming, reading_task: Waker::noop().clone(), bytes_read: 0, outbox }
+    }
+
+    pub fn set_reading_task(&mut self, task: &Waker) {
+        self.reading_task.clone_from(task);
     }
 
     /// Take this after each message. It counts the headers of fragments, which the message's length leaves out.
@@ -45,31 +52,30 @@ impl Transport {
     }
 }
 
-impl AsyncRead for Transport {
-    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, into: &mut ReadBuf) -> Poll<io::Result<()>> {
+impl Read for Transport {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         // tungstenite would read empty fragments for ever, with no message to charge for.
         if self.bytes_read > MAX_FRAGMENTED_BYTES {
-            return Poll::Ready(Err(ErrorKind::FileTooLarge.into()));
+            return Err(ErrorKind::FileTooLarge.into());
         }
-        let filled_before = into.filled().len();
-        let poll = Pin::new(&mut self.incoming).poll_read(context, into);
-        self.bytes_read += into.filled().len() - filled_before;
-        poll
+        let mut into = ReadBuf::new(into);
+        match Pin::new(&mut self.incoming).poll_read(&mut Context::from_waker(&self.reading_task), &mut into) {
+            Poll::Ready(outcome) => outcome?,
+            Poll::Pending => return Err(ErrorKind::WouldBlock.into()),
+        }
+        self.bytes_read += into.filled().len();
+        Ok(into.filled().len())
     }
 }
 
-impl AsyncWrite for Transport {
+impl Write for Transport {
     /// Takes every byte, so that another writer's frame never lands inside one of tungstenite's.
-    fn poll_write(self: Pin<&mut Self>, _: &mut Context, frames: &[u8]) -> Poll<io::Result<usize>> {
+    fn write(&mut self, frames: &[u8]) -> io::Result<usize> {
         self.outbox.send_control(frames);
-        Poll::Ready(Ok(frames.len()))
+        Ok(frames.len())
     }
 
-    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
-        Poll::Ready(Ok(()))
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

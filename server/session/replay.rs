@@ -5,8 +5,9 @@ use crate::engine::log::Reader;
 use crate::engine::{Change, Event, GameKind, Header, Millis, Phase, Round, Seat};
 use crate::games;
 use crate::ids::PlayerId;
+use crate::json;
 use crate::people::Person;
-use crate::protocol::{Clocks, Progress, SeatView, ServerMessage, Snapshot, Status, join_objects};
+use crate::protocol::{Clocks, Progress, SeatView, ServerMessage, Snapshot, Status};
 use anyhow::{Context, Result};
 use foldhash::HashMap;
 use itertools::Itertools;
@@ -84,16 +85,20 @@ impl Replay {
         if self.round.phase() == Phase::Waiting {
             return Ok(Some(messages));
         }
-        messages.extend(self.message_for(&event, &change));
-        if fills_a_seat || matches!(change, Change::Diff { resync: true, .. }) {
+        let needs_snapshot = fills_a_seat || matches!(change, Change::Diff { resync: true, .. });
+        messages.extend(self.message_for(&event, change));
+        if needs_snapshot {
             messages.push(self.snapshot());
         }
         if self.round.phase() == Phase::Over {
             let ending = &ending(&self.round, true);
             messages.push(ServerMessage::Over { seq: self.seq + 1, ending, clocks: Clocks::default() }.encode());
         }
-        let time = format!(r#"{{"ms":{}}}"#, self.round.clock());
-        Ok(Some(messages.into_iter().map(|message| join_objects(message, &time)).collect()))
+        let ms = self.round.clock().to_string();
+        for message in &mut messages {
+            json::add_fields(message, &[("ms", &ms)]);
+        }
+        Ok(Some(messages))
     }
 
     /// The snapshot that a bot on whole states got in `seat`, in place of the diff with this number. At 0 it is the
@@ -150,10 +155,10 @@ impl Replay {
         change
     }
 
-    fn message_for(&mut self, event: &Event, change: &Change) -> Option<String> {
+    fn message_for(&mut self, event: &Event, change: Change) -> Option<String> {
         let seq = self.seq + 1;
         let message = match (change, event) {
-            (Change::Diff { json, places, .. }, _) => ServerMessage::encode_diff(seq, places, json),
+            (Change::Diff { json, places, .. }, _) => ServerMessage::encode_diff(seq, &places, json),
             (_, Event::Play | Event::Pause | Event::Restart) => {
                 let clocks = round_clocks(&self.round, self.round.clock());
                 ServerMessage::Status { seq, status: self.status(), clocks }.encode()

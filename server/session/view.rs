@@ -8,7 +8,6 @@ use crate::engine::{Millis, Phase, Player, Round};
 use crate::ids::{Id, PlayerId};
 use crate::names::Name;
 use crate::protocol::*;
-use serde_json::value::RawValue;
 
 /// Stands in for a player who may not be named.
 const NOBODY: Identity = Identity { id: Id([0; 12]), name: Name::new_static("—") };
@@ -25,7 +24,7 @@ pub fn round_snapshot(round: &Round, seq: u64, status: Status, players: Vec<Seat
         status,
         ranked: round.unranked().is_none(),
         unranked: round.unranked(),
-        options: RawValue::from_string(round.header.options.clone()).unwrap_or_default(),
+        options: round.header.options.clone(),
         date: round.header.day(),
         twist: round.header.daily.as_ref().map(|daily| daily.twist.clone()),
         rematch: round.header.original.as_deref().map(|&original| RematchView { original, step: round.solo_steps() }),
@@ -79,8 +78,9 @@ pub fn seats(round: &Round, name_of: impl Fn(PlayerId) -> Option<Name>) -> Vec<S
 pub fn players(round: &Round, roster: &Roster) -> Vec<SeatView> {
     let mut players = seats(round, |id| (!roster.was_removed(id)).then(|| roster.name(id)));
     for player in &mut players {
-        player.left |= !roster.wants_seat(player.id);
-        player.connected = roster.is_connected(player.id);
+        let member = roster.member(player.id);
+        player.left |= !member.is_some_and(Member::wants_seat);
+        player.connected = member.is_some_and(Member::is_connected);
     }
     players
 }

@@ -4,9 +4,9 @@
 use super::{Shared, comments, reply};
 use crate::engine::GameKind;
 use crate::error::{Error, ErrorCode};
-use axum::body::Bytes;
+use axum::body::{Body, Bytes};
 use axum::extract::{Path, State};
-use axum::http::{HeaderMap, header};
+use axum::http::{HeaderMap, HeaderValue, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use flate2::{Compression, write::GzEncoder};
 use fly_accept_encoding::Encoding;
@@ -26,7 +26,7 @@ pub const POLICY: &str =
 struct Static;
 
 struct Asset {
-    kind: String,
+    kind: HeaderValue,
     plain: Bytes,
     gzipped: OnceLock<Bytes>,
 }
@@ -34,7 +34,8 @@ struct Asset {
 impl Asset {
     fn new(media_type: &str, plain: Bytes) -> Asset {
         let charset = if media_type.starts_with("text/") { "; charset=utf-8" } else { "" };
-        Asset { kind: format!("{media_type}{charset}"), plain, gzipped: OnceLock::new() }
+        let kind = format!("{media_type}{charset}").parse().expect("a media type is ASCII");
+        Asset { kind, plain, gzipped: OnceLock::new() }
     }
 }
 
@@ -62,7 +63,7 @@ impl Assets {
             };
             files.insert(path.to_string(), Asset::new(file.metadata.mimetype(), body));
         }
-        let build = hex::encode(&digest.finalize()[..6]);
+        let build = const_hex::encode(&digest.finalize()[..6]);
         let languages = files.keys().filter_map(|path| path.strip_prefix("assets/lang/")?.strip_suffix(".js"));
         let languages: Vec<String> = languages.map(String::from).collect();
         let index = files.get_mut("index.html").expect("the page has an index");
@@ -87,15 +88,19 @@ impl Assets {
         let asset = self.files.get(path).ok_or_else(missing)?;
         let gzip = accepts_gzip(request) && asset.kind != "image/png";
         let body = if gzip { asset.gzipped.get_or_init(|| compress(&asset.plain)) } else { &asset.plain };
-        let headers = [
-            (header::CONTENT_TYPE, &*asset.kind),
-            (header::CACHE_CONTROL, caching),
-            (header::VARY, "accept-encoding"),
-            (header::CONTENT_SECURITY_POLICY, POLICY),
-            (header::REFERRER_POLICY, "no-referrer"),
-        ];
-        let encoding = gzip.then_some([(header::CONTENT_ENCODING, "gzip")]);
-        Ok((headers, reply::tagged(request, self.tag.clone(), (encoding, body.clone()))).into_response())
+        let mut response = Response::new(Body::from(body.clone()));
+        if gzip {
+            response.headers_mut().insert(header::CONTENT_ENCODING, const { HeaderValue::from_static("gzip") });
+        }
+        let mut response = reply::tagged(request, self.tag.clone(), response);
+        response.headers_mut().extend([
+            (header::CONTENT_TYPE, asset.kind.clone()),
+            (header::CACHE_CONTROL, HeaderValue::from_static(caching)),
+            (header::VARY, const { HeaderValue::from_static("accept-encoding") }),
+            (header::CONTENT_SECURITY_POLICY, const { HeaderValue::from_static(POLICY) }),
+            (header::REFERRER_POLICY, const { HeaderValue::from_static("no-referrer") }),
+        ]);
+        Ok(response)
     }
 }
 

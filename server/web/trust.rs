@@ -47,7 +47,7 @@ impl App {
     }
 
     pub(super) fn is_node(&self, headers: &HeaderMap) -> bool {
-        is_secret(text(headers, NODE_HEADER), self.hub.store.node_secret())
+        self.hub.is_shared() && is_secret(text(headers, NODE_HEADER), self.hub.store.node_secret())
     }
 
     /// A node has applied the limits before it forwards.

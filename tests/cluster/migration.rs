@@ -20,7 +20,7 @@ async fn filled_from(folder: &Path) -> Place {
         for word in words.as_array().unwrap() {
             match word.as_str() {
                 Some(text) => command.arg(text),
-                None => command.arg(hex::decode(word["hex"].as_str().unwrap()).unwrap()),
+                None => command.arg(const_hex::decode(word["hex"].as_str().unwrap()).unwrap()),
             };
         }
         commands.add_command(command);

@@ -11,7 +11,7 @@ fn rebuild(log: &[u8]) -> Round {
 }
 
 fn state(round: &Round) -> Value {
-    serde_json::from_str(round.game().state().get()).unwrap()
+    serde_json::from_str(&round.game().state()).unwrap()
 }
 
 /// A whole round of a mode, played by its own built-in adviser where it has one.

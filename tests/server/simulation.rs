@@ -275,7 +275,7 @@ impl World {
     }
 
     fn check_round(&self) {
-        let summary = |round: &Round| (round.game().state().to_string(), round.phase(), round.clock());
+        let summary = |round: &Round| (round.game().state(), round.phase(), round.clock());
         let round = self.rig.session.round();
         let rebuilt = games::rebuild(round.log().to_vec()).unwrap();
         assert_eq!((summary(&rebuilt), rebuilt.log()), (summary(round), round.log()));

@@ -13,7 +13,6 @@ use crate::error::Error;
 use field::Field;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 use smallvec::SmallVec;
 use spawn::Traffic;
 use std::collections::VecDeque;
@@ -311,9 +310,9 @@ impl Game for Snakes {
         contenders <= usize::from(last_one_wins) || self.field.is_full()
     }
 
-    fn state(&self) -> Box<RawValue> {
+    fn state(&self) -> String {
         let [width, height] = self.field.size;
-        raw_json(&State {
+        to_json(&State {
             width,
             height,
             wrap: self.field.wrap,

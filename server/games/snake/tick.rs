@@ -2,10 +2,11 @@
 
 use super::spawn::Traffic;
 use super::{Life, Snake, Snakes};
-use crate::engine::{Cell, Millis, Seat};
+use crate::engine::{Cell, MAX_SEATS, Millis, Seat};
 use crate::words::words;
 use schemars::JsonSchema;
 use serde::Serialize;
+use smol_str::SmolStr;
 
 /// A dead snake leaves food on one cell in this many.
 const REMAINS_EVERY: usize = 3;
@@ -39,7 +40,7 @@ pub struct Fate {
 pub struct Diff {
     tick: u64,
     /// One letter per seat: `U`, `D`, `L`, `R`, or `.` where nothing moved.
-    steps: String,
+    steps: SmolStr,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     grew: Vec<Seat>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -60,6 +61,7 @@ impl Snakes {
         self.tick += 1;
         let mut diff = Diff { tick: self.tick, ..Diff::default() };
         self.move_snakes(pace, &mut diff);
+        diff.steps = self.steps();
         self.judge(&mut diff);
         let remains = self.bury(&diff);
         self.close_walls(&mut diff);
@@ -73,21 +75,16 @@ impl Snakes {
     /// Heads move and eat, and tails follow. A snake that hits a wall has a body but no head on the board.
     fn move_snakes(&mut self, pace: Millis, diff: &mut Diff) {
         for snake in &mut self.snakes {
-            while diff.steps.len() < usize::from(snake.seat) {
-                diff.steps.push('.');
-            }
             let mut die = |cause| diff.died.push(Death { seat: snake.seat, cause, by: None });
             if snake.life != Life::Alive {
                 if snake.life == Life::Leaving {
                     die(Cause::Left);
                 }
-                diff.steps.push('.');
                 continue;
             }
             if let Some((dir, _)) = snake.turns.pop_front_if(|&mut (_, due)| due <= self.tick) {
                 snake.dir = dir;
             }
-            diff.steps.push(['U', 'D', 'L', 'R'][snake.dir as usize]);
             snake.record.alive_ms += pace;
             let head = self.field.ahead(snake.body[0], snake.dir);
             match head {
@@ -107,6 +104,16 @@ impl Snakes {
             }
         }
         self.field.food.retain(|food| !diff.eaten.contains(food));
+    }
+
+    /// Which way each seat has just moved.
+    fn steps(&self) -> SmolStr {
+        let mut letters = [b'.'; MAX_SEATS];
+        for snake in self.snakes.iter().filter(|snake| snake.life == Life::Alive) {
+            letters[usize::from(snake.seat)] = b"UDLR"[snake.dir as usize];
+        }
+        let seats = self.snakes.last().map_or(0, |last| usize::from(last.seat) + 1);
+        str::from_utf8(&letters[..seats]).expect("the letters are ASCII").into()
     }
 
     /// Finds every collision. The field does not hold the new heads yet, so a covered cell is a body.

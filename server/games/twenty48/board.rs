@@ -62,8 +62,8 @@ impl Board {
     }
 
     /// Returns the tiles that moved, none for a blocked move, and the points gained.
-    pub fn slide(&mut self, dir: Dir) -> (Vec<Slide>, u64) {
-        let mut slides = Vec::with_capacity(self.tiles.len());
+    pub fn slide(&mut self, dir: Dir) -> (SmallVec<[Slide; 64]>, u64) {
+        let mut slides = SmallVec::new();
         let gained = self.slide_with(dir, |slide| slides.push(slide));
         (slides, gained)
     }

@@ -9,7 +9,7 @@ use crate::error::Error;
 use board::{Board, Slide};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use smallvec::SmallVec;
 
 const CLASSIC: &str = r#"{"fours_in_ten":3}"#;
 
@@ -100,9 +100,9 @@ struct Lane {
 
 struct Twenty48 {
     fours_in_ten: usize,
-    start: Lane,
+    start: Box<Lane>,
     /// In order of seat.
-    lanes: Vec<Lane>,
+    lanes: SmallVec<[Lane; 1]>,
 }
 
 impl Twenty48 {
@@ -146,12 +146,12 @@ fn open(header: &Header) -> Result<Box<dyn Game>, Error> {
         scored_on: 0,
         left: false,
     };
-    Ok(Box::new(Twenty48 { fours_in_ten: rules.fours_in_ten, start, lanes: Vec::with_capacity(1) }))
+    Ok(Box::new(Twenty48 { fours_in_ten: rules.fours_in_ten, start: start.into(), lanes: SmallVec::new() }))
 }
 
 impl Game for Twenty48 {
     fn seat(&mut self, seat: Seat, returning: bool) {
-        let new = Lane { seat, ..self.start.clone() };
+        let new = Lane { seat, ..Lane::clone(&self.start) };
         match self.index(seat) {
             Ok(index) if returning => self.lanes[index].left = false,
             Ok(index) => self.lanes[index] = new,
@@ -200,10 +200,10 @@ impl Game for Twenty48 {
         self.lanes.iter().all(|lane| lane.finished || lane.left)
     }
 
-    fn state(&self) -> Box<RawValue> {
+    fn state(&self) -> String {
         let boards =
             self.lanes.iter().map(|lane| BoardState { seat: lane.seat, cells: lane.board.rows(), score: lane.score });
-        raw_json(&State { size: self.start.board.size(), boards: boards.collect() })
+        to_json(&State { size: self.start.board.size(), boards: boards.collect() })
     }
 
     fn outcome(&self, seat: Seat) -> Outcome {

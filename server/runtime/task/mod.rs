@@ -6,6 +6,7 @@ mod storing;
 
 use super::audience::Audience;
 use super::inbox::Commands;
+use super::prefetch::{self, Piece};
 use super::saver::Saver;
 use super::{Command, Farewell, Hub, Inbox, Outbox};
 use crate::accounts::Cost;
@@ -134,17 +135,28 @@ impl Task {
     }
 
     async fn next_event(&mut self, wait: Wait, alarm: Pin<&mut Sleep>) -> Event {
+        let prefetch = prefetch::on_waking(self.memory());
         let is_free = self.store_wait.is_none();
         let commit = OptionFuture::from(self.store_wait.as_mut().map(|wait| &mut wait.receipt));
         let advice = OptionFuture::from(self.advice.as_mut());
         tokio::select! {
             biased;
+            never = prefetch => never,
             Some(answer) = commit => Event::Commit(Commit::of(answer.ok())),
             Some(advice) = advice, if is_free => Event::Advice(advice.expect("an opponent panicked")),
             command = self.commands.next(), if is_free => Event::Command(command),
             () = alarm, if wait == Wait::UntilAlarm => Event::Time,
             () = yield_now(), if wait == Wait::Briefest => Event::Time,
         }
+    }
+
+    /// What a move or a tick goes through, in about that order.
+    fn memory(&self) -> [Piece; 8] {
+        let round = self.session.round();
+        let [inbox, reader] = self.commands.memory();
+        let [outbox, socket] = self.audience.players().next().map(|(_, outbox)| outbox.memory()).unwrap_or_default();
+        let end_of_log = round.log().last().map(Piece::of).unwrap_or_default();
+        [inbox, reader, Piece::of(self), Piece::of(round.game()), end_of_log, self.saver.memory(), outbox, socket]
     }
 
     fn handle_event(&mut self, now: Millis, event: Event) -> ControlFlow<End> {

@@ -106,7 +106,7 @@ pub async fn challenges(
     let date = hub.day_asked(request::query::<Asked>(&uri)?.date)?;
     let challenges = hub.challenges(date).await?;
     let own = if headers.contains_key(header::AUTHORIZATION) {
-        Some(read_own(&app, &account, bearer(&app, &headers)?.id, &challenges).await?)
+        Some(read_own_day(&app, &account, bearer(&app, &headers)?.id, &challenges).await?)
     } else {
         None
     };
@@ -137,7 +137,7 @@ pub async fn challenges(
     Ok(([(header::VARY, "Authorization")], reply::json(&headers, &answer)).into_response())
 }
 
-async fn read_own(app: &App, account: &Account, player: PlayerId, challenges: &[Challenge]) -> Result<Own, Error> {
+async fn read_own_day(app: &App, account: &Account, player: PlayerId, challenges: &[Challenge]) -> Result<Own, Error> {
     let hub = &app.hub;
     await_unfinished(app, player).await;
     let _turn = hub.read_turns.wait(account).await?;

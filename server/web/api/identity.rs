@@ -70,7 +70,7 @@ impl Cookie {
     /// A browser shares a host's cookies among its ports, so each page's address has a name of its own.
     fn of(page: &Url) -> Cookie {
         let address = format!("{}{}", page.origin().ascii_serialization(), page.path());
-        let hash = hex::encode(&Sha256::digest(address)[..6]);
+        let hash = const_hex::encode(&Sha256::digest(address)[..6]);
         let secure = page.scheme() == "https";
         // No other subdomain can set a cookie with this prefix, which browsers allow on HTTPS only.
         let prefix = if secure { "__Host-" } else { "" };

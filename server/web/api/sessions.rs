@@ -2,7 +2,6 @@
 
 use super::selection::Selection;
 use crate::accounts::Account;
-
 use crate::error::Error;
 use crate::protocol::{Listing, RatedStanding};
 use crate::web::request::{self, Format, Segments};
@@ -15,20 +14,22 @@ use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 const USUAL_SESSIONS: usize = 50;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Sessions<'a> {
     total: usize,
-    sessions: Vec<&'a Listing>,
+    #[schemars(with = "Vec<Listing>")]
+    sessions: Vec<&'a RawValue>,
 }
 
 pub async fn list(State(app): Shared, uri: Uri, headers: HeaderMap) -> Result<Response, Error> {
     let asked: Selection = request::query(&uri)?;
     let page = asked.page(USUAL_SESSIONS)?;
     Ok(app.hub.directory.read(asked.filter()?, |listings, total| {
-        let sessions = listings.skip(page.offset).take(page.limit).collect();
+        let sessions = listings.skip(page.offset).take(page.limit).map(|listed| listed.json()).collect();
         reply::json(&headers, &Sessions { total, sessions })
     }))
 }

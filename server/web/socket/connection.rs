@@ -110,8 +110,8 @@ impl Connection {
         match message {
             ClientMessage::Pulse(_) => return Ok(()),
             ClientMessage::Ping(ping) => return self.answer_ping(*ping),
-            ClientMessage::Move(_) => {}
-            _ => Box::pin(self.outbox.account().take_message_turn()).await,
+            _ if message.is_heavy() => Box::pin(self.outbox.account().take_message_turn()).await,
+            _ => {}
         }
         let Some(greeting) = &self.greeting else {
             return Box::pin(self.greet(message)).await;

@@ -102,7 +102,7 @@ pub async fn upgrade(
         let Some((stream, unread)) = take_stream(upgrade).await else { return };
         let transport = Transport::new(stream, account);
         let outbox = transport.outbox.clone();
-        let reader = Reader::new(transport, unread, app.hub.metrics.received.clone()).await;
+        let reader = Reader::new(transport, unread, app.hub.metrics.received.clone());
         let id = app.sockets.ever_opened.fetch_add(1, Relaxed);
         let span = tracing::debug_span!(parent: None, "connection", id, player = tracing::field::Empty);
         let mut connection = Connection::new(app, reader, outbox, arrival);
