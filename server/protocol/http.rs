@@ -4,9 +4,10 @@ use super::{Identity, RatedStanding, SeatView, SeriesProgress, Status};
 use crate::day::Day;
 use crate::engine::Options;
 use crate::ids::Code;
-use jiff::fmt::temporal::DateTimePrinter;
+use jiff::fmt::{StdFmtWrite, temporal::DateTimePrinter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use smol_str::{SmolStr, SmolStrBuilder};
 
 /// A public session, as `GET /sessions` shows it.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -81,8 +82,11 @@ impl Moment {
         Moment(jiff::Timestamp::from_microsecond(micros).unwrap_or_default())
     }
 
-    fn text(self) -> String {
-        DateTimePrinter::new().precision(Some(0)).timestamp_to_string(&self.0)
+    fn text(self) -> SmolStr {
+        const PRINTER: DateTimePrinter = DateTimePrinter::new().precision(Some(0));
+        let mut text = SmolStrBuilder::new();
+        PRINTER.print_timestamp(&self.0, StdFmtWrite(&mut text)).expect("writing to memory cannot fail");
+        text.finish()
     }
 }
 

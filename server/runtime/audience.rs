@@ -201,7 +201,9 @@ impl Audience {
     /// Sends a diff, or the `state` after it to those who take that. A `mover` is owed an answer, and gets it at once.
     pub fn send_diff(&mut self, now: Millis, text: &str, state: Option<Box<SharedSnapshot>>, mover: Option<PlayerId>) {
         let has_many_readers = self.recipients.len() - self.players().count() > STATE_READERS;
-        self.recent.diffs.push(text);
+        if self.recipients.iter().any(Recipient::takes_diffs) {
+            self.recent.diffs.push(text);
+        }
         self.recent.state = state;
         for recipient in &mut self.recipients {
             let is_mover = mover.is_some() && recipient.player == mover;

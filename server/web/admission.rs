@@ -8,6 +8,8 @@ use crate::config::{KERNEL_SEND_BYTES, OWN_UNREAD_BYTES, REQUEST_BRAKE, REQUEST_
 use crate::error::{Error, ErrorCode};
 use axum::Router;
 use axum::body::{Body, Bytes, HttpBody};
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
 use axum::http::{HeaderValue, Request, header};
 use axum::response::{IntoResponse, Response};
 use hyper::body::Incoming;
@@ -18,6 +20,33 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 use tower_service::Service;
+
+/// Who made a request. A handler can take this, or only the account.
+#[derive(Clone)]
+pub struct Asker {
+    pub account: Account,
+    pub arrival: Arc<Arrival>,
+}
+
+impl Asker {
+    fn of(request: &Parts) -> &Asker {
+        request.extensions.get().expect("every request is admitted first")
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Asker {
+    type Rejection = Infallible;
+    async fn from_request_parts(request: &mut Parts, _: &S) -> Result<Asker, Infallible> {
+        Ok(Asker::of(request).clone())
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Account {
+    type Rejection = Infallible;
+    async fn from_request_parts(request: &mut Parts, _: &S) -> Result<Account, Infallible> {
+        Ok(Asker::of(request).account.clone())
+    }
+}
 
 pub async fn answer(
     app: Arc<App>,
@@ -60,8 +89,7 @@ async fn admit(
     if !essential && account.is_resting() {
         Box::pin(account.take_turn()).await;
     }
-    request.extensions_mut().insert(account.clone());
-    request.extensions_mut().insert(arrival.clone());
+    request.extensions_mut().insert(Asker { account: account.clone(), arrival: arrival.clone() });
     let (Ok(response), work) = timed(router.call(request)).await;
     if work > REQUEST_WORK {
         account.charge(Cost::Requests(work.div_duration_f32(REQUEST_WORK) as usize));

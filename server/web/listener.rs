@@ -2,6 +2,7 @@
 
 use super::App;
 use super::admission::answer;
+use super::stream::Stream;
 use crate::accounts::{Account, Permit};
 use crate::config::{KERNEL_SEND_BYTES, LISTEN_BACKLOG, MAX_REFUSALS, REFUSAL_PATIENCE};
 use crate::error::Error;
@@ -74,7 +75,7 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
             let (app, router, arrival) = (app.clone(), router.clone(), arrival.clone());
             move |request| answer(app.clone(), router.clone(), arrival.clone(), request)
         });
-        let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
+        let connection = http.serve_connection(TokioIo::new(Stream(stream)), service).with_upgrades();
         if arrival.permit.is_ok() {
             tokio::spawn(run(Box::pin(connection), arrival));
         } else if let Ok(refusal) = refusals.clone().try_acquire_owned() {

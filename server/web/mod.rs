@@ -17,6 +17,7 @@ mod request;
 mod session_handle;
 mod socket;
 mod spreadsheet;
+mod stream;
 mod trust;
 
 pub use lan::{in_container, lan_address};

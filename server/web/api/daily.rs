@@ -12,7 +12,6 @@ use crate::runtime::{Hub, unavailable};
 use crate::scores::{Board, DayBoards, Score, streak};
 use crate::store::{Lane, Page};
 use crate::web::{App, Shared, reply, request};
-use axum::Extension;
 use axum::extract::State;
 use axum::http::{HeaderMap, Uri, header};
 use axum::response::{IntoResponse, Response};
@@ -96,12 +95,7 @@ struct Own {
     days: Vec<Day>,
 }
 
-pub async fn challenges(
-    State(app): Shared,
-    Extension(account): Extension<Account>,
-    uri: Uri,
-    headers: HeaderMap,
-) -> Result<Response, Error> {
+pub async fn challenges(State(app): Shared, account: Account, uri: Uri, headers: HeaderMap) -> Result<Response, Error> {
     let hub = &app.hub;
     let date = hub.day_asked(request::query::<Asked>(&uri)?.date)?;
     let challenges = hub.challenges(date).await?;

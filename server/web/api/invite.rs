@@ -2,10 +2,9 @@
 
 use crate::error::Error;
 use crate::ids::Code;
+use crate::web::admission::Asker;
 use crate::web::lan::{LanAddress, in_container, lan_addresses};
-use crate::web::listener::Arrival;
 use crate::web::{Shared, reply, request, trust};
-use axum::Extension;
 use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
@@ -13,7 +12,6 @@ use qrcode::QrCode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::sync::Arc;
 use tokio::sync::Mutex;
 use url::{Host, Url};
 
@@ -56,7 +54,7 @@ enum Obstacle {
 
 pub async fn invite(
     State(app): Shared,
-    Extension(arrival): Extension<Arc<Arrival>>,
+    Asker { arrival, .. }: Asker,
     uri: Uri,
     headers: HeaderMap,
 ) -> Result<Response, Error> {

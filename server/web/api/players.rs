@@ -15,7 +15,6 @@ use crate::scores::{Period, Score, Scores, streak};
 use crate::store::{Page, Rows};
 use crate::web::request::{self, Segments};
 use crate::web::{App, Shared, reply, trust};
-use axum::Extension;
 use axum::extract::State;
 use axum::http::{HeaderMap, Uri, header};
 use axum::response::{IntoResponse, Response};
@@ -75,7 +74,7 @@ const COUNTED_ROW_BYTES: usize = 32;
 
 pub async fn profile(
     State(app): Shared,
-    Extension(account): Extension<Account>,
+    account: Account,
     Segments(id): Segments<PlayerId>,
     headers: HeaderMap,
 ) -> Result<Response, Error> {
@@ -232,12 +231,7 @@ pub async fn read_own(app: &App, account: &Account, player: PlayerId, page: Page
     Ok(Own { person, unfinished })
 }
 
-pub async fn me(
-    State(app): Shared,
-    Extension(account): Extension<Account>,
-    uri: Uri,
-    headers: HeaderMap,
-) -> Result<Response, Error> {
+pub async fn me(State(app): Shared, account: Account, uri: Uri, headers: HeaderMap) -> Result<Response, Error> {
     let id = bearer(&app, &headers)?.id;
     let page = request::query::<Paging>(&uri)?.page(USUAL_UNFINISHED)?;
     let Own { person, unfinished } = read_own(&app, &account, id, page).await?;

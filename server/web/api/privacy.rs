@@ -12,7 +12,6 @@ use crate::protocol::{Details, Identity, Moment, Unfinished};
 use crate::runtime::unavailable;
 use crate::scores::{Score, Scores};
 use crate::web::{Shared, reply, request};
-use axum::Extension;
 use axum::extract::State;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::response::Response;
@@ -103,12 +102,7 @@ impl<'a> OwnGame<'a> {
     }
 }
 
-pub async fn own_data(
-    State(app): Shared,
-    Extension(account): Extension<Account>,
-    uri: Uri,
-    headers: HeaderMap,
-) -> Result<Response, Error> {
+pub async fn own_data(State(app): Shared, account: Account, uri: Uri, headers: HeaderMap) -> Result<Response, Error> {
     let hub = &app.hub;
     let bearer = bearer(&app, &headers)?;
     let page = request::query::<Paging>(&uri)?.page(USUAL_ROWS)?;
@@ -140,11 +134,7 @@ pub async fn own_data(
     Ok(response)
 }
 
-pub async fn erase_me(
-    State(app): Shared,
-    Extension(account): Extension<Account>,
-    headers: HeaderMap,
-) -> Result<StatusCode, Error> {
+pub async fn erase_me(State(app): Shared, account: Account, headers: HeaderMap) -> Result<StatusCode, Error> {
     let player = bearer(&app, &headers)?.id;
     account.spend(Cost::Creation)?;
     account.spend(Cost::Stored(ERASURE_BYTES))?;

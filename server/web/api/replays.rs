@@ -13,7 +13,6 @@ use crate::web::replay_lookup::{self, FoundReplay, damaged};
 use crate::web::request::{self, Segments};
 use crate::web::{Shared, reply};
 use anyhow::Result;
-use axum::Extension;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, Uri, header};
@@ -25,7 +24,7 @@ use std::time::{Duration, Instant};
 /// It is rebuilt a chunk at a time as it is read, so that a long one delays nobody.
 pub async fn replay(
     State(app): Shared,
-    Extension(account): Extension<Account>,
+    account: Account,
     Segments(id): Segments<RoundId>,
     headers: HeaderMap,
 ) -> Result<Response, Error> {
@@ -50,7 +49,7 @@ pub struct MomentAsked {
 
 pub async fn moment(
     State(app): Shared,
-    Extension(account): Extension<Account>,
+    account: Account,
     Segments(id): Segments<RoundId>,
     uri: Uri,
     headers: HeaderMap,
@@ -67,7 +66,7 @@ pub async fn moment(
 
 pub async fn progress(
     State(app): Shared,
-    Extension(account): Extension<Account>,
+    account: Account,
     Segments(id): Segments<RoundId>,
     headers: HeaderMap,
 ) -> Result<Response, Error> {

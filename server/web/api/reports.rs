@@ -6,16 +6,14 @@ use crate::error::{Error, ErrorCode};
 use crate::ids::{PlayerId, RoundId};
 use crate::runtime::unavailable;
 use crate::store::{Complaint, Report, Write};
-use crate::web::listener::Arrival;
+use crate::web::admission::Asker;
 use crate::web::request::{self, Segments};
 use crate::web::{App, Shared};
-use axum::Extension;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use std::sync::Arc;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Asked {
@@ -25,8 +23,7 @@ pub struct Asked {
 
 pub async fn report(
     State(app): Shared,
-    Extension(account): Extension<Account>,
-    Extension(arrival): Extension<Arc<Arrival>>,
+    Asker { account, arrival }: Asker,
     Segments((player, round)): Segments<(PlayerId, RoundId)>,
     uri: Uri,
     headers: HeaderMap,

@@ -16,7 +16,6 @@ use crate::web::request::{self, Format, MAX_OFFSET, Segments};
 use crate::web::session_handle::{Failure, SessionHandle};
 use crate::web::spreadsheet::{self, cell, id_cell, kind_cell};
 use crate::web::{Shared, reply};
-use axum::Extension;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
@@ -78,7 +77,7 @@ struct RoundPlace {
 
 pub async fn rounds(
     State(app): Shared,
-    Extension(account): Extension<Account>,
+    account: Account,
     Segments(code): Segments<String>,
     uri: Uri,
     headers: HeaderMap,

@@ -14,7 +14,6 @@ use crate::store::{Lane, Page};
 use crate::web::reply::Document;
 use crate::web::request::{self, Flag, Format};
 use crate::web::{App, Shared};
-use axum::Extension;
 use axum::extract::{Request, State};
 use axum::http::HeaderMap;
 use axum::response::Response;
@@ -149,11 +148,7 @@ impl View {
     }
 }
 
-pub async fn boards(
-    State(app): Shared,
-    Extension(account): Extension<Account>,
-    request: Request,
-) -> Result<Response, Error> {
+pub async fn boards(State(app): Shared, account: Account, request: Request) -> Result<Response, Error> {
     let query = request.uri().query().unwrap_or_default();
     // Read before the boards, so that a page is never kept under a newer revision than its own.
     let revision = app.hub.scores().revision() + app.hub.names.revision();

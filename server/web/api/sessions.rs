@@ -8,7 +8,6 @@ use crate::web::request::{self, Format, Segments};
 use crate::web::session_handle::{Failure, SessionHandle};
 use crate::web::spreadsheet::{self, cell, id_cell, kind_cell};
 use crate::web::{Shared, reply};
-use axum::Extension;
 use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
@@ -41,7 +40,7 @@ pub struct Export {
 
 pub async fn standings(
     State(app): Shared,
-    Extension(account): Extension<Account>,
+    account: Account,
     Segments(code): Segments<String>,
     uri: Uri,
     headers: HeaderMap,

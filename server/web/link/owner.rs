@@ -7,12 +7,11 @@ use crate::accounts::Account;
 use crate::config::LINK_BATCH_BYTES;
 use crate::error::{Error, ErrorCode};
 use crate::runtime::{Outbox, spawn_in};
-use crate::web::listener::Arrival;
+use crate::web::admission::Asker;
 use crate::web::socket::take_stream;
 use crate::web::{App, Shared, handshake, trust};
 use crate::words::quote;
 use anyhow::{Result, ensure};
-use axum::Extension;
 use axum::extract::{self, State};
 use axum::response::{IntoResponse, Response};
 use foldhash::HashMap;
@@ -24,7 +23,7 @@ use tracing::Instrument;
 
 pub async fn accept(
     State(app): Shared,
-    Extension(arrival): Extension<Arc<Arrival>>,
+    Asker { arrival, .. }: Asker,
     mut request: extract::Request,
 ) -> Result<Response, Error> {
     if !app.is_node(request.headers()) {

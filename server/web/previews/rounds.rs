@@ -15,7 +15,6 @@ use crate::scores::Score;
 use crate::store::Summary;
 use crate::web::request::Segments;
 use anyhow::Result;
-use axum::Extension;
 use axum::response::Response;
 
 /// As much of a finished round as anyone may be told.
@@ -35,11 +34,7 @@ struct SharedResult {
     name: Option<Name>,
 }
 
-pub async fn round(
-    visit: Visit,
-    Extension(account): Extension<Account>,
-    Segments(id): Segments<String>,
-) -> Result<Response, Error> {
+pub async fn round(visit: Visit, account: Account, Segments(id): Segments<String>) -> Result<Response, Error> {
     let Ok(id) = without_punctuation(&id).parse() else { return Ok(visit.nothing_here()) };
     let turn = visit.app.hub.read_turns.wait(&account).await?;
     let shared = read(&visit, &account, id).await.map_err(unavailable)?;

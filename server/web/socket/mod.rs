@@ -5,14 +5,13 @@ mod daily;
 mod greeting;
 mod whereabouts;
 
-use super::listener::Arrival;
+use super::admission::Asker;
+use super::stream::Stream;
 use super::{Shared, handshake};
-use crate::accounts::Account;
 use crate::config::CLOSING_PATIENCE;
 use crate::error::Error;
 use crate::ids::PlayerId;
 use crate::runtime::{Farewell, Hub, Outbox, Reader, Transport, spawn_in};
-use axum::Extension;
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
 use connection::Connection;
@@ -82,8 +81,7 @@ impl Sockets {
 /// Not axum's `WebSocketUpgrade`, which hides the TCP stream that sessions write to directly.
 pub async fn upgrade(
     State(app): Shared,
-    Extension(arrival): Extension<Arc<Arrival>>,
-    Extension(account): Extension<Account>,
+    Asker { account, arrival }: Asker,
     mut request: Request,
 ) -> Result<Response, Error> {
     let response = match handshake::accept(&request) {
@@ -114,6 +112,7 @@ pub async fn upgrade(
 
 /// Once hyper has sent the answer to an upgrade: the stream, and any bytes that it read past the request.
 pub async fn take_stream(upgrade: OnUpgrade) -> Option<(TcpStream, Vec<u8>)> {
-    let parts = upgrade.await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
-    Some((parts.io.into_inner(), parts.read_buf.to_vec()))
+    let parts = upgrade.await.ok()?.downcast::<TokioIo<Stream>>().ok()?;
+    let Stream(stream) = parts.io.into_inner();
+    Some((stream, parts.read_buf.to_vec()))
 }
