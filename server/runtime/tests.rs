@@ -1,5 +1,6 @@
 //! What no client can bring about: a game that panics, a day that ends, and backlogs that fill.
 
+use super::audience::Audience;
 use super::queue::WriteQueue;
 use super::*;
 use crate::accounts::Account;
@@ -11,6 +12,7 @@ use crate::session::Roster;
 use crate::store::Write;
 use futures_util::StreamExt;
 use std::sync::Arc;
+use tokio::io::AsyncReadExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_tungstenite::{WebSocketStream, tungstenite::protocol};
 
@@ -117,6 +119,50 @@ async fn output_that_is_only_queued_is_bounded_too() {
         outbox.queue(&state);
     }
     assert!(outbox.is_behind());
+}
+
+/// An audience of one racer, with the other end of their socket.
+async fn audience_of_a_racer() -> (Audience, Arc<Outbox>, TcpStream) {
+    let listener = crate::web::listen(([127, 0, 0, 1], 0).into()).unwrap();
+    let socket = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+    let outbox = Transport::new(listener.accept().await.unwrap().0, Account::default()).outbox;
+    let mut audience = Audience::default();
+    audience.add_player(outbox.clone(), Id::random(), crate::session::Group::Member, false);
+    (audience, outbox, socket)
+}
+
+#[tokio::test]
+async fn rivals_moves_that_are_held_back_are_bounded_too() {
+    let (mut audience, outbox, _stalled) = audience_of_a_racer().await;
+    let diff = "x".repeat(10_000);
+    for _ in 0..crate::config::MAX_UNREAD_BYTES / diff.len() {
+        audience.send_diff(0, &diff, None, Some(Id::random()));
+    }
+    assert!(outbox.is_behind());
+}
+
+#[tokio::test]
+async fn a_rivals_move_that_is_held_back_comes_before_whatever_follows() {
+    let followers: [fn(&mut Audience, &Arc<Outbox>); 4] = [
+        |audience, outbox| audience.send_to(outbox, "b"),
+        |audience, _| audience.send_to_all(1, "b"),
+        |audience, outbox| {
+            audience.remove(outbox);
+            outbox.queue("b");
+        },
+        |audience, _| audience.disperse().for_each(|outbox| outbox.queue("b")),
+    ];
+    for follow in followers {
+        let (mut audience, outbox, mut socket) = audience_of_a_racer().await;
+        audience.send_diff(0, "a", None, Some(Id::random()));
+        assert_eq!(audience.flush(0), Some(crate::config::RIVAL_HOLD_MS));
+        follow(&mut audience, &outbox);
+        outbox.flush(&[]);
+        outbox.shut_down();
+        let mut frames = Vec::new();
+        socket.read_to_end(&mut frames).await.unwrap();
+        assert_eq!(frames, b"\x81\x01a\x81\x01b");
+    }
 }
 
 #[tokio::test]
