@@ -30,6 +30,8 @@ test("a teacher runs a tournament from the lobby, and the projector shows rating
   await press(host, /strong/i);
   const projector = await site.visit(`#/tv/${session}`, { ...STILL, colorScheme: "dark" });
   await see(host, "You give up your seat for that.");
+  const hasTournamentScreen = () => performance.getEntries().some(({ name }) => name.endsWith("/tournament.js"));
+  for (const page of [host, projector]) await page.waitForFunction(hasTournamentScreen);
   await host.getByLabel("Rounds").fill("20000");
   await press(host, "Play a series");
   await see(host, /from 1 to 10,000/);

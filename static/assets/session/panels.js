@@ -38,8 +38,11 @@ const PANELS = {
 export function isTournament({ party, players, options, status }) {
   const series = party?.series;
   if (!series || party.podium || (series.status === "finished" && status === "waiting")) return false;
-  return (!!options.lockstep || series.played > 0) && players.every(({ bot, opponent }) => bot || opponent);
+  return (!!options.lockstep || series.played > 0) && players.every(isProgram);
 }
+
+/** @param {Player} player */
+const isProgram = ({ bot, opponent }) => !!(bot || opponent);
 
 /** @param {Session} session @returns {keyof typeof PANELS} */
 function panelFor(session) {
@@ -92,6 +95,9 @@ function fetchAhead(session) {
   const solo = session.party?.solo;
   if (!solo || underway(session)) loaded(import("./countdown.js"));
   if (underway(session)) loaded(import(solo ? "./finish.js" : "../party/results.js"));
+  // Once a tournament has begun, its flood of rounds would hold up the loading for seconds.
+  const guests = session.players.filter(({ id }) => id !== session.party?.host);
+  if (!session.party?.matched && guests.length && guests.every(isProgram)) loaded(import("../series/tournament.js"));
 }
 
 /** @type {(stage: Stage, panel: HTMLElement) => Promise<void>} */
