@@ -29,7 +29,7 @@ pub struct Asker {
 }
 
 impl Asker {
-    fn of(request: &Parts) -> &Asker {
+    pub fn of(request: &Parts) -> &Asker {
         request.extensions.get().expect("every request is admitted first")
     }
 }

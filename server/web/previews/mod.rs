@@ -7,7 +7,7 @@ mod invites;
 mod rounds;
 mod words;
 
-use super::listener::Arrival;
+use super::admission::Asker;
 use super::{App, assets, request};
 use crate::engine::GameKind;
 use crate::games;
@@ -73,7 +73,7 @@ impl FromRequestParts<Arc<App>> for Visit {
     type Rejection = Infallible;
 
     async fn from_request_parts(request: &mut Parts, app: &Arc<App>) -> Result<Visit, Infallible> {
-        let arrival = request.extensions.get::<Arc<Arrival>>().expect("admission adds the arrival");
+        let arrival = &Asker::of(request).arrival;
         let path = request.uri.path_and_query().map_or("", |path| path.as_str());
         Ok(Visit {
             app: app.clone(),
