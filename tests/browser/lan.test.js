@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmdirSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
@@ -75,6 +75,9 @@ async function hostParty(t) {
 
 function inNamespace() {
   ip("link set lo up");
+  // A link's IPv6 address would otherwise come a second or two late, and Chromium drops its requests at such a change.
+  const checksForDuplicates = "/proc/sys/net/ipv6/conf/default/accept_dad";
+  if (existsSync(checksForDuplicates)) writeFileSync(checksForDuplicates, "0");
 
   test("the invite follows the networks as they change, and looks without sending", async (t) => {
     assert.match(await serve(t), /on no network/);
