@@ -127,12 +127,12 @@ impl Life {
 
 #[derive(Clone, Default)]
 struct Record {
-    longest: u64,
+    longest: u32,
     alive_ms: Millis,
     scored_on: u64,
     died_on: u64,
     /// How many others have crashed into it.
-    takedowns: u64,
+    takedowns: u32,
     /// Its wait for the next life, kept while its player is away.
     wait: Option<Life>,
 }
@@ -163,7 +163,7 @@ struct State<'a> {
 struct Snakes {
     rules: Rules,
     solo: bool,
-    limit_ms: Millis,
+    limit_ms: u32,
     dice: Dice,
     field: Field,
     /// In order of seat.
@@ -180,7 +180,7 @@ impl Snakes {
         }
         let field = Field::new(size, rules.wrap);
         let dice = Dice::new(&header.seed);
-        let limit_ms = header.limit_ms.map_or(0, |limit| limit.min(u32::MAX.into()));
+        let limit_ms = header.limit_ms.map_or(0, |limit| limit.try_into().unwrap_or(u32::MAX));
         Ok(Snakes { rules, solo: header.solo, limit_ms, dice, field, snakes: SmallVec::new(), tick: 0 })
     }
 
@@ -204,7 +204,7 @@ impl Snakes {
     /// The tick after which the walls next close by one ring.
     fn closes_at(&self) -> Option<u64> {
         let [from, until] =
-            self.rules.walls_close?.map(|percent| self.limit_ms * u64::from(percent) / 100 / self.pace());
+            self.rules.walls_close?.map(|percent| u64::from(self.limit_ms) * u64::from(percent) / 100 / self.pace());
         let rings = u64::from(self.field.rings());
         let margin = u64::from(self.field.margin);
         (margin < rings).then(|| from + until.saturating_sub(from) * margin / rings)
@@ -329,8 +329,8 @@ impl Game for Snakes {
 
     fn outcome(&self, seat: Seat) -> Outcome {
         let Snake { score, record, .. } = self.snake(seat);
-        let feat = (!self.solo).then_some(("takedowns", record.takedowns));
-        Outcome { score: *score, details: [record.longest, record.alive_ms / 1000], feat }
+        let feat = (!self.solo).then_some(("takedowns", record.takedowns.into()));
+        Outcome { score: *score, details: [record.longest.into(), record.alive_ms / 1000], feat }
     }
 
     fn ranking(&self, seat: Seat) -> Ranking {

@@ -59,7 +59,7 @@ impl Snakes {
         snake.dir = dir;
         snake.life = Life::Alive;
         snake.died = None;
-        snake.record.longest = snake.record.longest.max(START_LENGTH as u64);
+        snake.record.longest = snake.record.longest.max(START_LENGTH as u32);
         traffic.add(snake, &self.field);
         true
     }

@@ -94,7 +94,7 @@ impl Snakes {
             if let Some(food) = head.filter(|head| self.field.food.contains(head)) {
                 snake.score += 1;
                 snake.record.scored_on = self.tick;
-                snake.record.longest = snake.record.longest.max(snake.body.len() as u64);
+                snake.record.longest = snake.record.longest.max(snake.body.len() as u32);
                 diff.grew.push(snake.seat);
                 if !diff.eaten.contains(&food) {
                     diff.eaten.push(food);

@@ -83,8 +83,8 @@ impl Connection {
             if let Err(farewell) = outcome {
                 break farewell;
             }
-            // A timer that rings early does no harm, and costs less than moving it for every message.
-            if self.next_deadline() < timer.deadline() || timer.is_elapsed() {
+            // Putting a timer off costs less than being woken by it too early.
+            if self.next_deadline() != timer.deadline() || timer.is_elapsed() {
                 timer.as_mut().reset(self.next_deadline());
             }
         };
