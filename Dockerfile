@@ -1,5 +1,5 @@
 # The server, with nothing else that it does not need.
-FROM rust:1.95-slim-bookworm AS build
+FROM rust:1.100-slim-bookworm AS build
 WORKDIR /source
 COPY . .
 RUN cargo build --release --locked --bin gridcade

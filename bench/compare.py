@@ -23,8 +23,8 @@ FIGURES = ["cpu_ratio", "cpu_us", "per_s", "p50_ms", "p99_ms", "behind_ms", "kib
 
 
 def install() -> None:
-    if int(subprocess.check_output(["node", "-p", "parseInt(process.versions.node)"])) < 22:
-        raise SystemExit("the peers need Node 22 or later")
+    if int(subprocess.check_output(["node", "-p", "parseInt(process.versions.node)"])) < 26:
+        raise SystemExit("the peers need Node.js 26 or later")
     if not (PEERS / "node_modules").exists():
         subprocess.run(
             ["npm", "install", "--silent", "--no-audit", "--no-package-lock"], cwd=PEERS, env=ENV, check=True

@@ -3,7 +3,6 @@
 // The bots are as a pupil would write them: each takes whole states, and heads for the nearest food by a free cell.
 
 import { once } from "node:events";
-import WebSocket from "ws";
 
 const [port, bots, rounds, seconds] = process.argv.slice(2).map(Number);
 const GIVE_UP_MS = 600_000;
@@ -33,7 +32,7 @@ async function connect(hello, entry, receive) {
   send({ type: "hello", ...hello });
   send(entry);
   return new Promise((entered) => {
-    socket.on("message", (data) => {
+    socket.addEventListener("message", ({ data }) => {
       const message = JSON.parse(data);
       if (message.type === "error") figures.errors++;
       if (message.type === "snapshot") entered({ send, session: message.session });

@@ -30,7 +30,7 @@ pub fn add_fields(object: &mut String, fields: &[(&str, &str)]) {
 
 /// Puts the fields of `first`, which has some, before those of `object`. It allocates nothing if there is room.
 pub fn put_in_front(first: &impl Serialize, object: &mut String) {
-    let mut bytes = SmallVec::<[u8; DIFF_BYTES]>::new();
+    let mut bytes = SmallVec::<u8, DIFF_BYTES>::new();
     serde_json::to_writer(&mut bytes, first).expect("it is plain data");
     bytes.pop();
     if object != "{}" {

@@ -6,18 +6,21 @@
 //! is stored after its length.
 
 use anyhow::{Context, Result};
+use postcard::{DecodeError, DeserializerError, UnexpectedEnd};
 use serde::{Serialize, de::DeserializeOwned};
 
 /// Stands in for the fields that an older record lacks.
 const MISSING_FIELDS: [u8; 32] = [0; 32];
 
 pub fn encode(record: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(record).expect("writing to memory cannot fail")
+    postcard::to_vec(record).expect("writing to memory cannot fail")
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let record = match postcard::from_bytes(bytes) {
-        Err(postcard::Error::DeserializeUnexpectedEnd) => postcard::from_bytes(&[bytes, &MISSING_FIELDS].concat()),
+        Err(DeserializerError::Decode(DecodeError::Pop(UnexpectedEnd))) => {
+            postcard::from_bytes(&[bytes, &MISSING_FIELDS].concat())
+        }
         outcome => outcome,
     };
     record.context("a stored value is damaged")

@@ -107,7 +107,7 @@ const snake = (mode, opponents) => () =>
     async (page, witness) => {
       await page.evaluate(recordMoves);
       // A staircase never meets itself, and the random waits put keys at every phase of a tick.
-      for (const end = Date.now() + SNAKE_SECONDS * 1000; Date.now() < end; ) {
+      for (const end = Date.now() + SNAKE_SECONDS * 1000; Date.now() < end;) {
         await sleep(230 + Math.random() * 200);
         const facing = await page.evaluate("heads.at(-1)?.facing");
         await page.keyboard.press(facing === "left" || facing === "right" ? "s" : "d");

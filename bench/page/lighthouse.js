@@ -17,7 +17,7 @@ const audit = (hash) => async () => {
   ];
   const command = [
     "--yes",
-    "lighthouse@12",
+    "lighthouse@13",
     `http://127.0.0.1:${server.port}/${hash}`,
     ...options,
     `--chrome-flags=${flags.join(" ")}`,

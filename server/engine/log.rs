@@ -154,7 +154,7 @@ pub enum Event {
 }
 
 fn put(log: &mut Vec<u8>, value: &impl Serialize) {
-    postcard::to_io(value, log).expect("writing to memory cannot fail");
+    postcard::to_extend(value, log).expect("writing to memory cannot fail");
 }
 
 pub fn begin(header: &Header) -> Vec<u8> {

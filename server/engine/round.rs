@@ -63,7 +63,7 @@ pub struct Round {
     pub referee: Referee,
     game: Box<dyn Game>,
     /// In order of seat.
-    seats: SmallVec<[TakenSeat; 1]>,
+    seats: SmallVec<TakenSeat, 1>,
     /// The places after the last diff. It is emptied when the seats change, so the next diff tells all.
     ladder: Ladder,
     phase: Phase,

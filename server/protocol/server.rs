@@ -10,9 +10,9 @@ use crate::names::Name;
 use crate::words::words;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use smol_str::format_smolstr;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::fmt::NumBuffer;
 use std::ops::Not;
 
 #[derive(Serialize, JsonSchema)]
@@ -235,13 +235,13 @@ impl SharedSnapshot {
 
     pub fn text_for(&self, player: Option<PlayerId>) -> Cow<'_, str> {
         match self.seats.iter().find(|&&(id, _)| Some(id) == player) {
-            Some((_, seat)) => self.with_seat(&format_smolstr!("{seat}")),
+            Some((_, seat)) => self.with_seat(seat.format_into(&mut NumBuffer::new())),
             None => Cow::Borrowed(&self.for_spectators),
         }
     }
 
     pub fn text_for_team(&self, team: Seat) -> Cow<'_, str> {
-        self.with_seat(&format_smolstr!(r#"null,"team":{team}"#))
+        self.with_seat(&format!(r#"null,"team":{team}"#))
     }
 
     fn with_seat(&self, seat: &str) -> Cow<'_, str> {

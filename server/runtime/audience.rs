@@ -15,7 +15,7 @@ use std::sync::Arc;
 #[derive(Default)]
 pub struct Audience {
     /// Those who are served one by one: members, and anyone who takes whole states. Players come before spectators.
-    recipients: SmallVec<[Recipient; 1]>,
+    recipients: SmallVec<Recipient, 1>,
     recent: Recent,
     /// Everyone else.
     galleries: Option<Box<Galleries>>,

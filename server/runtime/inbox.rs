@@ -142,7 +142,7 @@ impl Commands {
     }
 
     pub fn memory(&self) -> [Piece; 2] {
-        [Piece::of(&*self.inbox.0), self.loan.as_ref().map(Loan::memory).unwrap_or_default()]
+        [Piece::of(&*self.inbox.0), self.loan.as_ref().map_or_default(Loan::memory)]
     }
 
     /// Takes moves from this socket until anything else comes.

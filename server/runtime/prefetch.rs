@@ -26,8 +26,8 @@ impl Piece {
     }
 }
 
-/// For the first branch of a `select!`. It is never ready.
-pub fn on_waking<T, const N: usize>(pieces: [Piece; N]) -> impl Future<Output = T> {
+/// For the first branch of a `select!`.
+pub fn on_waking<const N: usize>(pieces: [Piece; N]) -> impl Future<Output = !> {
     let mut has_slept = false;
     poll_fn(move |_| {
         if has_slept {

@@ -44,7 +44,7 @@ impl PendingWrite {
     /// Adds to the log of a write that is already waiting. False if none is.
     pub fn extend_log(&self, bytes: &[u8]) -> bool {
         let Some(write) = &mut *self.write.lock() else { return false };
-        write.bytes.extend_from_slice(bytes);
+        write.bytes.extend_from_slice_copy(bytes);
         true
     }
 

@@ -49,7 +49,7 @@ pub struct Announcer {
     pub line_is_unsaved: bool,
     players: Topic,
     party: Topic,
-    effects: SmallVec<[Effect; 1]>,
+    effects: SmallVec<Effect, 1>,
 }
 
 /// Something that is announced when it changes.

@@ -291,7 +291,7 @@ impl Session {
 
 fn open_round(setup: &Setup, party_id: PartyId, roster: &Roster, secrets: &mut Secrets) -> Round {
     let mut header = setup.header(secrets.draw());
-    header.party = Some(party_id).filter(|_| !header.solo);
+    header.party = (!header.solo).then_some(party_id);
     header.private = roster.door.private;
     Round::open(setup.game, header).expect("the setup was checked")
 }

@@ -158,7 +158,7 @@ pub struct SessionWrite {
     /// `bytes` replace the log from here on. It is the length of the log so far, or 0 for a new round.
     pub offset: usize,
     /// Most writes are a few moves or ticks.
-    pub bytes: SmallVec<[u8; 16]>,
+    pub bytes: SmallVec<u8, 16>,
     /// With a document: any node may claim the session at once.
     pub release: bool,
 }
@@ -186,7 +186,7 @@ impl SessionWrite {
             self.offset = 0;
             self.bytes = later.bytes;
         } else {
-            self.bytes.extend_from_slice(&later.bytes);
+            self.bytes.extend_from_slice_copy(&later.bytes);
         }
     }
 }

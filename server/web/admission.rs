@@ -13,7 +13,6 @@ use axum::http::request::Parts;
 use axum::http::{HeaderValue, Request, header};
 use axum::response::{IntoResponse, Response};
 use hyper::body::Incoming;
-use std::convert::Infallible;
 use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
@@ -35,15 +34,15 @@ impl Asker {
 }
 
 impl<S: Sync> FromRequestParts<S> for Asker {
-    type Rejection = Infallible;
-    async fn from_request_parts(request: &mut Parts, _: &S) -> Result<Asker, Infallible> {
+    type Rejection = !;
+    async fn from_request_parts(request: &mut Parts, _: &S) -> Result<Asker, !> {
         Ok(Asker::of(request).clone())
     }
 }
 
 impl<S: Sync> FromRequestParts<S> for Account {
-    type Rejection = Infallible;
-    async fn from_request_parts(request: &mut Parts, _: &S) -> Result<Account, Infallible> {
+    type Rejection = !;
+    async fn from_request_parts(request: &mut Parts, _: &S) -> Result<Account, !> {
         Ok(Asker::of(request).account.clone())
     }
 }
@@ -53,7 +52,7 @@ pub async fn answer(
     router: Router,
     arrival: Arc<Arrival>,
     request: Request<Incoming>,
-) -> Result<Response, Infallible> {
+) -> Result<Response, !> {
     let mut response = admit(&app, router, &arrival, request).await.unwrap_or_else(Error::into_response);
     if let Some(code) = response.extensions().get::<ErrorCode>() {
         app.hub.metrics.refuse(code.word());

@@ -64,7 +64,7 @@ impl Assets {
             files.insert(path.to_string(), Asset::new(file.metadata.mimetype(), body));
         }
         let build = const_hex::encode(&digest.finalize()[..6]);
-        let languages = files.keys().filter_map(|path| path.strip_prefix("assets/lang/")?.strip_suffix(".js"));
+        let languages = files.keys().filter_map(|path| path.strip_circumfix("assets/lang/", ".js"));
         let languages: Vec<String> = languages.map(String::from).collect();
         let index = files.get_mut("index.html").expect("the page has an index");
         index.plain = String::from_utf8_lossy(&index.plain)

@@ -3,23 +3,13 @@
 use crate::error::Error;
 use axum::body::Body;
 use axum::extract::Request;
-use axum::http::{HeaderValue, header};
+use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
 /// The answer that switches to the WebSocket protocol.
 pub fn accept(request: &Request) -> Result<Response, BadHandshake> {
-    let response = create_response_with_body(request, Body::empty).map_err(|error| BadHandshake(error.to_string()))?;
-    // tungstenite takes any key.
-    if !request.headers().get(header::SEC_WEBSOCKET_KEY).is_some_and(is_16_bytes_in_base64) {
-        return Err(BadHandshake("Sec-WebSocket-Key must be 16 bytes in base64".into()));
-    }
-    Ok(response)
-}
-
-fn is_16_bytes_in_base64(key: &HeaderValue) -> bool {
-    let Some(digits) = key.as_bytes().strip_suffix(b"==") else { return false };
-    digits.len() == 22 && digits.iter().all(|digit| digit.is_ascii_alphanumeric() || b"+/".contains(digit))
+    create_response_with_body(request, Body::empty).map_err(|error| BadHandshake(error.to_string()))
 }
 
 /// What is wrong with it.

@@ -63,7 +63,7 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
     http.writev(true);
     http.max_buf_size(MAX_HEADER_BYTES);
     http.timer(TokioTimer::new()).header_read_timeout(app.config.limits.handshake);
-    for accepted in 1_u64.. {
+    for accepted in 1..=u64::MAX {
         if accepted.is_multiple_of(ACCEPTS_PER_PASS) {
             tokio::task::yield_now().await;
         }

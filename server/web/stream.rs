@@ -31,9 +31,9 @@ impl AsyncWrite for Stream {
         if slices.iter().map(|slice| slice.len()).sum::<usize>() > SMALL_WRITE_BYTES {
             return Pin::new(&mut self.0).poll_write_vectored(context, slices);
         }
-        let mut joined = SmallVec::<[u8; SMALL_WRITE_BYTES]>::new();
+        let mut joined = SmallVec::<u8, SMALL_WRITE_BYTES>::new();
         for slice in slices {
-            joined.extend_from_slice(slice);
+            joined.extend_from_slice_copy(slice);
         }
         self.poll_write(context, &joined)
     }

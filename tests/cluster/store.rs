@@ -6,6 +6,7 @@ use gridcade::ids::{Code, Id};
 use gridcade::scores::News;
 use gridcade::store::{Claim, Document, Lane, Record, SessionWrite, Summary, Write};
 use rustix::process::Signal;
+use std::assert_matches;
 
 #[tokio::test]
 async fn a_valkey_that_would_evict_or_not_persist_is_refused_by_the_settings_name() {
@@ -80,7 +81,7 @@ async fn every_write_under_an_overtaken_lease_is_refused() {
         |log, release| Write::Session(SessionWrite { lease, release, ..SessionWrite::whole(lease.code, record(log)) });
     old.commit(vec![save(b"kept", true)].into()).await.unwrap();
     new.heartbeat("new:1", Some(Vec::new())).await.unwrap();
-    assert!(matches!(new.claim(lease.code).await.unwrap(), Claim::Ours(..)));
+    assert_matches!(new.claim(lease.code).await.unwrap(), Claim::Ours(..));
     assert_eq!(old.claim(lease.code).await.unwrap(), Claim::Elsewhere("new:1".into()));
 
     let id = Id::random();
@@ -93,7 +94,7 @@ async fn every_write_under_an_overtaken_lease_is_refused() {
     ];
     assert_eq!(old.commit(writes.into()).await.unwrap(), [lease]);
     assert_eq!(new.replay(id).await.unwrap(), None);
-    assert!(matches!(new.claim(lease.code).await.unwrap(), Claim::Ours(_, found) if found == record(b"kept")));
+    assert_matches!(new.claim(lease.code).await.unwrap(), Claim::Ours(_, found) if found == record(b"kept"));
 }
 
 #[tokio::test]

@@ -3,6 +3,7 @@
 use crate::support::{programs::*, *};
 use crate::{caddy, swap};
 use rustls::pki_types::{CertificateDer, pem::PemObject};
+use std::assert_matches;
 use std::net::SocketAddr;
 use std::path::Path;
 use std::sync::Arc;
@@ -63,7 +64,7 @@ async fn a_game_is_played_through_the_documented_proxy() {
     assert_eq!(get("/games/metrics").await.status, 404);
 
     let foreign = open_socket(site, "https://example.com").await;
-    assert!(matches!(foreign, Err(tungstenite::Error::Http(response)) if response.status() == 403));
+    assert_matches!(foreign.err(), Some(tungstenite::Error::Http(response)) if response.status() == 403);
     let mut ada = open_socket(site, "https://example.org").await.unwrap();
     ada.hello(json!({"name": "Ada"})).await;
     let replay = ada.earn(20).await["replay"].take();

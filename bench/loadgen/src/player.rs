@@ -44,7 +44,7 @@ impl Player {
     }
 
     pub fn hello(&mut self, plan: &Plan) {
-        let token = self.token.as_ref().map(|token| format!(r#","token":"{token}""#)).unwrap_or_default();
+        let token = self.token.as_ref().map_or_default(|token| format!(r#","token":"{token}""#));
         let diffs = if plan.whole { r#","diffs":false"# } else { "" };
         plan.dialect.say(&mut self.link, &format!(r#"{{"type":"hello","name":"Ada"{token}{diffs}}}"#));
     }

@@ -1,7 +1,7 @@
 //! The board: its walls, its food, and which cells snakes cover.
 
 use crate::engine::{Cell, Dice, Dir};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 #[derive(Clone)]
 pub struct Field {
@@ -9,14 +9,14 @@ pub struct Field {
     pub wrap: bool,
     /// This many outer rings are wall.
     pub margin: u8,
-    pub food: SmallVec<[Cell; 8]>,
+    pub food: SmallVec<Cell, 8>,
     /// One bit a cell, row by row.
-    covered: SmallVec<[u64; 10]>,
+    covered: SmallVec<u64, 10>,
 }
 
 impl Field {
     pub fn new(size: [u8; 2], wrap: bool) -> Field {
-        let covered = smallvec![0; (usize::from(size[0]) * usize::from(size[1])).div_ceil(64)];
+        let covered = smallvec::from_elem(0, (usize::from(size[0]) * usize::from(size[1])).div_ceil(64));
         Field { size, wrap, margin: 0, food: SmallVec::new(), covered }
     }
 

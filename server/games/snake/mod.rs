@@ -167,7 +167,7 @@ struct Snakes {
     dice: Dice,
     field: Field,
     /// In order of seat.
-    snakes: SmallVec<[Snake; 1]>,
+    snakes: SmallVec<Snake, 1>,
     tick: u64,
 }
 

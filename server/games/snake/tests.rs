@@ -172,7 +172,7 @@ fn the_walls_close_on_a_snake_that_only_circles() {
     let closes_at = game.closes_at().unwrap();
     for dir in [Down, Left, Up, Right].into_iter().cycle().take(closes_at as usize + 2) {
         assert!(game.in_play(0));
-        game.field.food.retain(|&mut [x, y]| x > 1 || y > 1);
+        game.field.food.retain(|&[x, y]| x > 1 || y > 1);
         game.input(0, dir, 0);
         game.advance();
     }

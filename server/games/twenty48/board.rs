@@ -3,7 +3,7 @@
 use crate::engine::{Dice, Dir};
 use crate::error::Error;
 use itertools::Itertools;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use std::ops::RangeInclusive;
 
 pub const SIZES: RangeInclusive<usize> = 3..=8;
@@ -17,7 +17,7 @@ pub type Slide = [u8; 4];
 pub struct Board {
     size: usize,
     /// Row by row; 0 is empty.
-    pub(super) tiles: SmallVec<[u64; 16]>,
+    pub(super) tiles: SmallVec<u64, 16>,
 }
 
 impl Board {
@@ -29,7 +29,7 @@ impl Board {
                 SIZES.end()
             )));
         }
-        Ok(Board { size, tiles: smallvec![0; size * size] })
+        Ok(Board { size, tiles: smallvec::from_elem(0, size * size) })
     }
 
     pub fn from_rows(rows: &[Vec<u64>]) -> Result<Board, Error> {
@@ -62,7 +62,7 @@ impl Board {
     }
 
     /// Returns the tiles that moved, none for a blocked move, and the points gained.
-    pub fn slide(&mut self, dir: Dir) -> (SmallVec<[Slide; 64]>, u64) {
+    pub fn slide(&mut self, dir: Dir) -> (SmallVec<Slide, 64>, u64) {
         let mut slides = SmallVec::new();
         let gained = self.slide_with(dir, |slide| slides.push(slide));
         (slides, gained)

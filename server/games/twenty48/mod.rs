@@ -102,7 +102,7 @@ struct Twenty48 {
     fours_in_ten: usize,
     start: Box<Lane>,
     /// In order of seat.
-    lanes: SmallVec<[Lane; 1]>,
+    lanes: SmallVec<Lane, 1>,
 }
 
 impl Twenty48 {

@@ -154,8 +154,8 @@ impl Task {
     fn memory(&self) -> [Piece; 8] {
         let round = self.session.round();
         let [inbox, reader] = self.commands.memory();
-        let [outbox, socket] = self.audience.players().next().map(|(_, outbox)| outbox.memory()).unwrap_or_default();
-        let end_of_log = round.log().last().map(Piece::of).unwrap_or_default();
+        let [outbox, socket] = self.audience.players().next().map_or_default(|(_, outbox)| outbox.memory());
+        let end_of_log = round.log().last().map_or_default(Piece::of);
         [inbox, reader, Piece::of(self), Piece::of(round.game()), end_of_log, self.saver.memory(), outbox, socket]
     }
 

@@ -3,7 +3,7 @@
 use crate::ids::{Code, Id};
 use crate::store::{Document, Resumable};
 use anyhow::Result;
-use rusqlite::types::{FromSql, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef};
 use rusqlite::{Connection, Params, Row};
 
 /// Returns how many rows changed.
@@ -69,8 +69,8 @@ pub fn document(row: &Row) -> Result<Document> {
 }
 
 impl ToSql for Id {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        self.0.to_sql()
+    fn to_sql(&self, parameter: Assign) -> rusqlite::Result<()> {
+        self.0.to_sql(parameter)
     }
 }
 

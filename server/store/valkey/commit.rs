@@ -37,7 +37,7 @@ pub fn call(node: &str, writes: &[Write]) -> ScriptInvocation<'static> {
                 }
             }
             Write::Withdraw { player, round, summary } => {
-                let summary = summary.as_ref().map(packed::encode).unwrap_or_default();
+                let summary = summary.as_ref().map_or_default(packed::encode);
                 call.write("withdraw", None, (player.to_string(), round.to_string(), summary));
             }
             Write::BlankNews { skip } => call.write("replace_news", None, (skip, packed::encode(&News::Blank))),
@@ -97,5 +97,5 @@ fn items(news: &[News]) -> Vec<u8> {
 }
 
 fn or_empty(id: Option<Id>) -> String {
-    id.map(|id| id.to_string()).unwrap_or_default()
+    id.map_or_default(|id| id.to_string())
 }

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 
 /// The arguments of `put_name` in `names.lua`.
 pub fn name_values(player: PlayerId, name: Option<&Name>) -> impl ToRedisArgs + use<> {
-    let name = name.map(Name::to_string).unwrap_or_default();
+    let name = name.map_or_default(Name::to_string);
     let keys = search::keys(&name).join(" ");
     (player.to_string(), name, keys, Timestamp::now().as_microsecond())
 }

@@ -41,7 +41,7 @@ fn describe() -> Value {
 }
 
 fn operation(route: &Route, schemas: &mut SchemaGenerator) -> Value {
-    let mut parameters = route.query.map_or(Vec::new(), |query| query_parameters(&query(schemas)));
+    let mut parameters = route.query.map_or_default(|query| query_parameters(&query(schemas)));
     for segment in route.path.split('/').filter(|segment| segment.starts_with('{')) {
         let name = segment.trim_matches(['{', '}']);
         let schema = if name == "code" { schemas.subschema_for::<Code>() } else { schemas.subschema_for::<Id>() };

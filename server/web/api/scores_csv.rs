@@ -14,7 +14,6 @@ use axum::http::HeaderMap;
 use axum::response::Response;
 use itertools::Itertools;
 use std::collections::VecDeque;
-use std::convert::Infallible;
 use std::sync::Arc;
 
 /// A row takes about 128 bytes.
@@ -89,9 +88,9 @@ impl Sheet {
         ];
         for detail in details {
             let index = self.game.details.iter().position(|name| name == detail);
-            cells.push(index.map_or(String::new(), |index| entry.details[index].to_string()));
+            cells.push(index.map_or_default(|index| entry.details[index].to_string()));
         }
-        cells.push(entry.duration_ms.map_or(String::new(), |ms| ms.to_string()));
+        cells.push(entry.duration_ms.map_or_default(|ms| ms.to_string()));
         cells
     }
 }
@@ -168,7 +167,7 @@ pub fn stream(hub: Arc<Hub>, account: Account, sheets: Vec<Sheet>) -> Result<Res
     let download = Download { heading: Some(export.heading()), export, hub, meter: Meter::holding(account, 0)? };
     let chunks = futures_util::stream::unfold(download, async |mut download| {
         let chunk = download.next_chunk().await?;
-        Some((Ok::<_, Infallible>(chunk), download))
+        Some((Ok::<_, !>(chunk), download))
     });
     Ok(spreadsheet::streamed_file(&file, Body::from_stream(chunks)))
 }

@@ -80,7 +80,7 @@ impl NextBatch {
         if state.bytes.is_empty() {
             self.begun.notify_one();
         }
-        postcard::to_io(message, &mut state.bytes).expect("a message is plain data");
+        postcard::to_extend(message, &mut state.bytes).expect("a message is plain data");
     }
 
     fn take(&self) -> Vec<u8> {

@@ -175,7 +175,7 @@ impl Link {
     }
 
     /// Finishes the sweeps of large branches. Between slices the link is read, so that players are not kept waiting.
-    async fn write_slices(&self) -> std::convert::Infallible {
+    async fn write_slices(&self) -> ! {
         loop {
             self.slices_left.notified().await;
             while self.fanout.lock().write_slices() {
@@ -184,7 +184,7 @@ impl Link {
         }
     }
 
-    async fn report_catching_up(&self) -> std::convert::Infallible {
+    async fn report_catching_up(&self) -> ! {
         loop {
             sleep(CATCH_UP_CHECK).await;
             let channels = &mut *self.channels.lock();

@@ -18,7 +18,6 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use serde::Deserialize;
-use std::convert::Infallible;
 use std::sync::Arc;
 use url::Url;
 use words::Words;
@@ -70,9 +69,9 @@ struct Visit {
 }
 
 impl FromRequestParts<Arc<App>> for Visit {
-    type Rejection = Infallible;
+    type Rejection = !;
 
-    async fn from_request_parts(request: &mut Parts, app: &Arc<App>) -> Result<Visit, Infallible> {
+    async fn from_request_parts(request: &mut Parts, app: &Arc<App>) -> Result<Visit, !> {
         let arrival = &Asker::of(request).arrival;
         let path = request.uri.path_and_query().map_or("", |path| path.as_str());
         Ok(Visit {

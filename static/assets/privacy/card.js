@@ -45,7 +45,7 @@ export function dataCard(more) {
 /** @param {string} token */
 async function downloadData(token) {
   const { next: second, ...data } = await dataFrom(0, token);
-  for (let next = second; next; ) {
+  for (let next = second; next;) {
     const page = await dataFrom(next, token);
     data.games.push(...page.games);
     data.unfinished.push(...page.unfinished);

@@ -1,7 +1,6 @@
 // A player or spectator with no browser, to fill a session or to read the server's own state.
 
 import { once } from "node:events";
-import WebSocket from "ws";
 import { PATIENCE_MS, until } from "./wait.js";
 
 export async function connect(server, hello = {}) {
@@ -25,7 +24,7 @@ export async function connect(server, hello = {}) {
       }
     },
   };
-  socket.on("message", (data) => client.log.push({ ...JSON.parse(data), at: Date.now() }));
+  socket.addEventListener("message", ({ data }) => client.log.push({ ...JSON.parse(data), at: Date.now() }));
   await once(socket, "open");
   return Object.assign(client, await client.ask({ type: "hello", ...hello }, "welcome"));
 }
