@@ -13,14 +13,14 @@ export type Anything =
   | BoardState
   | Boards
   | Cause
-  | Code
+  | (Code & {})
   | Complaint
   | DailyChallenge
   | DailyChallenges
   | DailyResult
   | DailyStanding
   | DailyWinner
-  | Day
+  | (Day & {})
   | Death
   | Details
   | Diff2048
@@ -33,7 +33,7 @@ export type Anything =
   | Game
   | Games
   | Health
-  | Id
+  | (Id & {})
   | Identity
   | Invite
   | LanAddress
@@ -44,7 +44,7 @@ export type Anything =
   | Me
   | Measure
   | Mode
-  | Moment
+  | (Moment & {})
   | NameFault
   | NodeHealth
   | Obstacle
@@ -153,8 +153,7 @@ export type Format = "json" | "csv";
 export type OptionSpec = {
   about: string;
   name: string;
-} & OptionSpec1;
-export type OptionSpec1 =
+} & (
   | {
       kind: "integer";
       max: number;
@@ -166,13 +165,29 @@ export type OptionSpec1 =
   | {
       kind: "text";
     }
+  /**
+   * Rows of whole numbers.
+   */
   | {
       kind: "grid";
-    };
+    }
+);
 /**
  * Why only this machine can open a link.
  */
-export type Obstacle = "local" | "offline" | "container";
+export type Obstacle =
+  /**
+   * The server was started without `--lan`.
+   */
+  | "local"
+  /**
+   * The machine is on no network.
+   */
+  | "offline"
+  /**
+   * The server is in a container, and cannot see the address of the machine around it.
+   */
+  | "container";
 /**
  * How well a built-in opponent plays.
  */
@@ -195,6 +210,9 @@ export type ServerMessage =
   | (Snapshot & {
       type: "snapshot";
     })
+  /**
+   * The game adds its own fields.
+   */
   | {
       /**
        * The seats whose place has changed.
@@ -275,14 +293,23 @@ export type ServerMessage =
        */
       waiting?: number;
     }
+  /**
+   * Your place among those who wait for a seat, from 1.
+   */
   | {
       place: number;
       type: "line";
     }
+  /**
+   * How a crowd's votes stand in this beat.
+   */
   | {
       tallies: Tally[];
       type: "votes";
     }
+  /**
+   * How they stood at its end. The diffs of the moves follow.
+   */
   | {
       tallies: Tally[];
       type: "beat";
@@ -731,9 +758,6 @@ export interface Diff2048 {
   slides: [number, number, number, number][];
   /**
    * `[x, y, value]`
-   *
-   * @minItems 3
-   * @maxItems 3
    */
   spawn: [number, number, number];
   won?: boolean;
@@ -792,9 +816,6 @@ export interface Game {
   about: string;
   /**
    * The names of the two numbers that go with each score.
-   *
-   * @minItems 2
-   * @maxItems 2
    */
   details: [string, string];
   game: string;
@@ -1266,9 +1287,6 @@ export interface SeatResult {
   points?: number;
   /**
    * What decided the place.
-   *
-   * @minItems 2
-   * @maxItems 2
    */
   ranking?: [Measure, Measure];
   score: number;
