@@ -32,7 +32,6 @@ use web::App;
 /// A server that has loaded its store, and is ready to serve.
 pub struct Server {
     listener: TcpListener,
-    hub: Arc<Hub>,
     app: Arc<App>,
     upkeep: Upkeep,
 }
@@ -50,7 +49,7 @@ impl Server {
         hub.names.set_rule(config.names);
         let advertise = advertise.unwrap_or_else(|| web::lan_address(listening).unwrap_or(listening).to_string());
         let upkeep = Upkeep::start(hub.clone(), advertise, config.keep).await?;
-        Ok(Server { listener, app: App::new(hub.clone(), config, listening), hub, upkeep })
+        Ok(Server { listener, app: App::new(hub, config, listening), upkeep })
     }
 
     /// Serves until `shutdown`. Then stores everything, and only then tells the sockets to come back.
@@ -62,7 +61,6 @@ impl Server {
         }
         let stored = self.upkeep.stop().await;
         self.app.close_sockets().await;
-        stored?;
-        runtime::scrub(&self.hub).await
+        stored
     }
 }

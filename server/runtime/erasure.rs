@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorCode};
 use crate::games;
 use crate::ids::{PlayerId, RoundId};
 use crate::scores::{News, Score};
-use crate::store::{Lease, Page, Scrub, Summary, Write};
+use crate::store::{Lease, Page, Summary, Write};
 use anyhow::{Result, ensure};
 use foldhash::HashSet;
 use std::sync::Arc;
@@ -110,7 +110,7 @@ async fn sweep(hub: &Hub, players: &HashSet<PlayerId>) -> Result<()> {
     dismiss_reports(hub, players).await?;
     // Again, because a rename may have been committed before its node heard of the erasure.
     commit_in_batches(hub, players.iter().map(|&player| Write::Name(player, None)).collect()).await?;
-    hub.store.scrub(Scrub::WhileServing).await?;
+    hub.store.scrub().await?;
     commit_in_batches(hub, players.iter().map(|&player| Write::News(News::Swept(player))).collect()).await
 }
 

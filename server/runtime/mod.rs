@@ -46,7 +46,7 @@ pub use inbox::Inbox;
 pub use outbox::{Alert, Outbox, Relay};
 pub use reader::{Reader, Received};
 pub use transport::Transport;
-pub use upkeep::{Upkeep, scrub};
+pub use upkeep::Upkeep;
 
 use tracing::{Instrument, Span};
 

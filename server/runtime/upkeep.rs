@@ -5,7 +5,6 @@ use super::news::Follower;
 use super::{Command, Found, Hub, committer, erasure, naming, pruning};
 use crate::accounts::Account;
 use crate::config::{COMMIT_GAP, EXPIRY_SWEEP, NODE_HEARTBEAT, SHUTDOWN_PATIENCE};
-use crate::store::Scrub;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use std::sync::Arc;
@@ -55,16 +54,13 @@ impl Upkeep {
         let stored = timeout(SHUTDOWN_PATIENCE, store_everything).await;
         self.committer.abort();
         _ = self.committer.await;
-        stored.context("the store did not take the last writes, which are lost")
+        stored.context("the store did not take the last writes, which are lost")?;
+        // A backup may have been in the way of an erasure's own scrub.
+        if self.hub.exclusions.is_anyone_erased() {
+            self.hub.store.scrub().await.context("copies of erased names may be left in the store")?;
+        }
+        Ok(())
     }
-}
-
-/// After [`Upkeep::stop`], and after the sockets have been told to come back, because it can take seconds.
-pub async fn scrub(hub: &Hub) -> Result<()> {
-    if hub.exclusions.is_anyone_erased() {
-        hub.store.scrub(Scrub::Stopping).await.context("copies of erased names may be left in the store")?;
-    }
-    Ok(())
 }
 
 async fn keep_beating(hub: Arc<Hub>, address: String) {

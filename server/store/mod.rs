@@ -40,14 +40,6 @@ pub enum Lane {
     Browsing,
 }
 
-/// When a store is asked to overwrite what is left of deleted names.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Scrub {
-    /// It does only what is too quick to delay a result.
-    WhileServing,
-    Stopping,
-}
-
 /// Part of a list.
 #[derive(Clone, Copy)]
 pub struct Page {
@@ -107,7 +99,7 @@ pub trait Store: Send + Sync {
     }
 
     /// Overwrites what is left of deleted names, in a store whose files are its own.
-    async fn scrub(&self, _when: Scrub) -> Result<()> {
+    async fn scrub(&self) -> Result<()> {
         Ok(())
     }
 

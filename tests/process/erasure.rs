@@ -78,28 +78,28 @@ async fn a_long_history_is_downloaded_whole_and_its_erasure_outlasts_a_crash() {
     erasing::assert_only_the_rival_is_left(&*place.open().await, token.player(), rival, 45).await;
 }
 
-/// Rows move from page to page as a table grows, and some leave copies that `secure_delete` never reaches.
+/// Rows move from page to page as a table grows and shrinks. Older versions of SQLite left copies of them behind.
 #[tokio::test]
-async fn no_copy_of_a_moved_row_outlasts_a_large_stores_stop() {
-    let place = Place::new().await;
+async fn no_copy_of_a_moved_row_outlasts_an_erasure() {
     let players: Vec<PlayerId> = (0..6000_u32).map(|number| Id::derive(&number.to_be_bytes())).collect();
-    let store = place.open().await;
-    let names = players.iter().map(|&player| Write::Name(player, Some(NAMES[0].into())));
-    store.commit(names.collect::<Vec<_>>().into()).await.unwrap();
-    // A name of the same length takes the old one's place, and moves nothing.
-    let names = players.iter().map(|&player| Write::Name(player, Some("Somebody Other 1".into())));
-    store.commit(names.collect::<Vec<_>>().into()).await.unwrap();
-    drop(store);
-    assert_ne!(names_in(place.folder.path()), NONE);
+    // A name of the same length takes the old one's place, and the others move their neighbours.
+    let replacements = [Some("Somebody Other 1"), Some("Al"), Some("Somebody With A Long One"), None];
+    for kinds in [1, replacements.len()] {
+        let place = Place::new().await;
+        let store = place.open().await;
+        let names = players.iter().map(|&player| Write::Name(player, Some(NAMES[0].into())));
+        store.commit(names.collect::<Vec<_>>().into()).await.unwrap();
+        assert_ne!(names_in(place.folder.path()), NONE);
+        let names = players.iter().zip(replacements[..kinds].iter().cycle());
+        let names = names.map(|(&player, name)| Write::Name(player, name.map(Into::into)));
+        store.commit(names.collect::<Vec<_>>().into()).await.unwrap();
+        drop(store);
 
-    let mut server = place.serve();
-    server.remove(&format!("players/{}", players[0])).await;
-    assert!(server.exit(Signal::TERM).await.success());
-    assert_eq!(names_in(place.folder.path()), NONE);
-    assert_eq!(
-        place.open().await.names(gridcade::store::Lane::Entry, &players).await.unwrap().iter().flatten().count(),
-        5999
-    );
+        let mut server = place.serve();
+        server.remove(&format!("players/{}", players[0])).await;
+        server.exit(Signal::KILL).await;
+        assert_eq!(names_in(place.folder.path()), NONE);
+    }
 }
 
 #[tokio::test]

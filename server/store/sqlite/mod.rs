@@ -17,7 +17,6 @@ use crate::packed;
 use foldhash::HashSet;
 use rusqlite::{Connection, Row, params};
 use sql::{first_row, rows};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{fs::File, path::Path};
 use tails::Tails;
 use tokio::sync::Mutex;
@@ -34,16 +33,12 @@ pub struct Sqlite {
     codes: parking_lot::Mutex<HashSet<Code>>,
     /// `None` for a store in memory.
     lock: Option<File>,
-    /// Whether the files may hold copies of deleted names that only a slow scrub would reach.
-    needs_scrub: AtomicBool,
 }
 
 impl Sqlite {
     pub fn open(path: &Path) -> Result<Sqlite> {
-        // Only a server that did not stop cleanly leaves one.
-        let was_killed = path.canonicalize().is_ok_and(|path| file::has_wal(&path));
         let opened = file::open(path).and_then(|(db, lock)| Sqlite::new(db, || file::reader(path), Some(lock)));
-        Ok(Sqlite { needs_scrub: was_killed.into(), ..opened.map_err(file::explain)? })
+        opened.map_err(file::explain)
     }
 
     pub fn in_memory() -> Result<Sqlite> {
@@ -69,7 +64,6 @@ impl Sqlite {
             writer: Arc::new(Mutex::new(writer)),
             codes: parking_lot::Mutex::new(codes.into_iter().flatten().collect()),
             lock,
-            needs_scrub: false.into(),
         })
     }
 
@@ -147,20 +141,11 @@ impl Store for Sqlite {
         self.read(Lane::Commits, move |db| read_news(db, skip, BULK_ROWS)).await
     }
 
-    async fn scrub(&self, when: Scrub) -> Result<()> {
-        if self.lock.is_none() || (when == Scrub::Stopping && !self.needs_scrub.load(Relaxed)) {
+    async fn scrub(&self) -> Result<()> {
+        if self.lock.is_none() {
             return Ok(());
         }
-        self.needs_scrub.store(true, Relaxed);
-        let is_whole = in_turn(&self.writer, move |writer| {
-            let rewrites = when == Scrub::Stopping || scrubbing::has_few_names(&writer.db)?;
-            if rewrites {
-                scrubbing::rewrite_names(&mut writer.db)?;
-            }
-            Ok(scrubbing::empty_wal(&writer.db)? && rewrites)
-        });
-        self.needs_scrub.store(!is_whole.await?, Relaxed);
-        Ok(())
+        in_turn(&self.writer, |writer| scrubbing::empty_wal(&writer.db)).await
     }
 
     async fn reserve(&self, code: Code) -> Result<Option<Lease>> {
