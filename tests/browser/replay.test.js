@@ -145,7 +145,7 @@ test("a bot's author finds its death, sees where, copies what the bot was sent, 
   await becomes(textOf(page, ".counter"), `Tick ${deaths.at(-1).tick}`);
   await page.getByRole("slider").fill(String(tick - 1));
 
-  await press(page, "Coordinates");
+  await press(page, "Coordinates: x, y");
   const [x, y] = state.snakes[1].body[0];
   await becomes(async () => {
     const column = await page.locator(".coordinates .x").nth(x).boundingBox();

@@ -10,7 +10,7 @@ export default {
   keys: "Space: play or pause\n← →: one step",
   deaths: "Deaths ({n})",
   death: "{step}: {cause}",
-  coordinates: "Coordinates",
+  coordinates: "Coordinates: x, y",
   "coordinates.short": "x, y",
   projector: "Open on the projector",
   "projector.short": "Projector",
