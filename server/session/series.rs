@@ -115,7 +115,7 @@ impl Session {
     }
 
     /// Programs are playing at full speed. A person who joins has come to watch, and in a seat would hold up every round.
-    pub(super) fn is_tournament(&self) -> bool {
+    pub fn is_tournament(&self) -> bool {
         self.round.header.lockstep && self.is_series_of_programs()
     }
 

@@ -83,7 +83,7 @@ impl Timers {
     }
 
     pub fn hold_back(&mut self, until: Millis) {
-        self.held_back_until = until;
+        self.held_back_until = self.held_back_until.max(until);
         for timer in Timer::COSTLY {
             self.set(timer, self.get(timer));
         }

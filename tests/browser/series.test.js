@@ -43,7 +43,6 @@ test("a teacher runs a tournament from the lobby, and the projector shows rating
   await see(projector, /is clearly ahead/);
   await projector.locator(".reel canvas").waitFor();
   assert.equal(ofType(host.sent, "series").length, 1);
-  // The lobby has a Pause too, and a press is lost if it lands as this screen replaces that one.
   await see(host, /is clearly ahead/);
   await press(host.locator(".tournament"), "Pause");
   await see(projector, "The series is paused");

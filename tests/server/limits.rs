@@ -204,6 +204,25 @@ async fn a_spectator_who_stops_reading_is_dropped_and_play_goes_on() {
     panic!("the stalled reader was kept through 150,000 diffs");
 }
 
+#[tokio::test]
+async fn a_tournament_waits_for_a_host_who_reads_slowly_and_hears_their_pause() {
+    let server = limited(|limits| limits.per_address = None).await;
+    let mut host = server.player("Ada").await;
+    let options = json!({"lockstep": true, "width": 9, "height": 9, "seconds": 1});
+    let create = json!({"type": "create", "game": "snake", "mode": "battle", "play": false, "options": options});
+    host.ask(create, "snapshot").await;
+    for _ in 0..8 {
+        host.say("add_opponent").await;
+    }
+    host.send(json!({"type": "series", "rounds": 10_000})).await;
+    while server.metric(r#"refusals_total{cause="slowed"}"#).await == 0.0 {
+        assert_eq!(server.metric(r#"refusals_total{cause="unresponsive"}"#).await, 0.0, "the host was dropped");
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+    host.say("pause").await;
+    host.until(|message| message["party"]["series"]["status"] == "paused").await;
+}
+
 /// Asks from the school, and reads only as far as the status.
 async fn stall_on(server: &Server, path: &str) -> (TcpStream, String) {
     let socket = TcpSocket::new_v4().unwrap();

@@ -10,7 +10,7 @@ use super::prefetch::{self, Piece};
 use super::saver::Saver;
 use super::{Command, Farewell, Hub, Inbox, Outbox};
 use crate::accounts::Cost;
-use crate::config::{QUESTION_WORK, TICK_GRID_MS};
+use crate::config::{CATCH_UP_MS, QUESTION_WORK, TICK_GRID_MS};
 use crate::engine::Millis;
 use crate::error::Error;
 use crate::protocol::{Reason, ServerMessage};
@@ -104,6 +104,7 @@ impl Task {
         }
         loop {
             self.charge_players(now);
+            self.wait_for_host(now);
             self.carry_out_effects(now);
             if self.session.is_closed() {
                 return End::Closed;
@@ -232,6 +233,14 @@ impl Task {
     fn charge_players(&mut self, now: Millis) {
         let wait = self.bill.charge_players(self.session.round(), &self.audience);
         self.hold_back(now, wait);
+    }
+
+    /// Bots can play faster than a slow computer reads. Its host would be cut off, and could never pause them.
+    fn wait_for_host(&mut self, now: Millis) {
+        let host = self.session.roster().host().filter(|_| self.session.is_tournament());
+        if host.and_then(|host| self.audience.outbox_of(host)).is_some_and(|outbox| outbox.is_behind()) {
+            self.hold_back(now, Duration::from_millis(CATCH_UP_MS));
+        }
     }
 
     fn hold_back(&mut self, now: Millis, wait: Duration) {
