@@ -84,7 +84,7 @@ async fn no_copy_of_a_moved_row_outlasts_an_erasure() {
     let players: Vec<PlayerId> = (0..6000_u32).map(|number| Id::derive(&number.to_be_bytes())).collect();
     // A name of the same length takes the old one's place, and the others move their neighbours.
     let replacements = [Some("Somebody Other 1"), Some("Al"), Some("Somebody With A Long One"), None];
-    for kinds in [1, replacements.len()] {
+    for (kinds, names_left) in [(1, 5999), (replacements.len(), 4499)] {
         let place = Place::new().await;
         let store = place.open().await;
         let names = players.iter().map(|&player| Write::Name(player, Some(NAMES[0].into())));
@@ -99,6 +99,10 @@ async fn no_copy_of_a_moved_row_outlasts_an_erasure() {
         server.remove(&format!("players/{}", players[0])).await;
         server.exit(Signal::KILL).await;
         assert_eq!(names_in(place.folder.path()), NONE);
+
+        assert!(place.serve().exit(Signal::TERM).await.success());
+        let names = place.open().await.names(gridcade::store::Lane::Entry, &players).await.unwrap();
+        assert_eq!(names.iter().flatten().count(), names_left);
     }
 }
 

@@ -215,10 +215,11 @@ async fn a_tournament_waits_for_a_host_who_reads_slowly_and_hears_their_pause() 
         host.say("add_opponent").await;
     }
     host.send(json!({"type": "series", "rounds": 10_000})).await;
-    while server.metric(r#"refusals_total{cause="slowed"}"#).await == 0.0 {
+    eventually("the tournament is slowed", async || {
         assert_eq!(server.metric(r#"refusals_total{cause="unresponsive"}"#).await, 0.0, "the host was dropped");
-        tokio::time::sleep(Duration::from_millis(20)).await;
-    }
+        (server.metric(r#"refusals_total{cause="slowed"}"#).await > 0.0).then_some(())
+    })
+    .await;
     host.say("pause").await;
     host.until(|message| message["party"]["series"]["status"] == "paused").await;
 }
