@@ -282,7 +282,8 @@ pub const STATE_READERS: usize = 32;
 /// Each change of seats in a running round sends everyone a snapshot. Before more onlookers than this, the next must
 /// wait a while.
 pub const HALL: usize = 500;
-/// How often a reader who skips whole states is sent the newest, if they are ready for it.
+/// How often a reader who skips whole states is sent the newest, if they are ready for it. A tournament whose host
+/// is behind in reading waits as long.
 pub const CATCH_UP_MS: Millis = 100;
 /// A gallery is written to in slices of this many, with the players served in between.
 pub const GALLERY_SLICE: usize = 100;
