@@ -20,7 +20,6 @@ pub use referee::{Board, MoveRate, Referee, Unranked};
 pub use round::{Phase, Placing, Round, TakenSeat};
 pub use setup::{GameKind, Mode, OptionKind, OptionSpec, Options, Setup};
 
-use crate::json;
 use crate::words::words;
 use serde::Serialize;
 
@@ -98,7 +97,7 @@ pub enum Change {
 
 impl Change {
     pub fn diff(diff: &impl Serialize, resync: bool) -> Change {
-        Change::Diff { json: json::to_json_with_room(diff), places: Vec::new(), resync }
+        Change::Diff { json: to_json(diff), places: Vec::new(), resync }
     }
 }
 

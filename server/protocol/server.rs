@@ -90,10 +90,14 @@ impl ServerMessage<'_> {
         text
     }
 
-    /// Makes a `diff` message of the game's JSON object.
-    pub fn encode_diff(seq: u64, places: &[SeatPlace], mut diff: String) -> String {
-        json::put_in_front(&ServerMessage::Diff { seq, places }, &mut diff);
-        diff
+    /// A [`ServerMessage::Diff`] with the fields of the game's JSON object. Every move and tick makes one, and going
+    /// through serde would take a tenth of a move's instructions.
+    pub fn encode_diff(seq: u64, places: &[SeatPlace], diff: &str) -> String {
+        let mut digits = NumBuffer::new();
+        let seq = seq.format_into(&mut digits);
+        let places = if places.is_empty() { String::new() } else { format!(r#","places":{}"#, to_json(&places)) };
+        let comma = if diff == "{}" { "" } else { "," };
+        [r#"{"type":"diff","seq":"#, seq, &places, comma, &diff[1..]].concat()
     }
 }
 
@@ -377,5 +381,20 @@ pub struct Details(pub [&'static str; 2], pub [u64; 2]);
 impl Serialize for Details {
     fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         to.collect_map(self.0.iter().zip(&self.1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_diff_is_encoded_as_its_type_says_with_the_games_fields_after() {
+        for places in [&[][..], &[(3, 1), (0, 2)]] {
+            let mut expected = ServerMessage::Diff { seq: u64::MAX, places }.encode();
+            assert_eq!(ServerMessage::encode_diff(u64::MAX, places, "{}"), expected);
+            json::add_fields(&mut expected, &[("tick", "7")]);
+            assert_eq!(ServerMessage::encode_diff(u64::MAX, places, r#"{"tick":7}"#), expected);
+        }
     }
 }

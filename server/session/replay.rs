@@ -158,7 +158,7 @@ impl Replay {
     fn message_for(&mut self, event: &Event, change: Change) -> Option<String> {
         let seq = self.seq + 1;
         let message = match (change, event) {
-            (Change::Diff { json, places, .. }, _) => ServerMessage::encode_diff(seq, &places, json),
+            (Change::Diff { json, places, .. }, _) => ServerMessage::encode_diff(seq, &places, &json),
             (_, Event::Play | Event::Pause | Event::Restart) => {
                 let clocks = round_clocks(&self.round, self.round.clock());
                 ServerMessage::Status { seq, status: self.status(), clocks }.encode()

@@ -45,7 +45,7 @@ impl Session {
 
     fn push_diff(&mut self, now: Millis, change: Change, mover: Option<Seat>, with_state: bool) {
         let Change::Diff { json, places, resync } = change else { return };
-        let text = ServerMessage::encode_diff(self.announcer.next_seq(), &places, json);
+        let text = ServerMessage::encode_diff(self.announcer.next_seq(), &places, &json);
         let state = with_state.then(|| self.snapshot(now).into());
         let mover = mover.and_then(|seat| self.round.seat(seat)).map(|taken| taken.player.id);
         self.announcer.push(Effect::Diff { text, state, mover });

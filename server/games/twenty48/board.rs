@@ -68,23 +68,27 @@ impl Board {
         (slides, gained)
     }
 
-    pub(super) fn slide_with(&mut self, dir: Dir, mut moved: impl FnMut(Slide)) -> u64 {
+    pub(super) fn slide_with(&mut self, dir: Dir, moved: impl FnMut(Slide)) -> u64 {
+        let last = self.size - 1;
+        match dir {
+            Dir::Up => self.slide_lines(|line, depth| (line, depth), moved),
+            Dir::Down => self.slide_lines(|line, depth| (line, last - depth), moved),
+            Dir::Left => self.slide_lines(|line, depth| (depth, line), moved),
+            Dir::Right => self.slide_lines(|line, depth| (last - depth, line), moved),
+        }
+    }
+
+    /// `cell` gives the `x` and `y` of the cell in a line that is `depth` away from the wall.
+    fn slide_lines(&mut self, cell: impl Fn(usize, usize) -> (usize, usize), mut moved: impl FnMut(Slide)) -> u64 {
         let size = self.size;
         let tiles = &mut self.tiles[..];
         let mut gained = 0;
         for line in 0..size {
-            // The cell that is `depth` away from the wall.
-            let cell = |depth: usize| match dir {
-                Dir::Up => (line, depth),
-                Dir::Down => (line, size - 1 - depth),
-                Dir::Left => (depth, line),
-                Dir::Right => (size - 1 - depth, line),
-            };
             let mut filled = 0;
             // The last tile that was placed, unless it has merged already.
             let mut mergeable = 0;
             for depth in 0..size {
-                let (x, y) = cell(depth);
+                let (x, y) = cell(line, depth);
                 let tile = std::mem::take(&mut tiles[y * size + x]);
                 if tile == 0 {
                     continue;
@@ -96,7 +100,7 @@ impl Board {
                     filled += 1;
                     mergeable = tile;
                 }
-                let (to_x, to_y) = cell(filled - 1);
+                let (to_x, to_y) = cell(line, filled - 1);
                 tiles[to_y * size + to_x] += tile;
                 if filled - 1 != depth {
                     moved([x, y, to_x, to_y].map(|n| n as u8));

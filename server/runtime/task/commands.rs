@@ -16,8 +16,7 @@ use tokio::sync::oneshot;
 impl Task {
     /// Handles the commands that are already waiting, so that they share one write. Moves are cheap, and all of them
     /// are taken: a vote that came in time must count in its own beat, and each connection can have one waiting.
-    pub(super) fn handle_batch(&mut self, now: Millis, first: Command) -> ControlFlow<End> {
-        self.handle(now, first)?;
+    pub(super) fn handle_waiting(&mut self, now: Millis) -> ControlFlow<End> {
         let mut others = 0;
         for _ in 1..INBOX_SIZE + self.audience.len() {
             if others == INBOX_SIZE || !self.session.is_open() {
@@ -30,7 +29,7 @@ impl Task {
         Continue(())
     }
 
-    fn handle(&mut self, now: Millis, command: Command) -> ControlFlow<End> {
+    pub(super) fn handle(&mut self, now: Millis, command: Command) -> ControlFlow<End> {
         match command {
             Command::Message(outbox, message) => {
                 if let Err(error) = self.take_message(now, &outbox, message) {

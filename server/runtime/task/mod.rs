@@ -162,8 +162,14 @@ impl Task {
 
     fn handle_event(&mut self, now: Millis, event: Event) -> ControlFlow<End> {
         match event {
-            Event::Command(command) => self.handle_batch(now, command)?,
-            Event::Commit(commit) => self.end_store_wait(now, commit)?,
+            Event::Command(command) => {
+                self.handle(now, command)?;
+                self.handle_waiting(now)?;
+            }
+            Event::Commit(commit) => {
+                self.end_store_wait(now, commit)?;
+                self.handle_waiting(now)?;
+            }
             Event::Advice(advice) => {
                 self.advice = None;
                 if let Some(step) = self.session.step(now) {
