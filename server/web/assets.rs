@@ -12,7 +12,7 @@ use flate2::{Compression, write::GzEncoder};
 use fly_accept_encoding::Encoding;
 use headers::ETag;
 use itertools::Itertools;
-use rust_embed::Embed;
+use rust_embed::{Embed, EmbeddedFile};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -25,17 +25,41 @@ pub const POLICY: &str =
 #[folder = "static/"]
 struct Static;
 
+/// Each form is made when it is first asked for. Browsers ask only for the gzipped one.
 struct Asset {
     kind: HeaderValue,
-    plain: Bytes,
+    source: Bytes,
+    has_comments: bool,
+    plain: OnceLock<Bytes>,
     gzipped: OnceLock<Bytes>,
 }
 
 impl Asset {
-    fn new(media_type: &str, plain: Bytes) -> Asset {
+    fn new(path: &str, file: EmbeddedFile) -> Asset {
+        let media_type = file.metadata.mimetype();
         let charset = if media_type.starts_with("text/") { "; charset=utf-8" } else { "" };
-        let kind = format!("{media_type}{charset}").parse().expect("a media type is ASCII");
-        Asset { kind, plain, gzipped: OnceLock::new() }
+        Asset {
+            kind: format!("{media_type}{charset}").parse().expect("a media type is ASCII"),
+            source: Bytes::from_owner(file.data),
+            has_comments: path.ends_with(".js") || path.ends_with(".css"),
+            plain: OnceLock::new(),
+            gzipped: OnceLock::new(),
+        }
+    }
+
+    fn plain(&self) -> &Bytes {
+        self.plain.get_or_init(|| self.without_comments())
+    }
+
+    fn gzipped(&self) -> &Bytes {
+        self.gzipped.get_or_init(|| compress(&self.without_comments()))
+    }
+
+    fn without_comments(&self) -> Bytes {
+        if !self.has_comments {
+            return self.source.clone();
+        }
+        comments::strip(&String::from_utf8_lossy(&self.source)).into()
     }
 }
 
@@ -56,18 +80,13 @@ impl Assets {
             let Some(file) = Static::get(&path) else { continue };
             digest.update(path.as_bytes());
             digest.update(file.metadata.sha256_hash());
-            let body = if path.ends_with(".js") || path.ends_with(".css") {
-                Bytes::from(comments::strip(&String::from_utf8_lossy(&file.data)))
-            } else {
-                Bytes::from_owner(file.data)
-            };
-            files.insert(path.to_string(), Asset::new(file.metadata.mimetype(), body));
+            files.insert(path.to_string(), Asset::new(&path, file));
         }
         let build = const_hex::encode(&digest.finalize()[..6]);
         let languages = files.keys().filter_map(|path| path.strip_circumfix("assets/lang/", ".js"));
         let languages: Vec<String> = languages.map(String::from).collect();
         let index = files.get_mut("index.html").expect("the page has an index");
-        index.plain = String::from_utf8_lossy(&index.plain)
+        index.source = String::from_utf8_lossy(&index.source)
             .replace("\"assets/", &format!("\"assets/{build}/"))
             .replace(r#"data-languages="""#, &format!(r#"data-languages="{}""#, languages.join(" ")))
             .into();
@@ -75,7 +94,7 @@ impl Assets {
     }
 
     pub fn text(&self, path: &str) -> Option<&str> {
-        str::from_utf8(&self.files.get(path)?.plain).ok()
+        str::from_utf8(self.files.get(path)?.plain()).ok()
     }
 
     /// The path of a preview's picture. A game need not have one of its own.
@@ -87,7 +106,7 @@ impl Assets {
     fn respond(&self, path: &str, caching: &'static str, request: &HeaderMap) -> Result<Response, Error> {
         let asset = self.files.get(path).ok_or_else(missing)?;
         let gzip = accepts_gzip(request) && asset.kind != "image/png";
-        let body = if gzip { asset.gzipped.get_or_init(|| compress(&asset.plain)) } else { &asset.plain };
+        let body = if gzip { asset.gzipped() } else { asset.plain() };
         let mut response = Response::new(Body::from(body.clone()));
         if gzip {
             response.headers_mut().insert(header::CONTENT_ENCODING, const { HeaderValue::from_static("gzip") });
