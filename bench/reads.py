@@ -41,7 +41,7 @@ def fill(store: Path, bests: dict[bytes, int], days: int) -> None:
             at = now - (len(bests) - number) * step
             fields = [b"\0", player[::-1], b"\0", player, b"\x042048\x07classic\0\1", varint(score), varint(at * 2)]
             duration_place_day = [b"\1", varint(300_000), b"\1\1\1", varint(at // 86_400_000_000 * 2)]
-            yield (b"".join([*fields, varint(1024), varint(500), *duration_place_day, bytes(6)]),)
+            yield (b"".join([*fields, varint(1024), varint(500), *duration_place_day, bytes(7)]),)
 
     with closing(sqlite3.connect(store)) as database, database:
         names = ((player, f"Player {number}") for number, player in enumerate(bests))

@@ -5,11 +5,12 @@ use crate::words::{parsed, quote, tidy};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sha2::{Digest, Sha256};
+use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::{borrow::Cow, fmt, str::FromStr};
 
 /// 96 bits: hex in JSON, raw in binary formats.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Id(pub [u8; 12]);
 
 pub type PlayerId = Id;
@@ -42,6 +43,12 @@ impl Id {
         (*self == Id::of_team(number)).then_some(number)
     }
 
+    /// They are in the same order as the bytes.
+    fn numbers(&self) -> (u64, u32) {
+        let [front @ .., a, b, c, d] = self.0;
+        (u64::from_be_bytes(front), u32::from_be_bytes([a, b, c, d]))
+    }
+
     fn hex(&self) -> const_hex::Buffer<12> {
         let mut digits = const_hex::Buffer::new();
         digits.format(&self.0);
@@ -54,9 +61,20 @@ impl Id {
 impl Hash for Id {
     #[inline]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        let [front @ .., a, b, c, d] = self.0;
-        hasher.write_u64(u64::from_ne_bytes(front));
-        hasher.write_u32(u32::from_ne_bytes([a, b, c, d]));
+        self.numbers().hash(hasher);
+    }
+}
+
+/// Comparing bytes would call the C library each time.
+impl Ord for Id {
+    fn cmp(&self, other: &Id) -> Ordering {
+        self.numbers().cmp(&other.numbers())
+    }
+}
+
+impl PartialOrd for Id {
+    fn partial_cmp(&self, other: &Id) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 
@@ -181,5 +199,19 @@ impl Serialize for Code {
 impl<'de> Deserialize<'de> for Code {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Code, D::Error> {
         parsed(from, "a session code", str::parse)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    proptest::proptest! {
+        /// Ties on the boards fall by it, and SQLite gives ids in that order.
+        #[test]
+        fn ids_are_in_the_order_of_their_bytes(one: [u8; 12], mut other: [u8; 12], shared in 0..=12_usize) {
+            other[..shared].copy_from_slice(&one[..shared]);
+            assert_eq!(Id(one).cmp(&Id(other)), one.cmp(&other));
+        }
     }
 }

@@ -32,49 +32,17 @@ pub struct People {
 
 #[derive(Default)]
 struct Table {
-    /// Only its index has spare room, so a large one takes a quarter less memory than a `HashMap`.
-    entries: IndexMap<PlayerId, Entry, RandomState>,
+    /// Everyone in memory, with the name that they chose, if they did. Only its index has spare room, so a large one
+    /// takes a quarter less memory than a `HashMap`.
+    chosen: IndexMap<PlayerId, Option<Name>, RandomState>,
+    /// Those of them who are on no board, and so leave memory with their last hold: how many each has.
+    holds: BTreeMap<PlayerId, u32>,
     /// Those whose names have yet to come from the store. Meanwhile they go by their guest names.
     unread: HashSet<PlayerId>,
     /// How many holds each session on this node has on each player.
     shown: BTreeMap<(PlayerId, Code), u32>,
     rule: NameRule,
     revision: u64,
-}
-
-#[derive(Default)]
-struct Entry {
-    chosen: Option<Name>,
-    holds: u32,
-    on_a_board: bool,
-}
-
-/// Everyone on the boards, while start-up finds their names. SQLite gives names in order of id, so a sorted list is
-/// read from front to back, where the table would be read all over.
-pub struct Scorers {
-    ids: Vec<PlayerId>,
-    /// One for each id.
-    names: Vec<Option<Name>>,
-}
-
-impl Scorers {
-    pub fn new(mut ids: Vec<PlayerId>) -> Scorers {
-        ids.sort_unstable();
-        ids.dedup();
-        Scorers { names: vec![None; ids.len()], ids }
-    }
-
-    /// Leaves out the names of everyone else.
-    pub fn take_names(&mut self, names: Vec<(PlayerId, Name)>) {
-        let mut next = 0;
-        for (id, name) in names {
-            let found = if self.ids.get(next) == Some(&id) { Ok(next) } else { self.ids.binary_search(&id) };
-            if let Ok(index) = found {
-                self.names[index] = Some(name);
-                next = index + 1;
-            }
-        }
-    }
 }
 
 impl Person {
@@ -101,7 +69,7 @@ impl Person {
 
     /// Even if the server shows only generated names.
     pub fn chosen_name(&self) -> Option<Name> {
-        self.hold.people.table.read().chosen(self.id())
+        self.hold.people.table.read().chosen[&self.id()].clone()
     }
 
     pub fn has_chosen_a_name(&self) -> bool {
@@ -112,7 +80,7 @@ impl Person {
     pub fn shown_in(&self, session: Code) -> Person {
         let Hold { id, people, .. } = &*self.hold;
         let mut table = people.table.write();
-        table.entries[id].holds += 1;
+        table.add_hold(*id);
         *table.shown.entry((*id, session)).or_default() += 1;
         Person { hold: Arc::new(Hold { id: *id, people: people.clone(), session: Some(session) }) }
     }
@@ -132,14 +100,9 @@ impl Drop for Hold {
     fn drop(&mut self) {
         let mut table = self.people.table.write();
         if let Some(session) = self.session {
-            table.release(self.id, session);
+            table.stop_showing(self.id, session);
         }
-        let entry = &mut table.entries[&self.id];
-        entry.holds -= 1;
-        if entry.holds == 0 && !entry.on_a_board {
-            table.entries.swap_remove(&self.id);
-            table.unread.remove(&self.id);
-        }
+        table.drop_hold(self.id);
     }
 }
 
@@ -161,11 +124,7 @@ impl People {
 
     /// If the name is not in memory, the person is unread until `learn` is told it.
     pub fn hold(&self, id: PlayerId) -> Person {
-        let mut table = self.table.write();
-        if !table.entries.contains_key(&id) {
-            table.unread.insert(id);
-        }
-        table.entries.entry(id).or_default().holds += 1;
+        self.table.write().add_hold(id);
         Person { hold: Arc::new(Hold { id, people: self.clone(), session: None }) }
     }
 
@@ -180,7 +139,8 @@ impl People {
     pub fn keep_for_boards(&self, ids: &[PlayerId]) {
         let mut table = self.table.write();
         for &id in ids {
-            table.entries.entry(id).or_default().on_a_board = true;
+            table.chosen.entry(id).or_default();
+            table.holds.remove(&id);
         }
     }
 
@@ -198,27 +158,44 @@ impl People {
         self.table.write().set_name(id, chosen);
     }
 
-    /// Keeps everyone on the boards for good, with their names. For start-up, before anyone is held.
-    pub fn keep_scorers(&self, scorers: Scorers) {
-        let entries = scorers.names.into_iter().map(|chosen| Entry { chosen, holds: 0, on_a_board: true });
-        self.table.write().entries.extend(scorers.ids.into_iter().zip(entries));
+    /// For start-up: keeps everyone on the boards, as yet without their names. They are put in order of id, which is
+    /// how SQLite gives names.
+    pub fn load_scorers(&self, mut ids: Vec<PlayerId>) {
+        ids.sort_unstable();
+        ids.dedup();
+        self.table.write().chosen.extend(ids.into_iter().map(|id| (id, None)));
+    }
+
+    /// For start-up: gives the scorers their names, and leaves out everyone else's.
+    pub fn load_names(&self, names: Vec<(PlayerId, Name)>) {
+        let chosen = &mut self.table.write().chosen;
+        let mut next = 0;
+        for (id, name) in names {
+            // The table is then read from front to back, where look-ups would read it all over.
+            let is_next = chosen.get_index(next).is_some_and(|(&scorer, _)| scorer == id);
+            let found = if is_next { Some(next) } else { chosen.get_index_of(&id) };
+            if let Some(index) = found {
+                chosen[index] = Some(name);
+                next = index + 1;
+            }
+        }
     }
 
     /// For a player who is on a board, or held.
     pub fn name(&self, id: PlayerId) -> Name {
         let table = self.table.read();
-        table.shown_name(id, table.entries.get(&id))
+        table.shown_name(id, table.chosen.get(&id))
     }
 
     /// The same for a page of players. They are found in one tight loop, which lets the processor fetch them together.
     pub fn names(&self, ids: &[PlayerId]) -> Vec<Name> {
         let table = self.table.read();
-        let entries: Vec<_> = ids.iter().map(|id| table.entries.get(id)).collect();
+        let entries: Vec<_> = ids.iter().map(|id| table.chosen.get(id)).collect();
         ids.iter().zip(entries).map(|(&id, entry)| table.shown_name(id, entry)).collect()
     }
 
     pub fn contains(&self, id: PlayerId) -> bool {
-        self.table.read().entries.contains_key(&id)
+        self.table.read().chosen.contains_key(&id)
     }
 
     /// Up to `limit` of those whose names have yet to come from the store.
@@ -228,7 +205,7 @@ impl People {
 
     /// How many players are in memory.
     pub fn count(&self) -> usize {
-        self.table.read().entries.len()
+        self.table.read().chosen.len()
     }
 
     /// Rises whenever a name on a board changes.
@@ -238,18 +215,34 @@ impl People {
 }
 
 impl Table {
-    fn shown_name(&self, id: PlayerId, entry: Option<&Entry>) -> Name {
+    fn shown_name(&self, id: PlayerId, entry: Option<&Option<Name>>) -> Name {
         match entry {
-            Some(Entry { chosen: Some(chosen), .. }) if self.rule != NameRule::Generated => chosen.clone(),
+            Some(Some(chosen)) if self.rule != NameRule::Generated => chosen.clone(),
             _ => names::generated(id),
         }
     }
 
-    fn chosen(&self, id: PlayerId) -> Option<Name> {
-        self.entries.get(&id)?.chosen.clone()
+    fn add_hold(&mut self, id: PlayerId) {
+        if !self.chosen.contains_key(&id) {
+            self.chosen.insert(id, None);
+            self.unread.insert(id);
+            self.holds.insert(id, 1);
+        } else if let Some(holds) = self.holds.get_mut(&id) {
+            *holds += 1;
+        }
     }
 
-    fn release(&mut self, id: PlayerId, session: Code) {
+    fn drop_hold(&mut self, id: PlayerId) {
+        let Some(holds) = self.holds.get_mut(&id) else { return };
+        *holds -= 1;
+        if *holds == 0 {
+            self.holds.remove(&id);
+            self.chosen.swap_remove(&id);
+            self.unread.remove(&id);
+        }
+    }
+
+    fn stop_showing(&mut self, id: PlayerId, session: Code) {
         let Some(holds) = self.shown.get_mut(&(id, session)) else { return };
         *holds -= 1;
         if *holds == 0 {
@@ -258,9 +251,10 @@ impl Table {
     }
 
     fn set_name(&mut self, id: PlayerId, chosen: Option<Name>) {
-        let Some(entry) = self.entries.get_mut(&id) else { return };
-        entry.chosen = chosen;
-        if entry.on_a_board {
+        let Some(entry) = self.chosen.get_mut(&id) else { return };
+        *entry = chosen;
+        let is_on_a_board = !self.holds.contains_key(&id);
+        if is_on_a_board {
             self.revision += 1;
         }
         self.unread.remove(&id);
@@ -282,6 +276,7 @@ mod tests {
         bob.set_name(Some("Bob".into()));
         people.keep_for_boards(&[bob.id()]);
         drop(ada);
+        drop(people.hold(bob.id()));
         drop(bob);
         assert_eq!(other_tab.name(), "Ada");
         drop(other_tab);
@@ -292,11 +287,10 @@ mod tests {
     #[test]
     fn start_up_keeps_only_the_scorers_names_in_whatever_order_they_come() {
         let id = |number| Id([number; 12]);
-        let mut scorers = Scorers::new([5, 1, 2, 1, 7].map(id).into());
-        scorers.take_names(vec![(id(1), "Ada".into()), (id(2), "Bob".into()), (id(3), "No score".into())]);
-        scorers.take_names(vec![(id(9), "None either".into()), (id(5), "Eve".into())]);
         let people = People::default();
-        people.keep_scorers(scorers);
+        people.load_scorers([5, 1, 2, 1, 7].map(id).into());
+        people.load_names(vec![(id(1), "Ada".into()), (id(2), "Bob".into()), (id(3), "No score".into())]);
+        people.load_names(vec![(id(9), "None either".into()), (id(5), "Eve".into())]);
         assert_eq!(people.count(), 4);
         assert_eq!(people.names(&[5, 1, 2, 7].map(id)), ["Eve", "Ada", "Bob", &names::generated(id(7))]);
     }

@@ -176,10 +176,10 @@ async fn withdraw_from_rounds(hub: &Hub, player: PlayerId) -> Result<()> {
 fn withdrawal(hub: &Hub, player: PlayerId, round: RoundId, summary: Option<Summary>) -> Write {
     let Some(mut summary) = summary else { return Write::Withdraw { player, round, summary: None } };
     if summary.id == round && hub.is_erased_solo(&summary) && summary.scores[0].player == player {
-        return Write::DropRound(summary);
+        return Write::DropRound(summary.into());
     }
     hub.drop_erased_scores(&mut summary);
-    Write::Withdraw { player, round, summary: Some(summary) }
+    Write::Withdraw { player, round, summary: Some(summary.into()) }
 }
 
 async fn commit_in_batches(hub: &Hub, writes: Vec<Write>) -> Result<()> {

@@ -2,9 +2,8 @@
 
 use super::{Command, Hub};
 use crate::ids::PlayerId;
-use crate::people::Scorers;
 use crate::scores::News;
-use crate::store::{BULK_ROWS, Lane, Write};
+use crate::store::{Lane, NEWS_ROWS, Write};
 use anyhow::Result;
 use jiff::Timestamp;
 
@@ -23,24 +22,23 @@ impl Follower {
         while !items.is_empty() {
             let next = hub.store.news(follower.read + items.len() as u64);
             players.extend(scorers_in(&items));
-            items = while_waiting_for(next, || follower.apply(hub, items)).await?;
+            items = while_waiting_for(next, || follower.apply(hub, &items)).await?;
         }
         hub.scores.write().loaded();
-        let mut scorers = Scorers::new(players);
+        hub.names.load_scorers(players);
         // One pass over all names is far quicker than a look-up for each.
         let mut found = hub.store.all_names(Vec::new()).await?;
         while let Some(place) = found.next {
-            found = while_waiting_for(hub.store.all_names(place), || scorers.take_names(found.names)).await?;
+            found = while_waiting_for(hub.store.all_names(place), || hub.names.load_names(found.names)).await?;
         }
-        scorers.take_names(found.names);
-        hub.names.keep_scorers(scorers);
+        hub.names.load_names(found.names);
         Ok(follower)
     }
 
     pub async fn catch_up(&mut self, hub: &Hub) -> Result<()> {
         loop {
             let items = hub.store.news(self.read).await?;
-            let is_last = items.len() < BULK_ROWS;
+            let is_last = items.len() < NEWS_ROWS;
             let scorers = scorers_in(&items);
             let mut renamed = Vec::new();
             for news in items.iter().flatten() {
@@ -57,28 +55,28 @@ impl Follower {
             let _held = hub.read_people(Lane::Commits, &scorers).await?;
             read_again(hub, renamed).await?;
             hub.names.keep_for_boards(&scorers);
-            self.apply(hub, items);
+            self.apply(hub, &items);
             if is_last {
                 return Ok(());
             }
         }
     }
 
-    fn apply(&mut self, hub: &Hub, items: Vec<Option<News>>) {
+    fn apply(&mut self, hub: &Hub, items: &[Option<News>]) {
         if items.is_empty() {
             return;
         }
         let mut scores = hub.scores.write();
         scores.roll(Timestamp::now());
-        scores.make_room_for(&items);
+        scores.make_room_for(items);
         for item in items {
             self.read += 1;
             let Some(news) = item else {
                 tracing::warn!("item {} of the news is damaged or from a newer gridcade, and is skipped", self.read);
                 continue;
             };
-            hub.exclusions.apply(&news);
-            match &news {
+            hub.exclusions.apply(news);
+            match news {
                 News::SessionEnded(code) => hub.tell(*code, Command::Abolish),
                 News::Erased(player) | News::Swept(player) => hub.forget_player(*player),
                 _ => {}

@@ -38,7 +38,7 @@ async fn drop_rounds_before(hub: &Hub, cutoff: i64) -> Result<usize> {
             if summary.at >= cutoff {
                 is_done = true;
             } else if !summary.scores.iter().any(|score| hub.scores().needs(score)) {
-                drops.push(Write::DropRound(summary));
+                drops.push(Write::DropRound(summary.into()));
             }
         }
         if !drops.is_empty() {

@@ -6,8 +6,8 @@ use crate::ids::{Code, PlayerId};
 use crate::names::Name;
 use crate::people::Person;
 use crate::store::{Lease, SessionWrite, Write};
-use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use tokio::sync::{Notify, oneshot};
 
@@ -61,6 +61,7 @@ pub struct WriteQueue {
     health: Health,
 }
 
+/// No hash tables: each size that one grows through leaves the allocator with another half-megabyte page.
 #[derive(Default)]
 struct Queue {
     /// Everything but sessions, in order, and roughly its size.
@@ -73,13 +74,13 @@ struct Queue {
     deletions: Vec<Lease>,
     waiters: Vec<Waiter>,
     /// Those whose new names are in `writes`. Holding them keeps the names in memory until the store has them.
-    renamed: HashMap<PlayerId, Person>,
+    renamed: BTreeMap<PlayerId, Person>,
     /// Sessions whose deletion is queued or being committed.
-    deleted: HashSet<Code>,
+    deleted: BTreeSet<Code>,
     /// Players whose unfinished rounds have changed in this period, each with the writes that nobody has hurried.
-    unfinished: HashMap<PlayerId, Vec<Arc<PendingWrite>>>,
+    unfinished: BTreeMap<PlayerId, Vec<Arc<PendingWrite>>>,
     /// Those of the last period, while its commit is under way.
-    unfinished_committing: HashSet<PlayerId>,
+    unfinished_committing: BTreeSet<PlayerId>,
 }
 
 /// Whoever holds a receipt.
@@ -92,7 +93,7 @@ pub struct Waiter {
 pub struct Batch {
     pub writes: Arc<Vec<Write>>,
     pub waiters: Vec<Waiter>,
-    _renamed: HashMap<PlayerId, Person>,
+    _renamed: BTreeMap<PlayerId, Person>,
 }
 
 impl WriteQueue {
@@ -197,18 +198,11 @@ impl WriteQueue {
         let queue = &mut *guard;
         let mut writes = std::mem::take(&mut queue.writes);
         queue.bytes = 0;
-        let urgent = std::mem::take(&mut queue.urgent);
-        let mut lazy = Vec::new();
+        add_writes(&mut queue.urgent, &mut writes);
         if period_is_over {
-            // About as many will write in the next period. A list that grows step by step leaves memory behind.
-            let next_lazy = Vec::with_capacity(queue.lazy.len());
-            lazy = std::mem::replace(&mut queue.lazy, next_lazy);
+            add_writes(&mut queue.lazy, &mut writes);
             queue.unfinished_committing.extend(std::mem::take(&mut queue.unfinished).into_keys());
-        }
-        writes.reserve(urgent.len() + lazy.len());
-        writes.extend(urgent.iter().chain(&lazy).filter_map(|session| session.take()).map(Write::Session));
-        // Last, because a round is stored under its session's lease.
-        if period_is_over {
+            // Last, because a round is stored under its session's lease.
             writes.extend(std::mem::take(&mut queue.deletions).into_iter().map(Write::Delete));
         }
         let waiters = std::mem::take(&mut queue.waiters);
@@ -217,7 +211,7 @@ impl WriteQueue {
 
     pub fn committed(&self, batch: &Batch) {
         let mut queue = self.queue.lock();
-        queue.unfinished_committing = HashSet::default();
+        queue.unfinished_committing = BTreeSet::new();
         for write in batch.writes.iter() {
             if let Write::Delete(lease) = write {
                 queue.deleted.remove(&lease.code);
@@ -251,6 +245,12 @@ impl WriteQueue {
         let queue = self.queue.lock();
         queue.writes.len() + queue.lazy.len() + queue.urgent.len() + queue.deletions.len()
     }
+}
+
+/// The list keeps its room, because about as many sessions will write in the next period.
+fn add_writes(sessions: &mut Vec<Arc<PendingWrite>>, writes: &mut Vec<Write>) {
+    writes.reserve(sessions.len());
+    writes.extend(sessions.drain(..).filter_map(|session| session.take()).map(Write::Session));
 }
 
 fn unanswered() -> Receipt {

@@ -113,7 +113,8 @@ impl Saver {
         let summary = record::summary(round, &hub.scores());
         let news = hub.scores().news_among(&summary.scores);
         let round_bytes = ROW_BYTES * (1 + summary.scores.len() + news.len());
-        let results = Write::Round { lease: Some(self.lease()), summary, log: round.log().to_vec(), news };
+        let results =
+            Write::Round { lease: Some(self.lease()), summary: summary.into(), log: round.log().to_vec(), news };
         let receipt = hub.queue.add_session_urgently(&self.pending, change, Some(results));
         Saving { added_bytes: self.party_bytes - before + round_bytes, receipt }
     }

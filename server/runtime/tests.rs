@@ -103,7 +103,8 @@ fn the_backlog_of_results_is_bounded() {
     queue.report_failure(super::health::Duty::Commits, "a test says so");
     let summary = crate::store::Summary { id: Id::random(), ..Default::default() };
     for _ in 0..200 {
-        let round = Write::Round { lease: None, summary: summary.clone(), log: vec![0; LOG_BYTES], news: vec![] };
+        let round =
+            Write::Round { lease: None, summary: summary.clone().into(), log: vec![0; LOG_BYTES], news: vec![] };
         assert_eq!(queue.add_urgently(vec![round]).try_recv(), Err(tokio::sync::oneshot::error::TryRecvError::Closed));
     }
     assert_eq!(queue.take(true).writes.len(), MAX_BACKLOG_BYTES / LOG_BYTES);

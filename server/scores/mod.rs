@@ -114,9 +114,9 @@ impl Scores {
         self.start_of(day.next().date())
     }
 
-    pub fn apply(&mut self, news: News) {
-        match news {
-            News::Score(score) => return self.add(&score),
+    pub fn apply(&mut self, news: &News) {
+        match *news {
+            News::Score(ref score) => return self.add(score),
             News::DailySecret(secret) => {
                 self.daily_secret.get_or_insert(secret);
                 return;
@@ -245,7 +245,7 @@ impl Scores {
             let is_beaten = self.best(score, Period::Day).is_some_and(|best| best.score >= score.score);
             self.is_listable(score) && (is_tomorrows || !is_beaten)
         };
-        scores.iter().filter(is_news).cloned().map(News::Score).collect()
+        scores.iter().filter(is_news).cloned().map(Box::new).map(News::Score).collect()
     }
 
     /// Whether this score is on any board but a daily challenge's.

@@ -55,7 +55,8 @@ impl Score {
 /// A node skips a variant that it does not know.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum News {
-    Score(Score),
+    /// Boxed, because it is five times the size of any other item, and start-up moves millions of them.
+    Score(Box<Score>),
     /// Other nodes should read this player's name again. The news never holds a name, so that one can be erased.
     Renamed(PlayerId),
     /// The player's other scores follow as news, since one of them may now be their best.

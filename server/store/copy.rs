@@ -68,7 +68,7 @@ async fn read_rounds(from: &dyn Store, to: &Sender<Write>) -> Result<()> {
             if let Some(summary) = summary
                 && let Some(log) = from.replay(summary.id).await?
             {
-                to.send(Write::Round { lease: None, summary, log, news: Vec::new() }).await?;
+                to.send(Write::Round { lease: None, summary: summary.into(), log, news: Vec::new() }).await?;
             } else {
                 tracing::warn!("round {number} cannot be read, and is not copied");
             }

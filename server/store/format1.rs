@@ -130,7 +130,7 @@ impl Converter {
     /// `None` for an item that was only a name.
     pub fn news(&mut self, item: &[u8]) -> Option<Vec<u8>> {
         match postcard::from_bytes(item) {
-            Ok(OldNews::Score(score)) => return Some(packed::encode(&News::Score(score.into()))),
+            Ok(OldNews::Score(score)) => return Some(packed::encode(&News::Score(Box::new(score.into())))),
             Ok(OldNews::Named(player, name)) => {
                 if !self.removed_players.contains(&player) {
                     self.names.push((player, Some(name)));

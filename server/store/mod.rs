@@ -24,10 +24,10 @@ use tokio::sync::mpsc;
 
 /// The version of the SQLite schema and of the Valkey keys.
 const FORMAT: u32 = 2;
-/// The most rows in one answer from [`Store::news`], [`Store::all_names`] or [`Store::expired`].
+/// The most rows in one answer from [`Store::all_names`] or [`Store::expired`].
 pub const BULK_ROWS: usize = 10_000;
-/// The most in one from [`Store::old_news`], which a commit to Valkey may wait behind.
-const OLD_NEWS_ROWS: usize = 2000;
+/// The most items of news in one answer. So many fit in the processor's cache, and hold up no commit to Valkey for long.
+pub const NEWS_ROWS: usize = 2000;
 
 /// A store has one connection for each of these, so that no kind of work waits behind another.
 #[derive(Clone, Copy)]
@@ -90,7 +90,7 @@ pub trait Store: Send + Sync {
     /// Makes the writes durable, all or none, in order. Returns the leases that were refused.
     async fn commit(&self, writes: Arc<Vec<Write>>) -> Result<Vec<Lease>>;
 
-    /// Up to [`BULK_ROWS`] items, after the first `skip`. `None` is an item that is damaged, or from a newer version.
+    /// Up to [`NEWS_ROWS`] items, after the first `skip`. `None` is an item that is damaged, or from a newer version.
     async fn news(&self, skip: u64) -> Result<Vec<Option<News>>>;
 
     /// Says that this node lives at `address`. `None` for `listings` says that it is going away.
@@ -154,7 +154,7 @@ pub trait Store: Send + Sync {
     /// The player's oldest rounds. `None` is a summary that is damaged.
     async fn rounds_of(&self, player: PlayerId, limit: usize) -> Result<Vec<(RoundId, Option<Summary>)>>;
 
-    /// Like [`Store::news`], a few items at a time.
+    /// The same as [`Store::news`], but no commit waits for it.
     async fn old_news(&self, skip: u64) -> Result<Vec<Option<News>>>;
 
     /// The length of a finished round's log, found without reading it.

@@ -105,6 +105,8 @@ impl Lease {
 }
 
 /// Each can be committed twice without harm, because a commit that seems to fail may have landed.
+///
+/// A commit has one for every running session, so whatever is large is boxed.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Write {
     Session(SessionWrite),
@@ -112,17 +114,17 @@ pub enum Write {
     /// A finished round: its replay, its players' histories, and those scores that change a leaderboard.
     Round {
         lease: Option<Lease>,
-        summary: Summary,
+        summary: Box<Summary>,
         log: Vec<u8>,
         news: Vec<News>,
     },
     /// Deletes a finished round, and its place in its players' histories.
-    DropRound(Summary),
+    DropRound(Box<Summary>),
     /// Takes a round out of one player's history. The summary, if there is one, replaces the round's own.
     Withdraw {
         player: PlayerId,
         round: RoundId,
-        summary: Option<Summary>,
+        summary: Option<Box<Summary>>,
     },
     /// Overwrites the item of news that follows the first `skip`.
     BlankNews {

@@ -89,7 +89,7 @@ async fn every_write_under_an_overtaken_lease_is_refused() {
     let writes = vec![
         save(b"stale", false),
         Write::Session(SessionWrite { lease, document: None, offset: 4, bytes: b"stale"[..].into(), release: false }),
-        Write::Round { lease: Some(lease), summary, log: b"stale".into(), news: Vec::new() },
+        Write::Round { lease: Some(lease), summary: summary.into(), log: b"stale".into(), news: Vec::new() },
         Write::Delete(lease),
     ];
     assert_eq!(old.commit(writes.into()).await.unwrap(), [lease]);

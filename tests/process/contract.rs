@@ -5,7 +5,7 @@ use gridcade::ids::{Code, Id, PlayerId};
 use gridcade::names::Aliases;
 use gridcade::scores::{News, Score};
 use gridcade::store::{
-    BULK_ROWS, Claim, Document, Lane, Lease, Page, Record, Resumable, SessionWrite, Store, Summary, Write,
+    BULK_ROWS, Claim, Document, Lane, Lease, NEWS_ROWS, Page, Record, Resumable, SessionWrite, Store, Summary, Write,
 };
 
 const PARTY: Id = Id([7; 12]);
@@ -57,9 +57,9 @@ fn round(players: &[PlayerId], score: u64) -> (Write, Vec<Score>) {
         Score { round: id, seat, player, game, mode, bot: false, ranked: true, score, at, details, ..Score::default() }
     });
     let scores: Vec<_> = scores.collect();
-    let news = scores.iter().cloned().map(News::Score).collect();
+    let news = scores.iter().cloned().map(Box::new).map(News::Score).collect();
     let summary = Summary { id, party: Some(PARTY), at, scores: scores.clone(), ..Default::default() };
-    (Write::Round { lease: None, summary, log: vec![0, 255, score as u8], news }, scores)
+    (Write::Round { lease: None, summary: summary.into(), log: vec![0, 255, score as u8], news }, scores)
 }
 
 #[tokio::test]
@@ -114,7 +114,7 @@ async fn a_commit_made_twice_counts_once() {
     }
     assert_eq!(claim(store, lease.code).await.1, record(b"ab"));
     assert_eq!(store.history(ada, ALL).await.unwrap(), scores);
-    assert_eq!(store.news(0).await.unwrap(), [Some(News::Score(scores[0].clone()))]);
+    assert_eq!(store.news(0).await.unwrap(), [Some(News::Score(scores[0].clone().into()))]);
 }
 
 #[tokio::test]
@@ -134,11 +134,11 @@ async fn history_is_each_players_own_and_newest_first() {
 async fn news_comes_in_order_a_page_at_a_time() {
     let place = Place::new().await;
     let store = &*place.open().await;
-    let news: Vec<_> = (0..BULK_ROWS + 2).map(|_| News::PlayerRemoved(Id::random())).collect();
+    let news: Vec<_> = (0..NEWS_ROWS + 2).map(|_| News::PlayerRemoved(Id::random())).collect();
     commit(store, news.iter().cloned().map(Write::News).collect::<Vec<_>>()).await;
     let news: Vec<_> = news.into_iter().map(Some).collect();
-    assert!(store.news(1).await.unwrap() == news[1..=BULK_ROWS]);
-    assert_eq!(store.news(BULK_ROWS as u64).await.unwrap(), news[BULK_ROWS..]);
+    assert!(store.news(1).await.unwrap() == news[1..=NEWS_ROWS]);
+    assert_eq!(store.news(NEWS_ROWS as u64).await.unwrap(), news[NEWS_ROWS..]);
 }
 
 #[tokio::test]
@@ -206,7 +206,7 @@ async fn a_partys_rounds_are_found_in_order_until_they_are_dropped() {
     assert_eq!(store.party_rounds(ada, ALL).await.unwrap().total, 0);
     assert_eq!(store.replay_bytes(second.id).await.unwrap(), Some(3));
 
-    commit(store, [Write::DropRound(second.clone()), Write::DropRound(second.clone())]).await;
+    commit(store, [Write::DropRound(second.clone().into()), Write::DropRound(second.clone().into())]).await;
     let left = store.party_rounds(PARTY, ALL).await.unwrap().rows;
     assert_eq!(left.iter().map(|round| round.scores[0].score).collect::<Vec<_>>(), [1, 3]);
     assert_eq!(store.history(ada, Page::first(2)).await.unwrap(), [&left[1].scores[..], &left[0].scores].concat());
@@ -272,5 +272,8 @@ async fn each_of_a_rounds_scores_is_news() {
     let store = &*place.open().await;
     let (write, scores) = round(&[(); 64].map(|()| Id::random()), 1);
     commit(store, [write]).await;
-    assert_eq!(store.news(0).await.unwrap(), scores.into_iter().map(News::Score).map(Some).collect::<Vec<_>>());
+    assert_eq!(
+        store.news(0).await.unwrap(),
+        scores.into_iter().map(Box::new).map(News::Score).map(Some).collect::<Vec<_>>()
+    );
 }

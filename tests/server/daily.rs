@@ -205,7 +205,7 @@ async fn keep_drops_old_practice_and_leaves_a_days_board_whole() {
             ..Score::default()
         };
         let summary = Summary { id, scores: vec![score], ..Summary::default() };
-        Write::Round { lease: None, summary, log: vec![0], news: Vec::new() }
+        Write::Round { lease: None, summary: summary.into(), log: vec![0], news: Vec::new() }
     };
     store.commit(Arc::new(vec![round(1, true), round(2, false)])).await.unwrap();
     let keep = Some(Duration::from_hours(24));

@@ -44,7 +44,7 @@ async fn title(server: &Server, query: &str) -> String {
 async fn store_with(scores: Vec<Score>) -> Arc<dyn Store> {
     let party = scores.first().and_then(|score| score.party);
     let summary = Summary { id: ROUND, party, scores, ..Default::default() };
-    let round = Write::Round { lease: None, summary, log: vec![0; 1 << 20], news: Vec::new() };
+    let round = Write::Round { lease: None, summary: summary.into(), log: vec![0; 1 << 20], news: Vec::new() };
     let store = Location::Memory.open().await.unwrap();
     let writes = vec![round, Write::Name(ADA, Some("Ada".into())), Write::Name(BO, Some("Bo".into()))];
     store.commit(writes.into()).await.unwrap();

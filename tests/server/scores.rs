@@ -14,7 +14,7 @@ fn score(player: u8, score: u64, at: Timestamp) -> News {
     let game = "2048".into();
     let mode = "classic".into();
     let at = at.as_microsecond();
-    News::Score(Score {
+    News::Score(Box::new(Score {
         round: id(player),
         seat: 0,
         player: id(player),
@@ -26,7 +26,7 @@ fn score(player: u8, score: u64, at: Timestamp) -> News {
         at,
         details: [8, 9],
         ..Score::default()
-    })
+    }))
 }
 
 async fn server_with(news: impl Iterator<Item = News>) -> Server {
@@ -121,7 +121,7 @@ fn periods_follow_the_servers_zone_whenever_it_started() {
     ];
     let load = |now| {
         let mut scores = Scores::new(TimeZone::fixed(offset(13)), now);
-        news.iter().cloned().for_each(|news| scores.apply(news));
+        news.iter().for_each(|news| scores.apply(news));
         scores.loaded();
         scores
     };
@@ -188,9 +188,9 @@ proptest! {
             if index == stored {
                 scores.loaded();
             }
-            scores.apply(score(player, points, at(days_ago)));
+            scores.apply(&score(player, points, at(days_ago)));
         }
-        scores.apply(News::PlayerRemoved(id(0)));
+        scores.apply(&News::PlayerRemoved(id(0)));
         for (period, oldest) in [(Period::All, 9), (Period::Week, 2), (Period::Day, 0)] {
             let mut bests: Vec<_> = results.iter().filter(|result| result.0 != 0 && result.2 <= oldest).collect();
             bests.sort_by_key(|&&(player, points, days_ago)| (Reverse((points, days_ago)), player));
@@ -246,7 +246,7 @@ async fn an_export_has_every_row_once_and_a_name() {
     let news = (1..=PLAYERS).map(|points| {
         let News::Score(first) = score(0, points, Timestamp::UNIX_EPOCH) else { unreachable!() };
         let duration_ms = (points > 1).then_some(points * 1000);
-        News::Score(Score { player: gridcade::ids::Id::random(), duration_ms, ..first })
+        News::Score(Box::new(Score { player: gridcade::ids::Id::random(), duration_ms, ..*first }))
     });
     let server = server_with(news).await;
     let board = "/scores?game=2048&mode=classic";
@@ -272,15 +272,15 @@ fn an_export_goes_on_from_its_last_row_while_the_board_changes() {
     let mut scores = Scores::new(TimeZone::UTC, now);
     scores.loaded();
     for player in 1..=3 {
-        scores.apply(score(player, 10 * u64::from(player), now));
+        scores.apply(&score(player, 10 * u64::from(player), now));
     }
     let written = scores.tables()[0].board(Period::All).page(1, 1)[0];
     let next = |scores: &Scores| {
         let board = scores.tables()[0].board(Period::All);
         board.page(board.offset_after(&written), 1)[0].player
     };
-    scores.apply(score(4, 40, now));
+    scores.apply(&score(4, 40, now));
     assert_eq!(next(&scores), id(1));
-    scores.apply(News::PlayerRemoved(written.player));
+    scores.apply(&News::PlayerRemoved(written.player));
     assert_eq!(next(&scores), id(1));
 }

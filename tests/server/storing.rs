@@ -19,8 +19,8 @@ async fn store_with(writes: Vec<Write>) -> Arc<dyn Store> {
 }
 
 fn finished(summary: Summary, log: Vec<u8>) -> Write {
-    let news = summary.scores.iter().cloned().map(News::Score).collect();
-    Write::Round { lease: None, summary, log, news }
+    let news = summary.scores.iter().cloned().map(Box::new).map(News::Score).collect();
+    Write::Round { lease: None, summary: summary.into(), log, news }
 }
 
 fn replay_path(over: &Value) -> String {
@@ -166,7 +166,8 @@ async fn start_up_reads_every_page_of_news_and_of_names() {
         player.0[4..].copy_from_slice(&score.to_be_bytes());
         let game = "2048".into();
         let mode = "classic".into();
-        writes.push(Write::News(News::Score(Score { player, game, mode, ranked: true, score, ..Score::default() })));
+        let best = Score { player, game, mode, ranked: true, score, ..Score::default() };
+        writes.push(Write::News(News::Score(best.into())));
         writes.push(Write::Name(player, Some(format!("P{score}").into())));
     }
     let server = Server::on(store_with(writes).await, Config::default()).await;

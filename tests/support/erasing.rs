@@ -166,9 +166,9 @@ pub async fn store_rounds(store: &dyn Store, player: PlayerId, rival: PlayerId, 
         if is_race {
             scores.push(Score { player: rival, seat: 1, ..own });
         }
-        let news = scores.iter().cloned().map(News::Score).collect();
+        let news = scores.iter().cloned().map(Box::new).map(News::Score).collect();
         let summary = Summary { id: round, scores, ..Default::default() };
-        writes.push(Write::Round { lease: None, summary, log: vec![2; 200], news });
+        writes.push(Write::Round { lease: None, summary: summary.into(), log: vec![2; 200], news });
     }
     store.commit(writes.into()).await.unwrap();
 }

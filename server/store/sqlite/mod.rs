@@ -16,7 +16,7 @@ use crate::ids::Id;
 use crate::packed;
 use foldhash::HashSet;
 use rusqlite::{Connection, Row, params};
-use sql::{first_row, rows};
+use sql::{first_row, many_rows, rows};
 use std::{fs::File, path::Path};
 use tails::Tails;
 use tokio::sync::Mutex;
@@ -108,8 +108,9 @@ fn record(db: &Connection, tails: &parking_lot::Mutex<Tails>, code: Code) -> Res
     Ok(Some(Record { document, log }))
 }
 
-fn read_news(db: &Connection, skip: u64, limit: usize) -> Result<Vec<Option<News>>> {
-    rows(db, "SELECT item FROM news WHERE number > ? ORDER BY number LIMIT ?", [skip as i64, limit as i64], unpack)
+fn read_news(db: &Connection, skip: u64) -> Result<Vec<Option<News>>> {
+    let query = "SELECT item FROM news WHERE number > ? ORDER BY number LIMIT ?";
+    many_rows(db, query, [skip as i64, NEWS_ROWS as i64], NEWS_ROWS, unpack)
 }
 
 /// The first column of a row, if it can be decoded.
@@ -138,7 +139,7 @@ impl Store for Sqlite {
     }
 
     async fn news(&self, skip: u64) -> Result<Vec<Option<News>>> {
-        self.read(Lane::Commits, move |db| read_news(db, skip, BULK_ROWS)).await
+        self.read(Lane::Commits, move |db| read_news(db, skip)).await
     }
 
     async fn scrub(&self) -> Result<()> {
@@ -176,7 +177,8 @@ impl Store for Sqlite {
     async fn all_names(&self, from: Vec<u8>) -> Result<Names> {
         let query = "SELECT id, name FROM people WHERE id > ? AND length(id) = 12 ORDER BY id LIMIT ?";
         let read = |row: &Row| Ok((row.get::<_, Id>(0)?, Name::from(sql::text(row, 1))));
-        let names = self.browse(move |db| rows(db, query, params![from, BULK_ROWS as i64], read)).await?;
+        let names =
+            self.browse(move |db| many_rows(db, query, params![from, BULK_ROWS as i64], BULK_ROWS, read)).await?;
         let next = names.last().map(|(Id(last), _)| last.to_vec());
         Ok(Names { names, next })
     }
@@ -247,7 +249,7 @@ impl Store for Sqlite {
     }
 
     async fn old_news(&self, skip: u64) -> Result<Vec<Option<News>>> {
-        self.browse(move |db| read_news(db, skip, OLD_NEWS_ROWS)).await
+        self.browse(move |db| read_news(db, skip)).await
     }
 
     async fn replay_bytes(&self, id: RoundId) -> Result<Option<usize>> {

@@ -26,7 +26,23 @@ pub fn each_row(
 }
 
 pub fn rows<T>(db: &Connection, query: &str, values: impl Params, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
-    db.prepare_cached(query)?.query_and_then(values, read)?.collect()
+    many_rows(db, query, values, 0, read)
+}
+
+/// Makes room for the `expected` rows at once. A long list that grows step by step leaves memory behind.
+pub fn many_rows<T>(
+    db: &Connection,
+    query: &str,
+    values: impl Params,
+    expected: usize,
+    read: impl Fn(&Row) -> Result<T>,
+) -> Result<Vec<T>> {
+    let mut all = Vec::with_capacity(expected);
+    each_row(db, query, values, |row| {
+        all.push(read(row)?);
+        Ok(())
+    })?;
+    Ok(all)
 }
 
 pub fn first_row<T>(

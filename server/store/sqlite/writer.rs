@@ -7,7 +7,7 @@ use crate::ids::{Code, PlayerId, RoundId};
 use crate::names::Name;
 use crate::packed;
 use crate::scores::News;
-use crate::store::{Document, SessionWrite, Summary, Write};
+use crate::store::{Document, Summary, Write};
 use anyhow::Result;
 use parking_lot::Mutex;
 use rusqlite::{Connection, params};
@@ -21,12 +21,8 @@ pub struct Writer {
     pub db: Connection,
     pub tails: Arc<Mutex<Tails>>,
     writes_since_merge: usize,
-}
-
-/// A row that a commit added to the journal. The tails follow it once the commit has succeeded.
-enum JournalRow<'a> {
-    Append { row: i64, write: &'a SessionWrite },
-    Cancel(Code),
+    /// For each write of a commit, the row in which it added to a log. The list keeps its room for the next commit.
+    appended: Vec<Option<i64>>,
 }
 
 impl Writer {
@@ -35,7 +31,7 @@ impl Writer {
         let transaction = db.transaction()?;
         Tails::read(&transaction)?.merge(&transaction, usize::MAX)?;
         transaction.commit()?;
-        Ok(Writer { db, tails: Arc::default(), writes_since_merge: 0 })
+        Ok(Writer { db, tails: Arc::default(), writes_since_merge: 0, appended: Vec::new() })
     }
 
     pub fn commit(&mut self, writes: &[Write]) -> Result<()> {
@@ -45,26 +41,29 @@ impl Writer {
         if merges > 0 {
             self.tails.lock().merge(&transaction, merges)?;
         }
-        let mut journal = Vec::with_capacity(writes.len());
+        self.appended.clear();
         for write in writes {
-            apply(&transaction, write, &mut journal)?;
+            self.appended.push(apply(&transaction, write)?);
         }
         transaction.commit()?;
 
         self.writes_since_merge = unmerged % WRITES_PER_MERGE;
+        // The tails follow the journal only once the commit has succeeded.
         let mut tails = self.tails.lock();
         tails.forget(merges);
-        for added in journal {
-            match added {
-                JournalRow::Append { row, write } => tails.append(row, write.lease.code, write.offset, &write.bytes),
-                JournalRow::Cancel(code) => tails.cancel(code),
+        for (write, &row) in writes.iter().zip(&self.appended) {
+            match (write, row) {
+                (Write::Session(write), Some(row)) => tails.append(row, write.lease.code, write.offset, &write.bytes),
+                (Write::Delete(lease), _) => tails.cancel(lease.code),
+                _ => {}
             }
         }
         Ok(())
     }
 }
 
-fn apply<'a>(db: &Connection, write: &'a Write, journal: &mut Vec<JournalRow<'a>>) -> Result<()> {
+/// Returns the journal's new row, if the write adds to a session's log.
+fn apply(db: &Connection, write: &Write) -> Result<Option<i64>> {
     match write {
         Write::Session(write) => {
             let code = write.lease.code;
@@ -74,7 +73,7 @@ fn apply<'a>(db: &Connection, write: &'a Write, journal: &mut Vec<JournalRow<'a>
             if !write.bytes.is_empty() {
                 let values = params![code.as_str(), write.offset as i64, write.bytes.as_slice()];
                 execute(db, "INSERT INTO journal VALUES (?, ?, ?)", values)?;
-                journal.push(JournalRow::Append { row: db.last_insert_rowid(), write });
+                return Ok(Some(db.last_insert_rowid()));
             }
         }
         Write::Delete(lease) => {
@@ -82,7 +81,6 @@ fn apply<'a>(db: &Connection, write: &'a Write, journal: &mut Vec<JournalRow<'a>
             execute(db, "DELETE FROM sessions WHERE code = ?", code)?;
             execute(db, "DELETE FROM log_parts WHERE code = ?", code)?;
             execute(db, "INSERT INTO journal VALUES (?, NULL, NULL)", code)?;
-            journal.push(JournalRow::Cancel(lease.code));
         }
         Write::Round { summary, log, news, .. } => add_round(db, summary, log, news)?,
         Write::DropRound(summary) => {
@@ -119,14 +117,17 @@ fn apply<'a>(db: &Connection, write: &'a Write, journal: &mut Vec<JournalRow<'a>
         }
         Write::News(news) => publish(db, &packed::encode(news))?,
     }
-    Ok(())
+    Ok(None)
 }
 
 pub fn put_document(db: &Connection, code: Code, document: &Document) -> Result<()> {
     let player = document.unfinished.as_ref().map(|round| round.player);
     let json = document.unfinished.as_ref().map(|round| &round.json);
     let values = params![code.as_str(), document.party, document.expires, player, json];
-    execute(db, "REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", values)?;
+    // REPLACE would move the row, and so write a page of every index.
+    let upsert = "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?5)
+        ON CONFLICT DO UPDATE SET party = ?2, expires = ?3, player = ?4, unfinished = ?5";
+    execute(db, upsert, values)?;
     Ok(())
 }
 

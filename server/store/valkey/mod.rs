@@ -163,8 +163,8 @@ async fn summaries(valkey: &Connection, ids: &[String]) -> Result<Vec<Option<Sum
     Ok(stored.iter().map(|bytes| packed::decode(bytes).ok()).collect())
 }
 
-async fn read_news(valkey: &Connection, skip: u64, limit: usize) -> Result<Vec<Option<News>>> {
-    let items: Vec<Vec<u8>> = valkey.slice("gridcade:news", skip as usize, limit).await?;
+async fn read_news(valkey: &Connection, skip: u64) -> Result<Vec<Option<News>>> {
+    let items: Vec<Vec<u8>> = valkey.slice("gridcade:news", skip as usize, NEWS_ROWS).await?;
     Ok(items.iter().map(|item| packed::decode(item).ok()).collect())
 }
 
@@ -193,7 +193,7 @@ impl Store for Valkey {
     }
 
     async fn news(&self, skip: u64) -> Result<Vec<Option<News>>> {
-        read_news(&self.commits, skip, BULK_ROWS).await
+        read_news(&self.commits, skip).await
     }
 
     async fn heartbeat(&self, address: &str, listings: Option<Vec<u8>>) -> Result<Cluster> {
@@ -315,7 +315,7 @@ impl Store for Valkey {
     }
 
     async fn old_news(&self, skip: u64) -> Result<Vec<Option<News>>> {
-        read_news(&*self.browsing.lock().await, skip, OLD_NEWS_ROWS).await
+        read_news(&*self.browsing.lock().await, skip).await
     }
 
     async fn replay_bytes(&self, id: RoundId) -> Result<Option<usize>> {

@@ -132,7 +132,7 @@ fn with_bests(change: News, newest_first: Vec<Score>) -> Vec<Write> {
         let best = best_since.entry((score.game.clone(), score.mode.clone(), score.bot)).or_insert(0);
         if score.ranked && score.score >= *best {
             *best = score.score;
-            writes.push(Write::News(News::Score(score)));
+            writes.push(Write::News(News::Score(score.into())));
         }
     }
     writes
