@@ -21,6 +21,8 @@ pub struct Opponent {
     heads: Vec<Head>,
     /// For each cell, the number of ticks until the body on it has passed.
     clears_in: Vec<u16>,
+    /// For each cell. A search would otherwise go through a large arena's list of food at every step.
+    has_food: Vec<bool>,
     wall_closing: bool,
 }
 
@@ -30,11 +32,15 @@ impl Opponent {
         for (ticks, &cell) in snakes.iter().flat_map(|snake| (1..).zip(snake.body.iter().rev())) {
             clears_in[field.index(cell)] = ticks;
         }
+        let mut has_food = vec![false; field.area()];
+        for &cell in &field.food {
+            has_food[field.index(cell)] = true;
+        }
         let head = |snake: &Snake| {
             Some(Head { seat: snake.seat, cell: *snake.body.front()?, dir: snake.dir, length: snake.body.len() })
         };
         let wall_closing = ticks_to_close.is_some_and(|ticks| ticks < WALL_WARNING);
-        Opponent { field, heads: snakes.iter().filter_map(head).collect(), clears_in, wall_closing }
+        Opponent { field, heads: snakes.iter().filter_map(head).collect(), clears_in, has_food, wall_closing }
     }
 
     fn is_doomed(&self, cell: Cell) -> bool {
@@ -55,10 +61,10 @@ impl Opponent {
         let mut room = 0;
         let mut food = None;
         // Eating holds the tail back for a tick.
-        let delay = u16::from(self.field.food.contains(&start));
+        let delay = u16::from(self.has_food[self.field.index(start)]);
         while let Some((cell, ticks)) = frontier.pop_front() {
             room += 1;
-            if food.is_none() && self.field.food.contains(&cell) && !self.is_doomed(cell) {
+            if food.is_none() && self.has_food[self.field.index(cell)] && !self.is_doomed(cell) {
                 food = Some(ticks);
             }
             if room >= enough && food.is_some() {

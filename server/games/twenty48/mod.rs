@@ -111,7 +111,9 @@ impl Twenty48 {
     }
 
     fn lane(&self, seat: Seat) -> &Lane {
-        &self.lanes[self.index(seat).expect("a seat in use")]
+        // Every move ranks every seat, and most rounds have no gaps among theirs.
+        let without_gaps = self.lanes.get(usize::from(seat)).filter(|lane| lane.seat == seat);
+        without_gaps.unwrap_or_else(|| &self.lanes[self.index(seat).expect("a seat in use")])
     }
 }
 

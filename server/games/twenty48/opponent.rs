@@ -81,7 +81,8 @@ fn order_of_line(tiles: impl Iterator<Item = u64>) -> i64 {
     let mut last_weight = None;
     let mut last_rank = 0;
     for tile in tiles {
-        let rank = i64::from(tile.max(1).ilog2());
+        // For a power of two this is `ilog2`, and quicker.
+        let rank = i64::from(tile.max(1).trailing_zeros());
         let weight = rank.pow(3);
         let change = weight - last_weight.unwrap_or(weight);
         last_weight = Some(weight);
