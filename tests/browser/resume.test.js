@@ -35,6 +35,14 @@ async function runningSnake(device) {
   return page;
 }
 
+/** A round's next panels are fetched as it begins. If the server stops meanwhile, the page asks for a retry. */
+const hasFetchedAhead = (page) =>
+  page.evaluate(async () => {
+    const loader = performance.getEntriesByType("resource").find(({ name }) => name.endsWith("/lib/load.js")).name;
+    const { loaded } = await import(loader);
+    for (const panel of ["countdown", "finish"]) await loaded(import(new URL(`../session/${panel}.js`, loader)));
+  });
+
 const countsDownAndRuns = (page) => becomes(() => statuses(page).slice(-2), ["countdown", "running"]);
 
 test("a reload in mid-game returns to the same board with no click", async () => {
@@ -70,6 +78,7 @@ test("open pages carry on by themselves when the server restarts", async () => {
   const tiles = await site.visit("#/play/2048/classic", { via: server });
   const cells = await playOn(tiles, server);
   const snake = await runningSnake({ server });
+  await Promise.all([tiles, snake].map(hasFetchedAhead));
   await server.stop();
   await see(tiles, "Reconnecting…");
   server = await startServer({ store, port: server.port });
