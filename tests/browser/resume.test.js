@@ -110,6 +110,8 @@ test("a gap in the messages is mended with a snapshot", async () => {
     };
   });
   await playOn(page);
+  // The page draws its own moves at once, so the board can be right before the gap is mended.
+  await becomes(() => ofType(page.received, "snapshot").length, 2);
   assert.equal(ofType(page.sent, "sync").length, 1);
 });
 
